@@ -1,0 +1,21 @@
+"""Labels, located findings and draft reports from chest X-rays. For research use only."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from firstread.core.errors import FirstreadError
+    from firstread.inference.reader import Reader
+    from firstread.reports import label
+
+__version__ = "0.1.0"
+__all__ = ["FirstreadError", "Reader", "label"]
+
+_HOMES = {"FirstreadError": "core.errors", "Reader": "inference.reader", "label": "reports"}
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that labelling never pays for torch.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'firstread' has no attribute {name!r}")
+    return getattr(import_module(f"firstread.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Errors, records, storage and tables: what every other room shares. No torch."""

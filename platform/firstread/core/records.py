@@ -1,0 +1,73 @@
+"""What the product says about an image: the records that `predict`, the Reader and the service return."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+import msgspec
+
+
+class Status(StrEnum):
+    """What a report says of a finding."""
+
+    PRESENT = "present"
+    ABSENT = "absent"
+    UNCERTAIN = "uncertain"
+
+
+class Call(StrEnum):
+    """What a model says of a finding."""
+
+    PRESENT = "present"
+    ABSENT = "absent"
+    INDETERMINATE = "indeterminate"
+    NOT_ASSESSED = "not_assessed"
+
+
+class Record(msgspec.Struct, omit_defaults=True):
+    """A typed result whose JSON form leaves out the fields that do not apply."""
+
+    def to_dict(self) -> dict[str, Any]:
+        builtins: dict[str, Any] = msgspec.to_builtins(self)
+        return builtins
+
+    def to_json(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+
+class FindingScore(Record):
+    probability: float
+    call: Call
+    calibrated: bool
+    """False marks a score that only ranks."""
+    seen: bool
+    """Whether training had cases of the finding."""
+    peak: tuple[int, int]
+    """The heat map's maximum as (x, y), in pixels of the image as given."""
+    aspects: dict[str, float] | None = None
+    """Each aspect's share of the score; the shares sum to 1."""
+    heat_map: list[list[float]] | None = None
+    """Rows of a coarse grid that spans the whole image and sums to 1. Only on request."""
+
+
+class DraftSentence(Record):
+    section: Literal["findings", "impression"]
+    text: str
+    labels: list[str]
+    """The fine finding labels that the sentence rests on."""
+
+
+class Reading(Record):
+    image: str
+    status: Literal["ok", "refused"]
+    reason: str | None = None
+    size: tuple[int, int] | None = None
+    """Width and height of the image as given."""
+    findings: dict[str, FindingScore] | None = None
+    labels: list[str] | None = None
+    report: str | None = None
+    sentences: list[DraftSentence] | None = None
+    model: str | None = None
+    """The id of the model that made this record."""
+    synthetic: bool = False
+    """True when the model was trained on phantoms."""
+    notice: str | None = None

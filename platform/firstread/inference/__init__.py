@@ -1,0 +1,1 @@
+"""The model folder, and the Reader that loads it."""
