@@ -1,0 +1,383 @@
+# The core findings. Model-written; docs/labelling.md explains each field.
+# In terms, a|b is a choice, (a|b) an optional choice and a_b two words. Plurals and British spellings are implied.
+# signs maps an organ to the attributes that amount to the finding; both are named in anatomy.yaml.
+
+# Lungs
+opacity:
+  {type: anatomical_finding, criticality: 6, location: lung, sided: true, phrase: opacity,
+   terms: [opacity, opacification, opacified, density, haziness, hazy_change, shadowing, white_out, whiteout,
+     increased attenuation, ground_glass|groundglass (opacity|opacification|change|attenuation), ggo, radiopacity,
+     ill_defined|patchy|nodular|rounded|linear|hazy|fluffy shadow],
+   signs: {lung: [hazy]}, not_in: [bone, spine, soft_tissue, breast, abdomen, joint]}
+airspace_disease:
+  {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: airspace disease,
+   terms: [airspace|air_space|alveolar disease|process|abnormality|change|filling, air bronchogram]}
+consolidation:
+  {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: consolidation,
+   terms: [consolidation, consolidated, consol, consolidative (opacity|opacification|change|process|density)]}
+infiltrate:
+  {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: infiltrate,
+   terms: [infiltrate, infiltration, infiltrative (change|process|opacity)]}
+atelectasis:
+  {type: anatomical_finding, criticality: 5, location: lung, sided: true, phrase: atelectasis,
+   terms: [atelectasis, atelectases, atelectatic (change|band|lung), atx, atel, collapse, collapsed, hypoventilatory change],
+   not_in: [bone, spine, abdomen]}
+edema:
+  {type: anatomical_finding, criticality: 8, location: lung, sided: true, diffuse: true, phrase: pulmonary edema,
+   terms: [(pulmonary|lung|pulm) edema, interstitial|alveolar (pulmonary) edema, edematous change, wet lung],
+   not_in: [soft_tissue, abdomen, joint, breast, neck, limb]}
+vascular_congestion:
+  {type: anatomical_finding, criticality: 6, location: lung, diffuse: true, phrase: pulmonary vascular congestion,
+   terms: [(pulmonary) (vascular|venous) congestion|engorgement|redistribution|plethora, cephalization, cephalized,
+     upper lobe|zone (venous|blood|vascular) diversion, (pulmonary) venous hypertension, fluid|volume overload,
+     congestive change, plethoric, overhydration, elevated|increased|raised pulmonary venous pressure],
+   signs: {vessels: [enlarged, prominent, congested, increased, indistinct], lung: [congested]}}
+interstitial_markings:
+  {type: anatomical_finding, criticality: 4, location: lung, sided: true, diffuse: true,
+   phrase: increased interstitial markings,
+   terms: [reticulation, kerley (a|b) (line), septal line|thickening, interstitial change|abnormality|pattern|thickening,
+     reticular|reticulonodular change|pattern|marking],
+   signs: {interstitium: [prominent, increased, coarse, thickened]}}
+nodule:
+  {type: anatomical_finding, criticality: 7, location: lung, sided: true, phrase: nodule,
+   terms: [(pulmonary|lung) nodule, micronodule, coin lesion, spn, nodular lesion, nodularity],
+   not_in: [soft_tissue, breast, neck, abdomen]}
+mass:
+  {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: mass,
+   terms: [(pulmonary|lung) mass (lesion), lung|pulmonary|parenchymal lesion],
+   not_in: [breast, neck, abdomen, limb]}
+granuloma:
+  {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: granuloma,
+   terms: [granuloma, granulomata, granulomatous calcification, ghon focus|complex]}
+cavity:
+  {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: cavitation,
+   terms: [cavity, cavitation, cavitary|cavitating (lesion|change), abscess], not_in: [abdomen, soft_tissue, neck]}
+scarring:
+  {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: scarring,
+   terms: [scar, scarring, scarred, cicatrix, cicatricial change, parenchymal band, architectural distortion],
+   not_in: [soft_tissue, breast]}
+fibrosis:
+  {type: anatomical_finding, criticality: 5, location: lung, sided: true, diffuse: true, phrase: pulmonary fibrosis,
+   terms: [(pulmonary|lung) fibrosis, fibrotic (change|lung_disease|disease), fibroses, honeycombing, honeycomb (lung|change),
+     fibronodular|fibrocalcific change|disease, ipf]}
+bulla:
+  {type: anatomical_finding, criticality: 3, location: lung, sided: true, phrase: bulla,
+   terms: [bulla, bullae, bullous (change|disease), bleb, pneumatocele, lung|pulmonary cyst, cystic change|lucency]}
+bronchiectasis:
+  {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: bronchiectasis,
+   terms: [bronchiectasis, bronchiectatic (change), tram track|tracking|line], signs: {bronchi: [enlarged]}}
+peribronchial_thickening:
+  {type: anatomical_finding, criticality: 3, location: lung, sided: true, diffuse: true, phrase: peribronchial thickening,
+   terms: [peribronchial|bronchial (wall) cuffing|thickening, bronchitis, bronchiolitis, bronchitic change,
+     reactive|small airway|airways disease], signs: {bronchi: [thickened]}}
+hyperinflation:
+  {type: anatomical_finding, criticality: 3, location: lung, phrase: hyperinflation,
+   terms: [hyperinflation|hyperinflated|hyperexpansion|hyperexpanded|hyperaeration|hyperaerated|hyperdistended,
+     overinflation|overinflated|overexpansion|overexpanded, hyper|over inflation|inflated|expansion|expanded|aerated,
+     air trapping, barrel chest, increased retrosternal airspace|air_space|clear_space|space],
+   signs: {lung_volume: [increased, large, elevated]}, not_in: [abdomen]}
+hyperlucency:
+  {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: hyperlucency,
+   terms: [hyperlucency, hyperlucent, hypertransradiant, hypertransradiancy, oligemia], signs: {lung: [lucent]}}
+volume_loss:
+  {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: volume loss,
+   terms: [volume loss, loss of (lung) volume]}
+bronchovascular_crowding:
+  {type: anatomical_finding, criticality: 1, location: lung, phrase: bronchovascular crowding,
+   terms: [(bronchovascular|vascular) crowding, crowded]}
+
+# Pleura
+pleural_abnormality:
+  {type: anatomical_finding, criticality: 5, location: pleura, sided: true, phrase: pleural abnormality,
+   terms: [pleural abnormality|disease|process|reaction], signs: {pleura: [abnormal]}}
+pleural_effusion:
+  {type: anatomical_finding, parent: pleural_abnormality, criticality: 7, location: pleura, sided: true,
+   phrase: pleural effusion,
+   terms: [(pleural|pl) effusion|eff|effs, pleural|subpulmonic|fissural fluid (collection), pleural collection,
+     hydrothorax, hemothorax, chylothorax, empyema, hydropneumothorax, hemopneumothorax, hydro pneumothorax],
+   signs: {pleura: [fluid], fissure: [fluid], costophrenic_angle: [fluid]}, not_in: [joint, limb]}
+pneumothorax:
+  {type: anatomical_finding, parent: pleural_abnormality, criticality: 10, location: pleura, sided: true,
+   phrase: pneumothorax,
+   terms: [pneumothorax, ptx, pntx, pneumo thorax, hydropneumothorax, hemopneumothorax, hydro pneumothorax,
+     pleural air|gas (collection)], signs: {pleura: [air]}}
+pleural_thickening:
+  {type: anatomical_finding, parent: pleural_abnormality, criticality: 3, location: pleura, sided: true,
+   phrase: pleural thickening,
+   terms: [pleural|pleuroparenchymal|pleural_parenchymal thickening, pleural plaque, pleural cap|capping, capping, fibrothorax],
+   signs: {pleura: [thickened], fissure: [thickened], apex: [thickened, cap]}}
+costophrenic_blunting:
+  {type: anatomical_finding, criticality: 4, location: costophrenic_angle, sided: true, phrase: costophrenic angle blunting,
+   terms: [costophrenic (angle) blunting], signs: {costophrenic_angle: [blunted, obscured]}}
+
+# Heart and mediastinum
+cardiomegaly:
+  {type: anatomical_finding, criticality: 5, location: heart, phrase: cardiomegaly,
+   terms: [cardiomegaly, cardiac enlargement, cardio megaly],
+   signs: {heart: [enlarged, large, increased, prominent, borderline, widened],
+     cardiomediastinum: [enlarged, large, borderline], chamber: [enlarged]}}
+pericardial_effusion:
+  {type: anatomical_finding, criticality: 8, location: heart, phrase: pericardial effusion,
+   terms: [pericardial effusion|fluid|collection, hemopericardium, (cardiac|pericardial) tamponade],
+   signs: {pericardium: [fluid]}}
+mediastinal_widening:
+  {type: anatomical_finding, criticality: 8, location: mediastinum, phrase: mediastinal widening,
+   terms: [mediastinal widening],
+   signs: {mediastinum: [widened, enlarged, prominent], cardiomediastinum: [widened, prominent]}}
+mediastinal_shift:
+  {type: anatomical_finding, criticality: 8, location: mediastinum, phrase: mediastinal shift,
+   terms: [mediastinal|midline shift, tracheal deviation],
+   signs: {mediastinum: [shifted], trachea: [shifted], cardiomediastinum: [shifted], heart: [shifted]}}
+pneumomediastinum:
+  {type: anatomical_finding, criticality: 9, location: mediastinum, phrase: pneumomediastinum,
+   terms: [pneumomediastinum, mediastinal emphysema, pneumopericardium],
+   signs: {mediastinum: [air, emphysema], pericardium: [air]}}
+hilar_enlargement:
+  {type: anatomical_finding, criticality: 6, location: hilum, sided: true, phrase: hilar enlargement,
+   terms: [hilar enlargement], signs: {hilum: [enlarged, prominent]}}
+lymphadenopathy:
+  {type: anatomical_finding, criticality: 6, location: mediastinum, sided: true, phrase: lymphadenopathy,
+   terms: [lymphadenopathy, adenopathy], signs: {lymph_node: [enlarged, prominent]}}
+pulmonary_artery_enlargement:
+  {type: anatomical_finding, criticality: 4, location: hilum, phrase: pulmonary artery enlargement,
+   terms: [pulmonary artery enlargement], signs: {pulmonary_artery: [enlarged, prominent, large]}}
+tortuous_aorta:
+  {type: anatomical_finding, criticality: 2, location: aorta, phrase: aortic tortuosity,
+   terms: [aortic tortuosity], signs: {aorta: [tortuous]}}
+aortic_dilation:
+  {type: anatomical_finding, criticality: 6, location: aorta, phrase: aortic dilation,
+   terms: [(aortic) aneurysm, aneurysmal], signs: {aorta: [enlarged, widened, prominent, ectatic]}}
+calcification:
+  {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: calcification,
+   terms: [calcification, calcinosis, calcific|calcified focus|foci|deposit]}
+aortic_calcification:
+  {type: anatomical_finding, parent: calcification, criticality: 2, location: aorta, phrase: aortic calcification,
+   terms: [aortic|atherosclerotic calcification, atherosclerosis, atherosclerotic (disease|change|plaque), atheroma,
+     atheromatous (change|calcification), arteriosclerosis, arteriosclerotic], signs: {aorta: [calcified]}}
+calcified_lymph_node:
+  {type: anatomical_finding, parent: calcification, criticality: 1, location: hilum, sided: true,
+   phrase: calcified lymph node, terms: [nodal calcification], signs: {lymph_node: [calcified]}}
+obscured_contour:
+  {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: silhouette sign,
+   terms: [silhouette sign], signs: {diaphragm: [obscured, indistinct], heart_border: [obscured, indistinct]}}
+
+# Diaphragm, abdomen and soft tissues
+elevated_diaphragm:
+  {type: anatomical_finding, criticality: 3, location: diaphragm, sided: true, phrase: hemidiaphragm elevation,
+   terms: [hemidiaphragm|diaphragm|diaphragmatic elevation], signs: {diaphragm: [elevated]}}
+flattened_diaphragm:
+  {type: anatomical_finding, criticality: 2, location: diaphragm, sided: true, phrase: diaphragmatic flattening,
+   terms: [diaphragmatic flattening], signs: {diaphragm: [flattened]}}
+eventration:
+  {type: anatomical_finding, criticality: 1, location: diaphragm, sided: true, phrase: diaphragmatic eventration,
+   terms: [(diaphragmatic) eventration, eventrated, diaphragmatic hump]}
+hernia:
+  {type: anatomical_finding, criticality: 3, location: mediastinum, phrase: hiatal hernia,
+   terms: [(hiatal|hiatus|diaphragmatic|paraesophageal|bochdalek|morgagni) hernia, intrathoracic stomach],
+   not_in: [soft_tissue]}
+pneumoperitoneum:
+  {type: anatomical_finding, criticality: 10, location: abdomen, phrase: pneumoperitoneum,
+   terms: [pneumoperitoneum, free (intraperitoneal|subdiaphragmatic|abdominal|intra_abdominal|subphrenic) air|gas,
+     intraperitoneal|subdiaphragmatic|subphrenic (free) air|gas,
+     air|gas under|beneath|below (the) (right|left) diaphragm|hemidiaphragm]}
+bowel_distension:
+  {type: anatomical_finding, criticality: 5, location: abdomen, phrase: bowel distension,
+   terms: [ileus, bowel obstruction, gaseous distension], signs: {bowel: [enlarged, congested]}}
+subcutaneous_emphysema:
+  {type: anatomical_finding, criticality: 6, location: chest_wall, sided: true, phrase: subcutaneous emphysema,
+   terms: [subcutaneous|surgical|subq|sq|sc emphysema|air|gas],
+   signs: {soft_tissue: [air, emphysema], neck: [air, emphysema]}}
+
+# Bones
+fracture:
+  {type: anatomical_finding, criticality: 7, location: bone, sided: true, phrase: fracture,
+   terms: [fracture (deformity), fx, fxs, compression|wedge|burst fracture, flail chest|segment],
+   signs: {bone: [broken], spine: [broken], joint: [broken]}, not_in: [device, tube_or_line]}
+bone_deformity:
+  {type: anatomical_finding, criticality: 3, location: bone, sided: true, phrase: bony deformity,
+   terms: [deformity, wedging, wedged, pectus (excavatum|carinatum) (deformity), vertebra plana, height loss,
+     loss of (vertebral) (body) height], signs: {spine: [collapsed]}, not_in: [heart, mediastinum, diaphragm]}
+degenerative_change:
+  {type: anatomical_finding, criticality: 1, location: spine, sided: true, phrase: degenerative change,
+   terms: [degenerative (joint|disc|disk) (change|disease), degeneration, djd, ddd, spondylosis, spondylotic (change),
+     osteophyte, osteophytosis, osteophytic (change), spurring, arthritis, osteoarthritis, arthropathy, arthrosis,
+     arthritic|osteoarthritic (change), dish, diffuse idiopathic skeletal hyperostosis, syndesmophyte]}
+scoliosis:
+  {type: anatomical_finding, criticality: 2, location: spine, phrase: scoliosis,
+   terms: [scoliosis, scoliotic, dextroscoliosis|levoscoliosis|kyphoscoliosis|rotoscoliosis|dextrocurvature|levocurvature,
+     dextroconvex|levoconvex (curvature|scoliosis)], signs: {spine: [curved]}}
+kyphosis:
+  {type: anatomical_finding, criticality: 2, location: spine, phrase: kyphosis,
+   terms: [kyphosis, kyphotic (curvature|deformity), kyphoscoliosis, gibbus]}
+osteopenia:
+  {type: anatomical_finding, criticality: 2, location: bone, phrase: osteopenia,
+   terms: [osteopenia, osteopenic, osteoporosis, osteoporotic, demineralization, demineralized,
+     decreased|reduced|low bone (mineral) density|mineralization]}
+bone_lesion:
+  {type: anatomical_finding, criticality: 7, location: bone, sided: true, phrase: bone lesion,
+   terms: [bone|bony|osseous|lytic|sclerotic|blastic|osteolytic|expansile|destructive lesion, bone island,
+     bone|bony|osseous|rib destruction|erosion, sclerotic focus|foci, sclerosis],
+   signs: {bone: [lesion], spine: [lesion]}}
+dislocation:
+  {type: anatomical_finding, criticality: 6, location: shoulder, sided: true, phrase: dislocation,
+   terms: [dislocation, dislocated, subluxation, subluxed], not_in: [device, tube_or_line]}
+
+# After surgery
+postoperative_change:
+  {type: anatomical_finding, criticality: 2, location: chest_wall, sided: true, phrase: postoperative change,
+   terms: [postoperative|postsurgical|postop|post_operative|post_surgical|post_op|surgical change, cabg, thoracotomy,
+     mastectomy, (coronary) (artery) bypass (graft|grafting|surgery), esophagectomy, gastric pull up|through]}
+lung_resection:
+  {type: anatomical_finding, parent: postoperative_change, criticality: 3, location: lung, sided: true,
+   phrase: lung resection,
+   terms: [lobectomy, pneumonectomy, segmentectomy, bilobectomy, postpneumonectomy, wedge|lung|pulmonary resection]}
+
+# Diseases
+pneumonia:
+  {type: disease, criticality: 8, location: lung, sided: true, phrase: pneumonia,
+   terms: [pneumonia, pna, bronchopneumonia, pneumonic (process|change), infection, lrti, superinfection,
+     infectious|infective (process|change|etiology|cause)],
+   not_in: [soft_tissue, abdomen, bone, joint]}
+aspiration:
+  {type: disease, criticality: 7, location: lung, sided: true, phrase: aspiration,
+   terms: [aspiration (pneumonitis), aspirated]}
+emphysema:
+  {type: disease, criticality: 4, location: lung, sided: true, diffuse: true, phrase: emphysema,
+   terms: [(pulmonary) emphysema, emphysematous (change|disease)]}
+copd:
+  {type: disease, criticality: 4, location: lung, phrase: chronic obstructive pulmonary disease,
+   terms: [copd, coad, (chronic) obstructive (pulmonary|lung|airway|airways) disease, chronic airflow limitation|obstruction]}
+heart_failure:
+  {type: disease, criticality: 8, location: heart, phrase: heart failure,
+   terms: [(congestive) heart|cardiac failure, congestive failure, chf, ccf, lvf, (left|right) ventricular|heart failure,
+     cardiac decompensation]}
+tuberculosis:
+  {type: disease, criticality: 8, location: lung, sided: true, phrase: tuberculosis,
+   terms: [tuberculosis (infection), tb (infection), tuberculous (disease|infection|process), mycobacterial infection|disease]}
+granulomatous_disease:
+  {type: disease, criticality: 2, location: lung, sided: true, diffuse: true, phrase: granulomatous disease,
+   terms: [granulomatous (disease|infection|process|change|sequela|exposure), histoplasmosis (infection)]}
+interstitial_lung_disease:
+  {type: disease, criticality: 5, location: lung, sided: true, diffuse: true, phrase: interstitial lung disease,
+   terms: [interstitial (lung|pulmonary) disease, ild, uip, nsip, asbestosis, silicosis, pneumoconiosis, pneumonitis,
+     usual|nonspecific interstitial pneumonia|pneumonitis]}
+malignancy:
+  {type: disease, criticality: 9, location: lung, sided: true, phrase: malignancy,
+   terms: [malignancy, malignant (process|disease|lesion), cancer, carcinoma, adenocarcinoma, neoplasm, neoplasia, tumor,
+     neoplastic (process|disease), metastasis, metastases, metastatic (disease|deposit|lesion), mets, lymphoma,
+     mesothelioma, lymphangitic spread, carcinomatosis, lymphangitis (carcinomatosa)]}
+sarcoidosis:
+  {type: disease, criticality: 4, location: lung, phrase: sarcoidosis, terms: [sarcoidosis, sarcoid]}
+ards:
+  {type: disease, criticality: 9, location: lung, phrase: acute respiratory distress syndrome,
+   terms: [ards, (acute|adult) respiratory distress syndrome, acute lung injury, diffuse alveolar damage]}
+pulmonary_hypertension:
+  {type: disease, criticality: 5, location: hilum, phrase: pulmonary hypertension,
+   terms: [pulmonary (arterial|artery) hypertension, pah, cor pulmonale]}
+
+# Tubes and lines
+tube_or_line:
+  {type: tube_line, criticality: 4, location: chest_wall, sided: true, phrase: catheter,
+   terms: [catheter, tube, tubing, drain, cannula, (vp|ventriculoperitoneal) shunt (catheter|tubing),
+     lines and|/ tubes, tubes and|/ lines, support (and_monitoring) line|device|apparatus|equipment|hardware,
+     monitoring and support device, mediastinal|pericardial|surgical drain|tube, temperature probe]}
+endotracheal_tube:
+  {type: tube_line, parent: tube_or_line, criticality: 7, location: trachea, phrase: endotracheal tube,
+   terms: [endotracheal|orotracheal|nasotracheal|endo_tracheal (tube), ett, et tube, breathing tube, intubated, intubation,
+     reintubated, reintubation, extubated, extubation]}
+tracheostomy_tube:
+  {type: tube_line, parent: tube_or_line, criticality: 5, location: trachea, phrase: tracheostomy tube,
+   terms: [tracheostomy|tracheotomy|trach (tube|cannula)]}
+enteric_tube:
+  {type: tube_line, parent: tube_or_line, criticality: 6, location: stomach, phrase: enteric tube,
+   terms: [nasogastric|orogastric|nasoenteric|nasojejunal|enteric|enteral|ng|og|nj|dobhoff|dobbhoff|naso_gastric (feeding) (tube|catheter),
+     feeding|gastric|ryles|ryle_s|esophagogastric|transesophageal|sump tube, ngt, ogt, dht]}
+chest_tube:
+  {type: tube_line, parent: tube_or_line, criticality: 6, location: pleura, sided: true, phrase: chest tube,
+   terms: [chest|thoracostomy|pleural|intercostal|thoracotomy (drainage|pigtail) tube|drain|catheter, thoracostomy, icc,
+     pigtail|pleurx (pleural|drainage|chest) (catheter|drain|tube), intercostal chest drain]}
+central_venous_catheter:
+  {type: tube_line, parent: tube_or_line, criticality: 5, location: svc, sided: true, phrase: central venous catheter,
+   terms: [central (venous) catheter|line|access|cannula, cvc, cvl, cvp line|catheter, venous catheter|line,
+     jugular|ij|ijv|subclavian|rij|lij (vein|venous|approach) (central) (venous) catheter|line|sheath|introducer|cvc|cvl,
+     dialysis|hemodialysis|hd|hickman|broviac|tunneled|quinton|tesio|lumen catheter|line, permcath|permacath|vascath|cordis,
+     vas|perm cath]}
+picc:
+  {type: tube_line, parent: central_venous_catheter, criticality: 5, location: svc, sided: true, phrase: PICC line,
+   terms: [picc (line|catheter), pic line|catheter, peripherally inserted central (venous) catheter|line]}
+chest_port:
+  {type: tube_line, parent: central_venous_catheter, criticality: 3, location: svc, sided: true, phrase: chest port,
+   terms: [(chest|infusion|venous|power) port (catheter), port a cath, portacath, mediport, powerport, infusaport]}
+pulmonary_artery_catheter:
+  {type: tube_line, parent: tube_or_line, criticality: 6, location: pulmonary_artery, sided: true,
+   phrase: pulmonary artery catheter,
+   terms: [swan (ganz) (catheter|line), pulmonary artery|arterial catheter|line, pa catheter|line]}
+
+# Their placement. wrong_sites are locations of the tip that amount to the finding.
+malpositioned_endotracheal_tube:
+  {type: tube_line_placement, parent: endotracheal_tube, criticality: 10, location: trachea,
+   phrase: malpositioned endotracheal tube, terms: [mainstem|main_stem|endobronchial|esophageal (bronchus|bronchial) intubation],
+   signs: {endotracheal_tube: [malpositioned, low, elevated]}, wrong_sites: [main_bronchus, esophagus]}
+malpositioned_enteric_tube:
+  {type: tube_line_placement, parent: enteric_tube, criticality: 9, location: stomach, phrase: malpositioned enteric tube,
+   signs: {enteric_tube: [malpositioned, coiled, elevated]}, wrong_sites: [main_bronchus, esophagus, trachea, lower_lobe]}
+malpositioned_central_line:
+  {type: tube_line_placement, parent: central_venous_catheter, criticality: 8, location: svc, sided: true,
+   phrase: malpositioned central venous catheter,
+   signs: {central_venous_catheter: [malpositioned, coiled, low]}, wrong_sites: [ventricle, azygos_vein, neck, aorta]}
+malpositioned_chest_tube:
+  {type: tube_line_placement, parent: chest_tube, criticality: 8, location: pleura, sided: true,
+   phrase: malpositioned chest tube, signs: {chest_tube: [malpositioned]}}
+
+# Devices
+device:
+  {type: device, criticality: 2, location: chest_wall, sided: true, phrase: implanted device,
+   terms: [(implanted|medical) device, loop recorder, (nerve|cord|spinal_cord|vagal|vagus_nerve) stimulator, neurostimulator,
+     breast implant|prosthesis|prostheses, ivc filter, (ecg|ekg|monitoring|monitor) lead|electrode, gastric band]}
+pacemaker:
+  {type: device, parent: device, criticality: 3, location: heart, sided: true, phrase: pacemaker,
+   terms: [pacemaker|pacer|defibrillator|aicd|icd|ppm|crt (device|generator|lead|wire), pacing device|lead|wire|system|electrode,
+     cardiac (conduction|rhythm) device|generator, pulse generator, cardioverter (defibrillator), pace maker]}
+sternotomy_wires:
+  {type: device, parent: device, criticality: 1, location: sternum, phrase: sternotomy wires,
+   terms: [(median|midline) sternotomy (wire|suture|change), sternal (cerclage|closure) wire|suture, poststernotomy]}
+prosthetic_valve:
+  {type: device, parent: device, criticality: 2, location: heart, phrase: prosthetic heart valve,
+   terms: [prosthetic|mechanical|artificial|bioprosthetic|replacement (aortic|mitral|tricuspid|heart|cardiac) valve,
+     (aortic|mitral|tricuspid) valve|valvular replacement|prosthesis|prostheses|repair, avr, mvr, tavr, tavi, annuloplasty (ring)]}
+surgical_clips:
+  {type: device, parent: device, criticality: 1, location: chest_wall, sided: true, phrase: surgical clips,
+   terms: [(surgical) clip|staple|suture (line|material)]}
+stent:
+  {type: device, parent: device, criticality: 2, location: heart, sided: true, phrase: stent,
+   terms: [stent (graft), stenting, endograft]}
+orthopedic_hardware:
+  {type: device, parent: device, criticality: 1, location: bone, sided: true, phrase: orthopedic hardware,
+   terms: [(orthopedic|fixation|fusion|surgical) hardware, (spinal|cervical) fusion, (internal) fixation (device|plate), screw,
+     rod, arthroplasty, hemiarthroplasty, shoulder|joint|humeral prosthesis|replacement, orif, acdf, vertebroplasty, kyphoplasty]}
+circulatory_support:
+  {type: device, parent: device, criticality: 7, location: heart, phrase: circulatory support device,
+   terms: [circulatory support (device), (left|right) (ventricular) assist device, lvad, rvad, impella, iabp,
+     (intra_aortic|intraaortic|aortic) balloon pump, ecmo (cannula|cannulae|catheter)]}
+foreign_body:
+  {type: device, criticality: 6, location: chest_wall, sided: true, phrase: foreign body,
+   terms: [foreign body|object|material, bullet (fragment), shrapnel, ballistic|metallic|metal fragment|density|debris, pellet,
+     piercing, nipple ring]}
+
+# Technical quality
+low_lung_volumes:
+  {type: technical_quality, criticality: 2, location: lung, phrase: low lung volumes,
+   terms: [hypoinflation|hypoinflated|underinflation|underinflated|hypoexpanded|hypoaeration|hypoaerated|hypoventilated|underexpanded,
+     poor|shallow|suboptimal|limited|reduced|incomplete inspiration|inspiratory, expiratory film|phase, under|hypo inflated|inflation],
+   signs: {lung_volume: [low, decreased]}}
+rotation:
+  {type: technical_quality, criticality: 1, location: chest_wall, phrase: patient rotation,
+   terms: [(patient) rotation, rotated], not_in: [device, tube_or_line, spine]}
+limited_study:
+  {type: technical_quality, criticality: 2, location: chest_wall, phrase: limited study,
+   terms: [limited|suboptimal|poor_quality study|exam|examination|film|radiograph|image|technique, technically limited|suboptimal,
+     study|exam|examination|film is (somewhat|technically) limited|suboptimal|degraded, motion blur|artifact,
+     underpenetrated|underpenetration|overpenetrated|underexposed|overexposed, under|over penetrated|penetration|exposed]}
+artifact:
+  {type: technical_quality, criticality: 1, location: chest_wall, sided: true, phrase: artifact,
+   terms: [artifact, artifactual, skin fold, skinfold, nipple shadow, summation (shadow|artifact), composite shadow|shadowing]}
