@@ -1,0 +1,93 @@
+"""Thresholds from validation data. Truth is 1, 0 or negative (skipped); a score at or above its threshold is a call."""
+
+import math
+
+import numpy as np
+from scipy.special import expit, logit, stdtrit
+
+from firstread.metrics.classification import Confusion, auc
+
+NEVER = 2.0
+"""A threshold that no probability reaches."""
+_PRIOR_CASES = 50
+_EDGE = 1e-6
+
+
+def _log_odds(probabilities: np.ndarray | float) -> np.ndarray:
+    return logit(np.clip(np.asarray(probabilities, dtype=float), _EDGE, 1 - _EDGE))
+
+
+def _best_cut(levels: np.ndarray, gains: np.ndarray) -> float:
+    """Midway below the level, of distinct scores in falling order, down to which calling gains most."""
+    if not len(levels) or gains.max() <= 0:
+        return NEVER
+    best = int(np.argmax(gains))
+    return float(levels[best : best + 2].astype(float).mean())
+
+
+def per_image_f1_thresholds(truth: np.ndarray, scores: np.ndarray, rounds: int = 10) -> np.ndarray:
+    """Eq. 2 of the FFL paper, by coordinate ascent: a threshold a column, for the highest mean F1 of the images.
+
+    An image with no finding and no call has an F1 of 1.
+    """
+    known, has = truth >= 0, truth == 1
+    thresholds = np.full(truth.shape[1], 0.5)
+    called = known & (scores >= thresholds)
+    hits, sizes = (called & has).sum(axis=1), called.sum(axis=1) + has.sum(axis=1)
+    for _ in range(rounds):
+        before = thresholds.copy()
+        for c in range(truth.shape[1]):
+            hits, sizes = hits - (called[:, c] & has[:, c]), sizes - called[:, c]
+            without = np.where(sizes > 0, 2 * hits / np.maximum(sizes, 1), 1.0)
+            gain = 2 * (hits + has[:, c]) / (sizes + 1) - without
+            levels, level = np.unique(-scores[known[:, c], c], return_inverse=True)
+            thresholds[c] = _best_cut(-levels, np.bincount(level, gain[known[:, c]], len(levels)).cumsum())
+            called[:, c] = known[:, c] & (scores[:, c] >= thresholds[c])
+            hits, sizes = hits + (called[:, c] & has[:, c]), sizes + called[:, c]
+        if np.array_equal(before, thresholds):
+            break
+    return thresholds
+
+
+def pooled_f1_thresholds(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """A threshold a column, for the highest micro F1 of calibrated probabilities.
+
+    A call pays when its probability is above half of the best F1 (Lipton et al., 2014), whatever the finding. That
+    shared threshold is steady on few cases. Each finding moves from it towards its own best as its cases grow.
+    """
+    if not (truth == 1).any():
+        return np.full(truth.shape[1], 0.5)
+    shared = float(Confusion.sweep(truth.ravel(), probabilities.ravel())[1].f1().max()) / 2
+    thresholds = []
+    for column, scores in zip(truth.T, probabilities.T, strict=True):
+        levels, counts = Confusion.sweep(column, scores)
+        own = _best_cut(levels, counts.hits - shared * (counts.hits + counts.false_alarms))
+        cases = int((column == 1).sum())
+        trust = cases / (cases + _PRIOR_CASES)
+        thresholds.append(trust * min(own, max(shared, float(scores.max()))) + (1 - trust) * shared)
+    return np.array(thresholds)
+
+
+def rule_out_threshold(case_scores: np.ndarray, sensitivity: float) -> float:
+    """The probability that a new case reaches with the given chance, from the scores of two or more known cases.
+
+    The k-th lowest of n scores is above a new case with chance k / (n + 1), whatever their distribution. At 95% that
+    needs 19 cases. With fewer, the threshold goes below all of them, to the prediction limit of their log-odds taken
+    as normal, which falls quickly as cases get fewer.
+    """
+    count = len(case_scores)
+    rank = math.floor((1 - sensitivity) * (count + 1) + _EDGE)
+    ordered = np.sort(case_scores)
+    if rank:
+        return float(ordered[rank - 1])
+    odds = _log_odds(ordered)
+    limit = odds.mean() - stdtrit(count - 1, sensitivity) * odds.std(ddof=1) * math.sqrt(1 + 1 / count)
+    return float(min(ordered[0], expit(limit)))
+
+
+def beats_chance(truth: np.ndarray, scores: np.ndarray, cases: int, controls: int) -> bool:
+    """Whether the AUC is above 0.5 by a one-sided Mann-Whitney test at 1%, given so many independent patients."""
+    area = auc(truth, scores)
+    if area is None:
+        return False
+    return area - 0.5 > 2.326 * math.sqrt((cases + controls + 1) / (12 * cases * controls))

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from firstread.metrics.thresholds import (
+    beats_chance,
+    per_image_f1_thresholds,
+    pooled_f1_thresholds,
+    rule_out_threshold,
+)
+
+
+def calibrated_cases(seed, images, findings=6):
+    random = np.random.default_rng(seed)
+    probabilities = expit(random.normal(-3, 1.5, (images, findings)))
+    return (random.random(probabilities.shape) < probabilities).astype(np.int8), probabilities
+
+
+def mean_image_f1(truth, scores, thresholds):
+    called, has = (scores >= thresholds) & (truth >= 0), truth == 1
+    sizes = called.sum(axis=1) + has.sum(axis=1)
+    return np.where(sizes, 2 * (called & has).sum(axis=1) / np.maximum(sizes, 1), 1).mean()
+
+
+def micro_f1(truth, scores, thresholds):
+    called = scores >= thresholds
+    return 2 * (called & (truth == 1)).sum() / (called.sum() + truth.sum())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_single_threshold_improves_on_equation_2(seed):
+    truth, scores = calibrated_cases(seed, 60, 4)
+    truth[::7, 1] = -1
+    thresholds = per_image_f1_thresholds(truth, scores)
+    best = mean_image_f1(truth, scores, thresholds)
+    for column in range(4):
+        for other in [*scores[:, column], 2]:
+            changed = np.where(np.arange(4) == column, other, thresholds)
+            assert mean_image_f1(truth, scores, changed) <= best + 1e-12
+
+
+def test_pooled_thresholds_from_few_cases_are_nearly_the_best_possible():
+    truth, probabilities = calibrated_cases(0, 20_000)
+    best = max(micro_f1(truth, probabilities, cut) for cut in np.linspace(0.05, 0.6, 23))
+    reached = [micro_f1(truth, probabilities, pooled_f1_thresholds(*calibrated_cases(s, 200))) for s in range(1, 11)]
+    assert np.mean(reached) > best - 0.015
+
+
+def test_a_finding_with_many_cases_gets_a_threshold_of_its_own():
+    truth, probabilities = calibrated_cases(0, 20_000)
+    probabilities[:, 0] /= 4
+    thresholds = pooled_f1_thresholds(truth, probabilities)
+    assert thresholds[0] < thresholds[1:].min() / 2
+
+
+@pytest.mark.parametrize("cases", [3, 5, 10, 18, 19, 50, 200])
+def test_rule_out_thresholds_reach_their_sensitivity_on_new_cases(cases):
+    random = np.random.default_rng(cases)
+    new = np.sort(expit(random.normal(-1, 1.5, 20_000)))
+    missed = []
+    for known in expit(random.normal(-1, 1.5, (1500, cases))):
+        threshold = rule_out_threshold(known, 0.95)
+        assert (known >= threshold).mean() >= 0.95
+        missed.append(np.searchsorted(new, threshold) / len(new))
+    assert 0.02 < np.mean(missed) < 0.06
+
+
+def test_the_same_auc_beats_chance_only_with_enough_patients():
+    truth, scores = np.array([1, 1, 0, 0]), np.array([0.9, 0.4, 0.5, 0.1])
+    assert beats_chance(truth, scores, 20, 200)
+    assert not beats_chance(truth, scores, 3, 200)
+    assert not beats_chance(np.zeros(4), scores, 0, 4)
