@@ -1,0 +1,1 @@
+"""What users bring, as one schema; splits; shards; the synthetic phantom set."""

@@ -1,0 +1,68 @@
+"""A decoded radiograph, its view, and the limits on its size."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from firstread.core.errors import OversizedImage, RefusedImage
+
+MAX_BYTES = 100_000_000
+MAX_PIXELS = 50_000_000
+MIN_SIDE = 32
+FRONTAL_ONLY = "firstread reads frontal chest radiographs."
+
+Pixels = NDArray[np.uint8]
+
+
+class View(StrEnum):
+    PA = "PA"
+    AP = "AP"
+    FRONTAL = "frontal"
+    LATERAL = "lateral"
+    OTHER = "other"
+    """Oblique or decubitus."""
+    UNKNOWN = "unknown"
+
+    @classmethod
+    def parse(cls, tag: str) -> "View":
+        """The view that a DICOM tag or a table's cell names. One that names two, as 'PA and lateral', is unknown."""
+        words = " ".join(re.findall("[a-z]+", tag.lower()))
+        named = [view for view, pattern in _VIEW_WORDS.items() if re.search(rf"\b({pattern})\b", words)]
+        if cls.OTHER in named:
+            return cls.OTHER
+        return named[0] if named and (cls.LATERAL not in named or len(named) == 1) else cls.UNKNOWN
+
+
+_VIEW_WORDS = {
+    View.PA: "pa|poster(o|ior) ?anterior",
+    View.AP: "ap|anter(o|ior) ?posterior",
+    View.FRONTAL: "frontal|front",
+    View.LATERAL: "lateral|lat|ll|rl|^l$",
+    View.OTHER: "oblique|obl|[lr][apl]o|[lr]ld|decubitus|decub|swimmers",
+}
+
+
+@dataclass(frozen=True)
+class Film:
+    pixels: Pixels
+    """Grey levels, bones bright."""
+    width: int
+    height: int
+    """Of the upright image as given, whatever the size of `pixels`."""
+    view: View = View.UNKNOWN
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise OversizedImage(f"The image has {width} x {height} pixels; the limit is {MAX_PIXELS:,} in all.")
+    if min(width, height) < MIN_SIDE:
+        raise RefusedImage(f"The image has only {width} x {height} pixels; a side needs at least {MIN_SIDE}.")
+
+
+def squash(pixels: Pixels, size: int) -> Pixels:
+    """The whole image as a square. Nothing is cropped, so a share of a side is the same place in both."""
+    return np.array(Image.fromarray(pixels).resize((size, size), Image.Resampling.BICUBIC, reducing_gap=2.0))

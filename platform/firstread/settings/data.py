@@ -1,0 +1,40 @@
+"""How an archive becomes shards."""
+
+from dataclasses import dataclass, field
+
+from firstread.core.errors import FirstreadError
+
+
+@dataclass(frozen=True)
+class DataSettings:
+    image_size: int = 256
+    """Side of the stored square images, in pixels."""
+    seed: int = 0
+    """Draws the splits and the phantoms."""
+    val_fraction: float = 0.1
+    test_fraction: float = 0.2
+    """Shares of the patients, where the table has no `split` column."""
+    phantom_patients: int = 800
+    lexicon: str | None = None
+    """A file of findings and synonyms to add to the lexicon."""
+    one_study_per_patient: bool = False
+    """Accept a table without patient ids, taking each study for another patient."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The table's own header for each of our column names."""
+    encoding: str = "utf-8"
+    images: str | None = None
+    """The folder of the images, where it is not the table's."""
+    corrections: str | None = None
+    """A table of corrected labels, which override the labeller's."""
+    view_check: str | None = None
+    """A model folder whose view check is used in place of one fitted to this archive."""
+
+    def __post_init__(self) -> None:
+        if not 32 <= self.image_size <= 1024:
+            raise FirstreadError(f"data.image_size is {self.image_size}; it must be from 32 to 1024.")
+        if min(self.val_fraction, self.test_fraction) <= 0 or self.val_fraction + self.test_fraction >= 1:
+            raise FirstreadError("data.val_fraction and data.test_fraction must be above 0, and sum to less than 1.")
+        if self.phantom_patients < 3:
+            raise FirstreadError("data.phantom_patients must be at least 3, one for each split.")
+        if self.seed < 0:
+            raise FirstreadError(f"data.seed is {self.seed}; it must not be negative.")
