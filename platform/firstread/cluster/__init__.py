@@ -1,0 +1,1 @@
+"""Runs the stages on Ray: Data, Train, Tune and Jobs."""

@@ -1,0 +1,85 @@
+"""The pipeline's Executor on Ray. Ray starts at first need, so a run with nothing to do starts none."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Self
+
+import pyarrow as pa
+
+from firstread.cluster.placement import Node, Placement, place
+from firstread.cluster.session import cluster_address, ray_session
+from firstread.core import storage
+from firstread.pipeline.executor import Report
+from firstread.settings.cluster import ClusterSettings
+
+
+class RayExecutor:
+    """On a cluster, connecting checks that every node shares `out` and can read each of `reads`."""
+
+    def __init__(self, settings: ClusterSettings, *, out: str | None = None, reads: Sequence[str] = ()) -> None:
+        self.settings = settings
+        self._out = storage.absolute(out) if out else None
+        self._reads = [storage.absolute(location) for location in reads]
+        self._stack = ExitStack()
+        self._connected = False
+        self._placement: Placement | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connected, self._placement = False, None
+        self._stack.close()
+
+    def connect(self) -> None:
+        if self._connected:
+            return
+        self._stack.enter_context(ray_session(self.settings.address))
+        from firstread.cluster.nodes import check_shared
+
+        check_shared(self._out, self._reads, timeout_s=self.settings.wait_s)
+        self._connected = True
+
+    def nodes(self) -> list[Node]:
+        self.connect()
+        from firstread.cluster.nodes import live_nodes
+
+        return live_nodes()
+
+    def placement(self) -> Placement:
+        """Chosen once, so that every stage of a run has the same number of workers."""
+        self._placement = self._placement or place(self.settings, self.nodes())
+        return self._placement
+
+    def map_tables(self, work: Callable[[pa.Table], pa.Table], tables: Sequence[pa.Table]) -> Iterator[pa.Table]:
+        if not tables:
+            return iter(())
+        self.connect()
+        from firstread.cluster.mapping import map_tables
+
+        results = map_tables(work, tables, self.settings)
+        # Ray Data must have stopped before Ray does, also where the caller gives up half way.
+        self._stack.callback(results.close)
+        return results
+
+    def train(self, task: Callable[[Report], None], *, folder: str, on_report: Report) -> None:
+        placement = self.placement()
+        from firstread.cluster.training import train
+
+        train(task, placement, self.settings, folder=storage.absolute(folder), on_report=on_report)
+
+    def worker_count(self) -> int:
+        if cluster_address(self.settings.address):
+            return self.placement().workers
+        return self.settings.workers or (max(1, _local_gpus()) if self.has_gpu() else 1)
+
+    def has_gpu(self) -> bool:
+        if cluster_address(self.settings.address):
+            return self.placement().gpu
+        return _local_gpus() > 0 if self.settings.use_gpu is None else self.settings.use_gpu
+
+
+def _local_gpus() -> int:
+    import torch
+
+    return torch.cuda.device_count()

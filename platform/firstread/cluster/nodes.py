@@ -1,0 +1,78 @@
+"""The nodes of the connected cluster, and checks that run on each of them."""
+
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from firstread.cluster.placement import Node
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+
+
+def live_nodes() -> list[Node]:
+    return [
+        Node(
+            id=node["NodeID"],
+            name=f"{node['NodeManagerHostname']} ({node['NodeID'][:8]})",
+            cpus=node["Resources"].get("CPU", 0),
+            gpus=int(node["Resources"].get("GPU", 0)),
+        )
+        for node in ray.nodes()
+        if node["Alive"]
+    ]
+
+
+def on_node(node_id: str) -> NodeAffinitySchedulingStrategy:
+    return NodeAffinitySchedulingStrategy(node_id, soft=False)
+
+
+def on_each(nodes: Sequence[Node], function: Callable[[], Any], *, timeout_s: float) -> dict[Node, Any]:
+    """What `function` returns on each node. It claims no CPU, so busy nodes answer too."""
+    task = ray.remote(num_cpus=0)(lambda: function())
+    answers = {node: task.options(scheduling_strategy=on_node(node.id)).remote() for node in nodes}
+    _, late = ray.wait(list(answers.values()), num_returns=len(answers), timeout=timeout_s)
+    if late:
+        silent = ", ".join(node.name for node, answer in answers.items() if answer in late)
+        raise FirstreadError(f"No answer within {timeout_s:g} s from these nodes: {silent}.")
+    return {node: ray.get(answer) for node, answer in answers.items()}
+
+
+def check_shared(out: str | None, reads: Sequence[str], *, timeout_s: float) -> None:
+    """Stop unless every other working node can read `reads`, and writes to the same `out` as this process."""
+    here = ray.get_runtime_context().get_node_id()
+    others = [node for node in live_nodes() if node.id != here and (node.cpus or node.gpus)]
+    if not others or not (out or reads):
+        return
+    probe = storage.join(out, f".probe-{uuid.uuid4().hex}") if out else None
+
+    def unreachable() -> str | None:
+        for place in reads:
+            with suppress(OSError):
+                if storage.exists(place):
+                    continue
+            return place
+        if probe is None:
+            return None
+        # Both ways: a node could write to a folder of the same name on its own disk.
+        with suppress(OSError, FirstreadError):
+            storage.write_bytes(probe, storage.read_bytes(probe))
+            return None
+        return out
+
+    if probe:
+        storage.write_bytes(probe, b"")
+    try:
+        answers = on_each(others, unreachable, timeout_s=timeout_s)
+    finally:
+        if probe:
+            storage.remove(probe)
+    for node, place in answers.items():
+        if place:
+            raise FirstreadError(
+                f"Node {node.name} cannot reach {place}. On a cluster, give an s3:// location that every node has "
+                "credentials for, or a folder that all of them mount at the same path."
+            )

@@ -1,0 +1,214 @@
+"""Joins a Ray cluster, or starts a private one that stays on this machine and is gone afterwards."""
+
+import logging
+import os
+import secrets
+import signal
+import site
+import socket
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from firstread.core.errors import FirstreadError
+
+SCRATCH_VARIABLE = "FIRSTREAD_RAY_SCRATCH"
+"""Names a private Ray's own folder. Its workers inherit it."""
+
+_LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
+# A Unix socket's path is at most 103 bytes on macOS, and Ray's own part of it takes about 65.
+_LONGEST_TEMP_FOLDER = 16
+_ANY_SESSION = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_DATA_DISABLE_PROGRESS_BARS": "1",
+}
+
+
+def cluster_address(address: str | None) -> str | None:
+    """The cluster that a session would join, or None where it would start a private one."""
+    address = address or os.environ.get("RAY_ADDRESS")
+    return None if address in (None, "", "local") else address
+
+
+def shows_ray_logs() -> bool:
+    return os.environ.get("FIRSTREAD_RAY_LOGS") == "1"
+
+
+def private_environment(scratch: Path) -> dict[str, str]:
+    """The variables that keep Ray's processes on loopback, behind a fresh token, and away from cloud metadata."""
+    # Ray probes the clouds' metadata addresses unless its home holds this file.
+    (scratch / "ray_bootstrap_config.yaml").write_text("{}\n")
+    return _ANY_SESSION | {
+        "HOME": str(scratch),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "GLOO_SOCKET_IFNAME": _LOOPBACK,
+        "NCCL_SOCKET_IFNAME": _LOOPBACK,
+        "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
+        # Workers started ahead of the job would have this home, so they could never be used.
+        "RAY_prestart_worker_first_driver": "0",
+        "RAY_enable_worker_prestart": "0",
+        SCRATCH_VARIABLE: str(scratch),
+    }
+
+
+@contextmanager
+def ray_session(address: str | None = None) -> Iterator[None]:
+    """Ray is connected within the block. A session inside another one, or inside a Ray worker, changes nothing."""
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        yield
+        return
+    address = cluster_address(address)
+    with _joined(address) if address else _embedded():
+        yield
+
+
+@contextmanager
+def _joined(address: str) -> Iterator[None]:
+    _check_reachable(address)
+    with _environment(_ANY_SESSION), _signal_handlers_kept():
+        ray = _configured_ray()
+        try:
+            try:
+                _init(ray, address=address)
+            except ray.exceptions.AuthenticationError:
+                raise FirstreadError(
+                    f"The Ray cluster at {address} did not accept this token. "
+                    "Set RAY_AUTH_MODE=token, and RAY_AUTH_TOKEN to the cluster's."
+                ) from None
+            except (ConnectionError, RuntimeError, ValueError) as error:
+                raise FirstreadError(f"Could not join the Ray cluster at {address}: {error}") from None
+            yield
+        finally:
+            ray.shutdown()
+
+
+@contextmanager
+def _embedded() -> Iterator[None]:
+    parent = tempfile.gettempdir()
+    with _signal_handlers_kept(), ExitStack() as stack:
+        scratch = stack.enter_context(
+            tempfile.TemporaryDirectory(
+                prefix="fr-", dir=parent if len(parent) <= _LONGEST_TEMP_FOLDER else "/tmp", ignore_cleanup_errors=True
+            )
+        )
+        home = str(Path.home())
+        stack.enter_context(_environment(private_environment(Path(scratch))))
+        ray = _configured_ray()
+        before = set(psutil.Process().children())
+        daemons: set[psutil.Process] = set()
+        stack.callback(_end, ray, daemons)
+        try:
+            # Only Ray's daemons keep the private home: workers need the user's model caches and AWS settings.
+            _init(
+                ray,
+                address="local",
+                include_dashboard=False,
+                runtime_env={"env_vars": {"HOME": home}},
+                _node_ip_address="127.0.0.1",
+                _temp_dir=scratch,
+            )
+        finally:
+            daemons.update(set(psutil.Process().children()) - before)
+            os.environ["HOME"] = home
+        yield
+
+
+def _configured_ray() -> Any:
+    """Ray, made to read the environment again: it reads it on import, which a caller may have done already."""
+    import ray
+    from ray._private import auto_init_hook, ray_constants, worker
+    from ray._raylet import AuthenticationTokenLoader, Config
+
+    ray_constants.ENABLE_RAY_CLUSTER = ray_constants.env_bool(
+        ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR, not ray_constants.IS_WINDOWS_OR_OSX
+    )
+    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
+    Config.initialize("")
+    AuthenticationTokenLoader.instance().reset_cache()
+    # A stray call after the session must fail, rather than start a Ray with none of these guards.
+    auto_init_hook.enable_auto_connect = False
+    # Ray prints its warnings on standard output, where results go, whatever log_to_driver says.
+    worker._worker_logs_enabled = shows_ray_logs()
+    return ray
+
+
+def _init(ray: Any, **options: Any) -> None:
+    level = logging.INFO if shows_ray_logs() else logging.CRITICAL
+    try:
+        ray.init(logging_level=level, log_to_driver=shows_ray_logs(), **options)
+    except SystemExit:  # Ray's own answer to SIGTERM
+        raise KeyboardInterrupt from None
+    finally:
+        _handle(signal.SIGTERM, signal.default_int_handler)
+
+
+def _check_reachable(address: str) -> None:
+    """Ray would retry a wrong address for minutes."""
+    if "://" in address:
+        raise FirstreadError(
+            f"{address} is not a cluster's own address, such as head:6379 or auto. "
+            "To send work to a cluster from outside it, use `firstread submit` with its dashboard's URL."
+        )
+    if address == "auto":
+        return
+    host, _, port = address.rpartition(":")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    except (OSError, ValueError, OverflowError):
+        raise FirstreadError(f"No Ray cluster answers at {address} (expected host:port, or auto).") from None
+
+
+def _end(ray: Any, daemons: set[psutil.Process]) -> None:
+    # A second Ctrl-C must not leave half of the processes behind.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        _handle(number, signal.SIG_IGN)
+    processes = set(daemons)
+    for daemon in daemons:
+        with suppress(psutil.NoSuchProcess):
+            processes.update(daemon.children(recursive=True))
+    try:
+        ray.shutdown()
+    finally:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        psutil.wait_procs(daemons, timeout=10)
+
+
+def _handle(number: signal.Signals, handler: Any) -> None:
+    if threading.current_thread() is threading.main_thread() and handler is not None:
+        signal.signal(number, handler)
+
+
+@contextmanager
+def _signal_handlers_kept() -> Iterator[None]:
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            _handle(number, handler)
+
+
+@contextmanager
+def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+    earlier = {name: os.environ.get(name) for name in variables}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name, value in earlier.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value

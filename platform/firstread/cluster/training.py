@@ -1,0 +1,143 @@
+"""One training task on a group of workers, under Ray Train, with its progress and errors relayed to the driver."""
+
+import os
+import queue
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import ray
+from ray import cloudpickle
+
+from firstread.cluster.nodes import on_node
+from firstread.cluster.outages import is_outage, patiently
+from firstread.cluster.placement import Placement
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+from firstread.core.progress import say
+from firstread.pipeline.executor import Report
+from firstread.settings.cluster import ClusterSettings
+
+Task = Callable[[Report], None]
+
+_POLL_S = 0.5
+_START_TIMEOUT_S = 60.0
+
+
+def train(task: Task, placement: Placement, settings: ClusterSettings, *, folder: str, on_report: Report) -> None:
+    launcher = _Launcher.options(  # type: ignore[attr-defined]
+        scheduling_strategy=on_node(ray.get_runtime_context().get_node_id())
+    ).remote()
+    try:
+        # As bytes, so that only the workers import what the task needs.
+        launcher.fit.remote([ray.put(cloudpickle.dumps(task))], placement, settings, folder)
+        while True:
+            for kind, content in ray.get(launcher.collect.remote()):
+                if kind == "report":
+                    on_report(content)
+                elif kind == "note":
+                    say(content)
+                elif kind == "error":
+                    raise content
+                else:
+                    return
+    except ray.exceptions.RayActorError:
+        raise FirstreadError("The process that steers training died. Run the same command to resume.") from None
+    finally:
+        ray.kill(launcher)
+
+
+@ray.remote(num_cpus=0, max_concurrency=4)
+class _Launcher:
+    """Owns the run, so that killing it ends the run at once: `fit` has no cancel, and takes over Ctrl-C."""
+
+    def __init__(self) -> None:
+        self._messages: queue.Queue[tuple[str, Any]] = queue.Queue()
+
+    def post(self, kind: str, content: Any) -> None:
+        self._messages.put((kind, content))
+
+    def collect(self) -> list[tuple[str, Any]]:
+        messages = []
+        with suppress(queue.Empty):
+            messages.append(self._messages.get(timeout=_POLL_S))
+            while True:
+                messages.append(self._messages.get_nowait())
+        return messages
+
+    def fit(self, task: list[Any], placement: Placement, settings: ClusterSettings, folder: str) -> None:
+        try:
+            _fit(task[0], placement, settings, folder, ray.get_runtime_context().current_actor)
+        except Exception as error:
+            self.post("error", error)
+        else:
+            self.post("done", None)
+
+
+def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str, launcher: Any) -> None:
+    from ray.train import ControllerError, FailureConfig, RunConfig, ScalingConfig, UserCallback, WorkerGroupError
+    from ray.train.torch import TorchTrainer
+
+    from firstread.cluster.rendezvous import torch_config
+
+    class Restarts(UserCallback):
+        def after_exception(self, run_context: Any, worker_exceptions: dict[int, Exception]) -> None:
+            launcher.post.remote("note", f"A training worker failed ({_summary(worker_exceptions)}).")
+
+    def on_worker() -> None:
+        def report(message: dict[str, Any]) -> None:
+            ray.get(launcher.post.remote("report", message))
+
+        try:
+            # After an outage, a restart waits here rather than use up the retries.
+            patiently(lambda: storage.exists(folder), settings.wait_s)
+            cloudpickle.loads(ray.get(task))(report)
+        except FirstreadError as error:
+            if is_outage(error):
+                raise
+            # A user's error would only come again, and the other workers' errors would hide it.
+            ray.get(launcher.post.remote("error", FirstreadError(str(error))))
+            time.sleep(settings.wait_s)
+
+    attempts = max(1, round(settings.wait_s / _START_TIMEOUT_S))
+    os.environ["RAY_TRAIN_WORKER_GROUP_START_TIMEOUT_S"] = str(settings.wait_s / attempts)
+    os.environ.setdefault("RAY_TRAIN_HEALTH_CHECK_INTERVAL_S", str(_POLL_S))
+    free = ray.available_resources()
+    if free.get("CPU", 0) < placement.workers * placement.cpus or (
+        placement.gpu and free.get("GPU", 0) < placement.workers
+    ):
+        launcher.post.remote("note", f"Waiting up to {settings.wait_s:g} s for room for {placement}.")
+    trainer = TorchTrainer(
+        on_worker,
+        torch_config=torch_config(placement),
+        scaling_config=ScalingConfig(
+            num_workers=placement.workers, use_gpu=placement.gpu, resources_per_worker={"CPU": placement.cpus}
+        ),
+        # The task keeps its own checkpoints, so Ray Train stores nothing of value, and must never resume by itself.
+        run_config=RunConfig(
+            storage_path=ray.get_runtime_context().get_temp_dir(),
+            name=f"train-{uuid.uuid4().hex}",
+            failure_config=FailureConfig(max_failures=settings.retries, controller_failure_limit=attempts - 1),
+            callbacks=[Restarts()],
+        ),
+    )
+    try:
+        trainer.fit()
+    except WorkerGroupError as error:
+        raise FirstreadError(
+            f"Training failed {settings.retries + 1} time(s); last with {_summary(error.worker_failures)}. "
+            "Run the same command to resume; FIRSTREAD_RAY_LOGS=1 shows the workers' logs."
+        ) from None
+    except ControllerError as error:
+        if "Timeout" not in type(error.controller_failure).__name__:
+            raise RuntimeError(str(error)) from None
+        raise FirstreadError(
+            f"The cluster had no room for {placement} within {settings.wait_s:g} s (cluster.wait_s)."
+        ) from None
+
+
+def _summary(failures: dict[int, Exception]) -> str:
+    lines = (f"worker {rank}: {str(error).strip().splitlines()[-1]}" for rank, error in sorted(failures.items()))
+    return "; ".join(lines)
