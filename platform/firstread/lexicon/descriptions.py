@@ -1,4 +1,4 @@
-"""Each finding as nine short texts: a definition and MAVL's eight visual aspects. The shipped ones are model-written."""
+"""Each finding as nine short texts: a definition and eight visual aspects. The shipped ones are model-written."""
 
 import re
 from collections.abc import Hashable, Mapping
@@ -167,5 +167,5 @@ def _from_parent(name: str, parent: str, inherited: Description) -> Description:
 
 def _from_name(name: str) -> Description:
     words = name.replace("_", " ")
-    aspects = {aspect: f"as seen in {words}" for aspect in ASPECTS[1:]}
+    aspects = dict.fromkeys(ASPECTS[1:], f"as seen in {words}")
     return Description(definition=f"{words.capitalize()}, a finding on a chest radiograph.", **aspects)

@@ -1,4 +1,14 @@
 # Model-written; no clinician has reviewed it. "Bright" is white on the film (dense), "dark" is black (air).
+pleural_abnormality:
+  definition: A pleural abnormality is fluid, air or thickening in the space between the lung and the chest wall.
+  border: blunt costophrenic angle, or an abnormal line along the edge of the lung
+  fluid: fluid, air or thick tissue may lie in the pleural space
+  location: between the lung and the chest wall, at the base, side or apex
+  opacity: abnormal bright band or dark rim at the edge of the lung
+  other: the lung is pushed away from the ribs or the diaphragm
+  patterns: a layer without vessel lines that follows the chest wall
+  shape: meniscus, band or crescent along the inside of the ribs
+  texture: smooth even texture with no lung markings, outside the lung
 pleural_effusion:
   definition: A pleural effusion is fluid collected in the space between the lung and the chest wall.
   border: blunt costophrenic angle and hidden diaphragm, with a smooth curved upper edge
@@ -29,3 +39,13 @@ pleural_thickening:
   patterns: bright stripe that follows the inside of the ribs
   shape: thin band along the chest wall, or a cap over the lung apex
   texture: smooth even solid texture within a thin band
+costophrenic_blunting:
+  definition: Costophrenic blunting is loss of the sharp angle where the diaphragm meets the chest wall.
+  border: blunt rounded costophrenic angle instead of a sharp dark point
+  fluid: a small amount of pleural fluid or scar fills the angle
+  location: lower outer corner of the lung at the costophrenic angle, one side or both
+  opacity: small bright area filling the dark corner at the lung base
+  other: suggests a small pleural effusion or old pleural thickening
+  patterns: the outer end of the diaphragm merges with the chest wall
+  shape: small meniscus or triangle in the corner above the diaphragm
+  texture: smooth even white texture in the corner of the lung
