@@ -1,0 +1,1 @@
+"""A model against a test set, and the pages that show the result."""

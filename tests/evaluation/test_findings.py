@@ -1,0 +1,60 @@
+import json
+
+import numpy as np
+import pytest
+
+from firstread.evaluation.findings import Outcomes, Threshold, score_findings, thresholds_from
+
+
+def outcomes(**columns):
+    """Each finding as (truth, probabilities); every image is its own patient's."""
+    truth, probabilities = (np.array(part).T for part in zip(*columns.values(), strict=True))
+    return Outcomes(list(columns), truth.astype(np.int8), probabilities.astype(np.float32), np.arange(len(truth)))
+
+
+COMMON = [1] * 10 + [0] * 20 + [-1], [0.9] * 6 + [0.3] * 4 + [0.6] * 2 + [0.1] * 18 + [0.99]
+RARE = [1] + [0] * 30, [0.0] + [0.1] * 30
+
+
+def test_figures_worked_by_hand():
+    scores = score_findings(outcomes(common=COMMON, rare=RARE), {"common": Threshold(0.5, "model")})
+    common = scores["findings"]["common"]
+    assert (common["images"], common["cases"], common["expected_cases"]) == (30, 10, 9.6)
+    assert common["auc"] == scores["mean_auc"] == 1 - 8 / 200
+    assert (common["sensitivity"], common["specificity"], common["precision"]) == (0.6, 0.9, 0.75)
+    assert (common["f1"], common["accuracy"], common["expected_over_observed"]) == (0.6667, 0.8, 0.96)
+    assert common["best_on_test"] == {"f1": 0.9091, "accuracy": 0.9333}
+    assert common["auc_interval"][0] < common["auc"] < common["auc_interval"][1]
+    assert (scores["in_mean"], scores["too_few_cases"]) == (["common"], ["rare"])
+
+
+def test_a_finding_that_is_never_called_has_no_f1_and_its_cases_count_as_missed():
+    scores = score_findings(outcomes(common=COMMON, rare=RARE), {"common": Threshold(0.5, "model")})
+    assert scores["findings"]["rare"]["f1"] is None
+    assert scores["micro_f1"] == round(12 / (12 + 2 + 4 + 1), 4)
+
+
+def test_cases_alone_give_a_sensitivity_and_nothing_that_needs_negatives():
+    scores = score_findings(outcomes(boxed=([1, 1], [0.9, 0.2])), {"boxed": Threshold(0.5, "model")})
+    entry = scores["findings"]["boxed"]
+    assert entry["sensitivity"] == 0.5
+    assert [entry[name] for name in ("auc", "f1", "precision", "accuracy", "best_on_test")] == [None] * 5
+    assert scores["mean_auc"] is scores["micro_f1"] is None
+
+
+def test_validation_chooses_a_threshold_only_with_enough_cases_and_it_calls_its_own_case():
+    validation = outcomes(common=COMMON, rare=RARE)
+    thresholds = thresholds_from(validation)
+    assert thresholds == {"common": (pytest.approx(0.3), "val rows")}
+    assert score_findings(validation, thresholds)["findings"]["common"]["sensitivity"] == 1
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_tiny_sets_give_plain_json(seed):
+    random = np.random.default_rng(seed)
+    size, names = seed % 4 + 1, list("abc")[: seed // 3]
+    truth, probabilities = random.integers(-1, 2, (size, len(names))), random.random((size, len(names)))
+    tiny = Outcomes(names, truth, probabilities, random.integers(2, size=size))
+    scores = score_findings(tiny, {"a": Threshold(0.5, "model")})
+    assert json.loads(json.dumps(scores, allow_nan=False)) == scores
+    assert sorted(scores["in_mean"] + scores["too_few_cases"]) == names
