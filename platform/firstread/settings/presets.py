@@ -1,0 +1,107 @@
+"""A run's settings: a preset, then a file, then `--set` flags, each over the last."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from firstread.core.errors import FirstreadError, suggestion
+from firstread.core.storage import Location
+from firstread.settings.cluster import ClusterSettings
+from firstread.settings.data import DataSettings
+from firstread.settings.drafts import DraftSettings
+from firstread.settings.model import ModelSettings
+from firstread.settings.overrides import apply, flatten, read_file
+from firstread.settings.training import LabelSettings, PretrainSettings
+
+
+@dataclass(frozen=True)
+class Settings:
+    preset: str = "gpu"
+    data: DataSettings = field(default_factory=DataSettings)
+    model: ModelSettings = field(default_factory=ModelSettings)
+    pretrain: PretrainSettings = field(default_factory=PretrainSettings)
+    labels: LabelSettings = field(default_factory=LabelSettings)
+    drafts: DraftSettings = field(default_factory=DraftSettings)
+    cluster: ClusterSettings = field(default_factory=ClusterSettings)
+
+
+_GPU = Settings()
+_SMALL_HEAD = PretrainSettings(epochs=12, batch_size=32, learning_rate=1e-3)
+PRESETS = {
+    "demo": Settings(
+        "demo",
+        model=ModelSettings(backbone="resnet18.a1_in1k", stages=3, frozen_stages=3, layers=1),
+        pretrain=PretrainSettings(epochs=12, batch_size=16, learning_rate=2e-3, cached_views=2, sampled_findings=10),
+        labels=LabelSettings(batch_size=16),
+    ),
+    "cpu": Settings(
+        "cpu",
+        model=ModelSettings(backbone="vit_small_patch14_dinov2.lvd142m", stages=8, frozen_stages=8, layers=1),
+        pretrain=_SMALL_HEAD,
+        labels=LabelSettings(batch_size=32),
+    ),
+    "gpu": _GPU,
+    "paper": Settings(
+        "paper",
+        model=ModelSettings(
+            text_encoder="emilyalsentzer/Bio_ClinicalBERT",
+            text_pooling="first_token",
+            width=256,
+            layers=4,
+            design="paper",
+            patch_positions=False,
+        ),
+        pretrain=PretrainSettings(
+            epochs=60,
+            batch_size=128,
+            learning_rate=1e-4,
+            backbone_rate_factor=1.0,
+            weight_decay=0.02,
+            warmup_epochs=5,
+            final_rate_factor=0.1,
+            clip_norm=None,
+            alpha=0.1,
+            gamma=1.0,
+            region_weight=0.0,
+            unmentioned="skip",
+            uncertain="skip",
+            sampled_findings=None,
+            augment="mavl",
+        ),
+        labels=LabelSettings(
+            network="pyramid",
+            epochs=20,
+            batch_size=48,
+            optimiser="nadam",
+            learning_rate=2e-6,
+            backbone_rate_factor=1.0,
+            weight_decay=0.0,
+            warmup_epochs=0,
+            final_rate_factor=1.0,
+            clip_norm=None,
+        ),
+        drafts=DraftSettings(threshold_rule="paper"),
+    ),
+}
+
+
+def resolve_settings(
+    preset: str | None = None,
+    overrides: Mapping[str, Any] | Iterable[str] = (),
+    file: Location | None = None,
+    *,
+    default: str = "cpu",
+) -> Settings:
+    """`overrides` are KEY=VALUE flags, or a mapping with dotted or nested keys. `file` may name its own preset."""
+    changes = {**(read_file(file) if file else {}), **flatten(overrides)}
+    named = changes.pop("preset", None)
+    name = str(preset or named or default)
+    if name not in PRESETS:
+        raise FirstreadError(f"There is no preset '{name}'; there are {', '.join(PRESETS)}.{suggestion(name, PRESETS)}")
+    settings = apply(PRESETS[name], changes)
+    # Stored images are a seventh larger than the network's input, which leaves room for crops.
+    if "model.image_size" in changes and "data.image_size" not in changes:
+        return apply(settings, {"data.image_size": min(1024, settings.model.image_size * 8 // 7)})
+    if "data.image_size" in changes and "model.image_size" not in changes:
+        return apply(settings, {"model.image_size": max(32, settings.data.image_size * 7 // 8)})
+    return settings

@@ -1,0 +1,214 @@
+"""The one training loop: plain torch, on one worker or under DDP, with checkpoints that it resumes from.
+
+All randomness comes from (seed, step, rank), so a resumed run draws what an unbroken one would have drawn.
+"""
+
+import math
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from firstread.core.errors import FirstreadError
+from firstread.models.precision import autocast
+from firstread.settings.training import Schedule
+from firstread.training import checkpoints, workers
+
+T = TypeVar("T")
+Batch = dict[str, Tensor]
+Report = Callable[[dict[str, Any]], None]
+_BATCHES_AHEAD = 3
+_STEPS_BETWEEN_CHECKS = 10
+
+
+class Objective(nn.Module):
+    """A network with its data and losses. Parameters below a module named `backbone` learn at their own rate."""
+
+    size: int
+    """The number of training examples."""
+
+    def load(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
+        """Training examples on the host. It runs in a loader thread, so it draws only from `random`."""
+        raise NotImplementedError
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        """Mean losses over a batch on the device. The one named "loss" is minimised; all are logged."""
+        raise NotImplementedError
+
+    def validate(self) -> dict[str, float | None]:
+        """Figures on validation data; the epoch with the highest "score" is kept. Every worker calls it."""
+        raise NotImplementedError
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    images_seen: int = 0
+    best_epoch: int = 0
+    best_score: float | None = None
+    history: list[dict[str, Any]] = field(default_factory=list)
+    """Each epoch's mean losses and validation figures."""
+
+
+def steps_per_epoch(size: int, batch_size: int, worker_count: int) -> int:
+    if size < worker_count:
+        raise FirstreadError(f"There are {size} training images, too few for {worker_count} workers.")
+    return min(math.ceil(size / (batch_size * worker_count)), size // worker_count)
+
+
+def epoch_batches(size: int, schedule: Schedule, epoch: int, rank: int, worker_count: int) -> list[np.ndarray]:
+    """One worker's batches. All workers take as many steps, and together they see each example exactly once."""
+    order = np.random.default_rng([schedule.seed, epoch]).permutation(size)
+    steps = steps_per_epoch(size, schedule.batch_size, worker_count)
+    return np.array_split(order, steps * worker_count)[rank::worker_count]
+
+
+def rate_factor(schedule: Schedule, epochs_done: float) -> float:
+    """A line from a tenth of the peak up to it, then a cosine down."""
+    warmup = min(schedule.warmup_epochs, schedule.epochs / 2)
+    if epochs_done < warmup:
+        return 0.1 + 0.9 * epochs_done / warmup
+    cosine = (1 + math.cos(math.pi * (epochs_done - warmup) / (schedule.epochs - warmup))) / 2
+    return schedule.final_rate_factor + (1 - schedule.final_rate_factor) * cosine
+
+
+def build_optimiser(module: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+    grouped = defaultdict(list)
+    for name, parameter in module.named_parameters():
+        if parameter.requires_grad:
+            factor = schedule.backbone_rate_factor if "backbone" in name.split(".") else 1.0
+            decay = schedule.weight_decay if parameter.ndim > 1 else 0.0
+            grouped[schedule.learning_rate * factor, decay].append(parameter)
+    groups = [{"params": held, "lr": lr, "peak": lr, "weight_decay": decay} for (lr, decay), held in grouped.items()]
+    if schedule.optimiser == "nadam":
+        return torch.optim.NAdam(groups, decoupled_weight_decay=True)
+    return torch.optim.AdamW(groups, fused=True)
+
+
+def loaded_ahead(load: Callable[[T], Batch], items: Sequence[T], device: torch.device) -> Iterator[Batch]:
+    """Batches on the device, in order, while threads load the next few."""
+
+    def fetch(item: T) -> Batch:
+        batch = load(item)
+        return {name: tensor.pin_memory() for name, tensor in batch.items()} if device.type == "cuda" else batch
+
+    with ThreadPoolExecutor(_BATCHES_AHEAD if device.type == "cuda" else 1) as pool:
+        pending = deque(pool.submit(fetch, item) for item in items[:_BATCHES_AHEAD])
+        for following in range(_BATCHES_AHEAD, len(items) + _BATCHES_AHEAD):
+            batch = pending.popleft().result()
+            if following < len(items):
+                pending.append(pool.submit(fetch, items[following]))
+            yield {name: tensor.to(device, non_blocking=True) for name, tensor in batch.items()}
+
+
+def train_step(network: nn.Module, optimiser: torch.optim.Optimizer, batch: Batch, schedule: Schedule) -> Batch:
+    with autocast(workers.device(), schedule.precision):
+        losses: Batch = network(batch)
+    optimiser.zero_grad()
+    losses["loss"].backward()
+    if schedule.clip_norm:
+        nn.utils.clip_grad_norm_(network.parameters(), schedule.clip_norm, foreach=True)
+    optimiser.step()
+    return {name: loss.detach() for name, loss in losses.items()}
+
+
+class _Training:
+    def __init__(self, objective: Objective, schedule: Schedule, folder: str, report: Report) -> None:
+        self.objective, self.schedule, self.folder = objective.to(workers.device()), schedule, folder
+        self.report = report if workers.rank() == 0 else lambda message: None
+        self.optimiser = build_optimiser(objective, schedule)
+        self.progress = Progress(**(checkpoints.load_last(folder, objective, self.optimiser) or {}))
+        self.network = DistributedDataParallel(objective) if workers.worker_count() > 1 else objective
+        self.steps = steps_per_epoch(objective.size, schedule.batch_size, workers.worker_count())
+        self.saved_at = time.monotonic()
+
+    def run(self) -> Progress:
+        schedule = self.schedule
+        self.report(
+            {
+                "event": "start",
+                "step": self.progress.step,
+                "steps": self.steps * schedule.epochs,
+                "workers": workers.worker_count(),
+                "global_batch": schedule.batch_size * workers.worker_count(),
+                "learning_rate": schedule.learning_rate,
+                "history": list(self.progress.history),
+            }
+        )
+        for epoch in range(len(self.progress.history), schedule.epochs):
+            self.finish_epoch(epoch, self.train_epoch(epoch))
+        checkpoints.load_best(self.folder, self.objective)
+        self.objective.eval()
+        return self.progress
+
+    def train_epoch(self, epoch: int) -> dict[str, float]:
+        progress, schedule, rank = self.progress, self.schedule, workers.rank()
+        batches = epoch_batches(self.objective.size, schedule, epoch, rank, workers.worker_count())
+        remaining = list(enumerate(batches, epoch * self.steps))[progress.step - epoch * self.steps :]
+
+        def load(item: tuple[int, np.ndarray]) -> Batch:
+            return self.objective.load(item[1], np.random.default_rng([schedule.seed, item[0], rank, 1]))
+
+        self.objective.train()
+        losses: list[Batch] = []
+        unchecked_images = 0
+        for (step, indices), batch in zip(remaining, loaded_ahead(load, remaining, workers.device()), strict=True):
+            torch.manual_seed(int(np.random.default_rng([schedule.seed, step, rank, 2]).integers(2**62)))
+            for group in self.optimiser.param_groups:
+                group["lr"] = group["peak"] * rate_factor(schedule, step / self.steps)
+            losses.append(train_step(self.network, self.optimiser, batch, schedule))
+            progress.step, unchecked_images = step + 1, unchecked_images + len(indices)
+            # Reading a loss makes a GPU wait, so it is done every few steps.
+            if progress.step % _STEPS_BETWEEN_CHECKS == 0 or progress.step % self.steps == 0:
+                self.check(torch.stack([each["loss"] for each in losses[-_STEPS_BETWEEN_CHECKS:]]), unchecked_images)
+                unchecked_images = 0
+        return {name: torch.stack([each[name] for each in losses]).mean().item() for name in losses[0]}
+
+    def check(self, recent_losses: Tensor, images: int) -> None:
+        losses, counts = zip(*workers.gather((recent_losses.mean().item(), images)), strict=True)
+        self.progress.images_seen += sum(counts)
+        loss = float(np.mean(losses))
+        if not math.isfinite(loss):
+            raise FirstreadError(
+                f"The loss is {loss} by step {self.progress.step}, so training has stopped. "
+                f"Lower {self.schedule.section}.learning_rate, or set {self.schedule.section}.precision=fp32."
+            )
+        self.report({"event": "step", "step": self.progress.step, "loss": loss})
+        if self.progress.step % self.steps and time.monotonic() - self.saved_at >= self.schedule.checkpoint_s:
+            self.save()
+
+    def save(self) -> None:
+        if workers.rank() == 0:
+            checkpoints.save_last(self.folder, self.objective, self.optimiser, asdict(self.progress))
+        self.saved_at = time.monotonic()
+
+    def finish_epoch(self, epoch: int, losses: dict[str, float]) -> None:
+        progress = self.progress
+        if workers.worker_count() > 1:
+            # Each worker has its own batch statistics from the last step; all must validate the same network.
+            for buffer in self.objective.buffers():
+                torch.distributed.broadcast(buffer, 0)
+        self.objective.eval()
+        with torch.no_grad(), autocast(workers.device(), self.schedule.precision):
+            figures = self.objective.validate()
+        score = figures.pop("score")
+        if score is None or progress.best_score is None or score >= progress.best_score:
+            progress.best_score, progress.best_epoch = score, epoch + 1
+            if workers.rank() == 0:
+                checkpoints.save_best(self.folder, self.objective, epoch + 1)
+        progress.history.append({"epoch": epoch + 1, "step": progress.step, **losses, **figures})
+        self.save()
+        workers.gather(None)
+        self.report({"event": "epoch", **progress.history[-1]})
+
+
+def fit(objective: Objective, schedule: Schedule, folder: str, report: Report = lambda message: None) -> Progress:
+    """Train, or resume from `folder`, and leave the objective with the weights of its best epoch."""
+    return _Training(objective, schedule, folder, report).run()
