@@ -1,0 +1,94 @@
+# What findings are said across words with: an organ and an attribute ("the heart is mildly enlarged").
+# An organ covers its own terms and those of its locations in modifiers.yaml.
+organs:
+  lung:
+    terms: [lung (field|parenchyma), pulmonary, parenchyma, parenchymal, lobe, hemithorax]
+    locations: [apex, upper_lobe, middle_lobe, lingula, lower_lobe, upper_zone, mid_zone, lower_zone, base, retrocardiac,
+      cardiophrenic_angle]
+  lung_volume: {terms: [(lung|pulmonary|inspiratory) volume]}
+  interstitium: {terms: [interstitium, interstitial, (interstitial|lung|bronchovascular|pulmonary) marking]}
+  vessels:
+    terms: [(pulmonary) vasculature|vascularity|vessel, (pulmonary) vascular (marking|pattern), pulmonary vein|venous]
+  bronchi: {terms: [bronchus, bronchial (wall), airway]}
+  pleura: {locations: [pleura]}
+  heart:
+    terms: [heart|cardiac (size|silhouette|shadow|contour|outline), cardiopericardial silhouette, cardiothoracic ratio, ctr]
+  heart_border: {terms: [heart|cardiac border|margin]}
+  chamber: {locations: [atrium, ventricle]}
+  cardiomediastinum: {terms: [cardiomediastinal|cardio_mediastinal (silhouette|contour|shadow|outline), cardiomediastinum]}
+  pericardium: {terms: [pericardium, pericardial (sac|space)]}
+  lymph_node: {terms: [(lymph) node, lymph, nodal]}
+  bowel: {terms: [(small|large) bowel, colon, colonic, gastric bubble], locations: [stomach]}
+  abdomen: {terms: [liver, hepatic, spleen, splenic, renal, kidney, adrenal, gallbladder, pelvic], locations: [abdomen]}
+  bone: {terms: [bone, bony, osseous, skeletal, skeleton], locations: [rib, clavicle, sternum]}
+  joint: {terms: [joint, knee, elbow, hip, ankle, wrist, suprapatellar], locations: [shoulder]}
+  soft_tissue: {terms: [soft tissues, subcutaneous (tissue), skin, wound, umbilical, inguinal, ventral], locations: [chest_wall]}
+  breast: {terms: [breast]}
+  limb: {terms: [leg, extremity, pedal, arm]}
+  chest: {terms: [chest, thorax, cardiopulmonary, cardio pulmonary, intrathoracic, cardiorespiratory]}
+  study: {terms: [study, exam, examination, radiograph, film, x ray, xray, cxr, appearance]}
+
+# There is one on each side, so a plural with no side means both.
+paired: [lung, hilum, costophrenic_angle, diaphragm, pleural_effusion, pneumothorax]
+# Only one side has them.
+one_sided: {lingula: left, middle_lobe: right}
+
+attributes:
+  normal: [normal, unremarkable, wnl, within (the) normal limit|limits|range, clear, sharp, intact, dry, midline, preserved,
+    normally, upper (limit|limits|range) (of) normal, top|high normal, nonenlarged, non enlarged, maintained,
+    well aerated|expanded|inflated, fully expanded|inflated]
+  well_placed: [well|appropriately|satisfactorily|correctly|adequately|properly positioned|placed|sited|situated,
+    good|appropriate|satisfactory|standard|expected|correct|adequate|proper|acceptable position|positioning|placement|location]
+  malpositioned: [malpositioned, malposition, misplaced, malplaced, dislodged, kinked, kink, kinking, misdirected, too deep,
+    (be) repositioned, repositioning, be advanced|retracted|pulled_back]
+  coiled: [coiled, coils, coiling, looped, curled]
+  abnormal: [abnormal]
+  enlarged: [enlarged, enlargement, enlarging, dilated, dilation, dilatation, bulky]
+  large: [large, big]
+  borderline: [borderline]
+  increased: [increased, increase]
+  decreased: [decreased, diminished, reduced, small, smaller, lower]
+  prominent: [prominent, prominence, fullness, accentuated, accentuation]
+  widened: [widened, widening, wide]
+  congested: [congested, engorged, distended, distension, distention]
+  indistinct: [indistinct, indistinctness]
+  coarse: [coarse, coarsened, coarsening]
+  thickened: [thickened, thickening]
+  cap: [cap, caps]
+  hazy: [hazy]
+  lucent: [lucent, lucency, lucencies]
+  blunted: [blunted, blunting, blunt, obliterated, obliteration]
+  obscured: [obscured, obscuration, obscuring, obscures, silhouetting, silhouetted, effaced, effacement]
+  shifted: [shift, shifted, shifting, deviated, deviation]
+  tortuous: [tortuous, tortuosity, unfolded, unfolding, uncoiled, uncoiling, elongated, elongation]
+  ectatic: [ectatic, ectasia]
+  calcified: [calcified, calcification, calcifications, calcific]
+  elevated: [elevated, elevation, raised, (too) high, high riding]
+  low: [(too) low, low lying]
+  flattened: [flattened, flattening, flat]
+  curved: [curvature, curve]
+  broken: [fractured, broken]
+  collapsed: [collapse, collapsed, compression]
+  fluid: [fluid, effusion, effusions]
+  air: [air, gas]
+  emphysema: [emphysema]
+  lesion: [lesion, lesions]
+
+# What it denies to call an organ normal, or a tube well placed.
+denials:
+  normal:
+    lung: [opacity]
+    heart: [cardiomegaly]
+    cardiomediastinum: [cardiomegaly, mediastinal_widening]
+    mediastinum: [mediastinal_widening]
+    vessels: [vascular_congestion]
+    hilum: [hilar_enlargement]
+    pleura: [pleural_abnormality]
+    costophrenic_angle: [costophrenic_blunting]
+    lung_volume: [low_lung_volumes, hyperinflation]
+    trachea: [mediastinal_shift]
+  well_placed:
+    endotracheal_tube: [malpositioned_endotracheal_tube]
+    enteric_tube: [malpositioned_enteric_tube]
+    central_venous_catheter: [malpositioned_central_line]
+    chest_tube: [malpositioned_chest_tube]

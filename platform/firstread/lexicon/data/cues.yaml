@@ -1,0 +1,110 @@
+# The words that give a sentence its structure. terms.py says what each kind of cue does.
+cues:
+  stop: [".", "!", "•", "0 )", "[ 0|a|b|c|d|e|i|ii|iii|iv )"]
+  break: [;, but, however, although, though, while, whilst, whereas, yet, except (for), apart|aside from, other than, besides,
+    otherwise, so|such that, with the exception of, there, nevertheless, therefore, thus, because, save for]
+  comma: [",", "[", ")"]
+  dash: ["-"]
+  colon: [":"]
+  and: [and, "&", as well as, plus, +]
+  or: [or, nor, and / or, and or, /]
+  versus: [versus, vs (.), v (.), alternatively]
+  with: [with, w /, along|together|associated with, accompanied by, in addition to, causing, resulting in, containing]
+  of: [of, changes of,
+    resolution|removal|clearing|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation of]
+  to: [to]
+  in: [in, within, at, "on", involving, involves, affecting, throughout, into, inside, distends, fills, occupies]
+  near: [over, overlying, overlies, overlie, near, adjacent to, behind, above, below, beneath, under, along, around, surrounding,
+    projecting|projects|projected|superimposed (over|on|upon), from, by, between, beyond, beside, abutting, toward, towards,
+    through, via, across, about, medial|lateral|superior|inferior|anterior|posterior|proximal|distal to, obscuring, obscures,
+    short of, past, to the level of]
+  over: [over, overlying, overlies, overlie, projecting|projects|projected (over|on|upon), to the level of]
+  passes: [courses, passes]
+  after: [after, following, since, despite, status post, s / p, post, given, in the setting|context|presence of,
+    placement|insertion|introduction of, compared|relative to|with, in comparison to|with, secondary to the, due to the]
+  link: [represent|represents|representing|reflect|reflects|reflecting|indicate|indicates|indicating, consistent|compatible with,
+    in keeping with, c / w, due|secondary|related|attributable|owing to, indicative|characteristic|typical|diagnostic of,
+    such as, including, e . g ., i . e ., to suggest|indicate|represent, corresponding|corresponds to, caused by, relate|relates to]
+  which: [which, that, where]
+  verb: [is, was, has, appears, remains, shows, showed, demonstrates, reveals, lies, ends, terminates, persists, measures, seems,
+    looks, does, did, courses, extends, fills, passes, continues, projects (over|on), overlies, represents, reflects]
+  plural_verb: [are, were, have, appear, remain, show, demonstrate, reveal, lie, terminate, persist, do, seem]
+  the: [the]
+  a: [a, an, some]
+  pronoun: [this, it, these, they, one]
+  part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course]
+
+  negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of, neither, never, nothing,
+    rather than, instead of, as opposed to, denies|denied|deny|denying, fails|failed to show|reveal|demonstrate|identify,
+    unremarkable for, ruled out for, w o]
+  not: [not, cannot, can t, no longer, isn|aren|wasn|weren|doesn|don|didn|hasn|haven|couldn t, unable|difficult|hard|impossible to]
+  seen: [seen, identified, visible, visualized, present, evident, apparent, appreciated, demonstrated, noted, detected, observed,
+    found, shown, appreciable, detectable, discernible, identifiable, perceptible, in place|situ, confirmed, reproduced, "yes"]
+  vaguely: [well, as well, as clearly, adequately, optimally]
+  states: [enlarged, widened, elevated, raised, flattened, blunted, tortuous, unfolded, prominent, dilated, congested,
+    calcified, shifted, deviated, increased, low]
+  absent: [absent, none, nil, negative, neg]
+  exclude: [exclude, excluding, rule out, r / o, ruling out]
+  excluded: [excluded, ruled out, excludable, discounted]
+  gone: [resolved, removed, cleared, gone, disappeared, discontinued, withdrawn, taken|pulled|come|fallen out, is|are (now) out,
+    explanted, evacuated, resected, excised, replaced by|with, exchanged for, d / c d|ed, dc d, extubated, extubation,
+    reexpanded, re expanded, subsided, pulled]
+  going: [resolution|removal|clearing|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation (of)]
+  partly: [partial, partially, partly, nearly, almost, near complete|completely|total, incomplete, incompletely, largely, mostly,
+    not (yet) completely|fully|entirely|totally, some, slight, slightly, further, continued, gradual]
+  planned: [should, must, will, to be, needs, until, ensure, assure, document, confirm, verify, before, prior to, awaiting]
+  hedge: [possible, possibly, probable, probably, poss|prob (.), likely, may, might, could, can, maybe, perhaps, questionable,
+    questionably, question (of), questioned, query, equivocal (for), suspected, suspect, presumed, presumably, presumptive,
+    potential, potentially, suggested, suggestion (of), possibility (of), unlikely, doubtful, uncertain|unclear if|whether,
+    indeterminate for, favored, favor, favors, favoring, consideration, a concern, (be) considered, consider, "?",
+    (in) the differential (diagnosis)]
+  hedged_link: [suggest, suggests, suggesting, suggestive (of|for), suspicious|concerning|worrisome|worrying|concern|suspicion for|of,
+    (the) differential (diagnosis|diagnoses|consideration|considerations) (would|also) includes|include|is|of, ddx,
+    considerations|possibilities include, correlate|correlation (clinically) for, differential (diagnosis)]
+  request: [evaluate|eval|assess|check|look|evaluation|assessment|screening|screen|monitor|workup (.) for, if, whether,
+    not assessed|evaluated, (in) case of, risk of|for, insensitive|sensitive|sensitivity (for|to), detection of, please]
+  history: [history|hx of, h / o, treated for, previous episode of]
+  change: [change, changes, changed, difference, different, altered, alteration, improvement, progression, deterioration]
+  compares: [(essentially|grossly) unchanged|stable|similar, as before]
+  anything: [abnormality, abnormalities, disease, process, processes, finding, findings, pathology, nothing acute|new]
+  all_clear: [nad, napd, nacpd, nothing acute|abnormal|significant|active]
+  unreadable: [nondiagnostic, non diagnostic, uninterpretable, unreadable, not (of) diagnostic (quality),
+    cannot be interpreted, inadequate|insufficient for diagnosis|interpretation|evaluation|assessment,
+    technically inadequate|unsatisfactory]
+  not_done: [cancelled, canceled, not (be) performed|done|obtained|acquired, no image|images|film|films, patient refused|declined,
+    report pending|to_follow, pending report|dictation, dictation pending, no report, see (the) separate|other|ct report]
+  adds: [also, additional, additionally, in addition, as well]
+  # Dropped before parsing, so that "no definite evidence of" reads as "no".
+  filler: [evidence, sign, signs, feature, features, definite, definitely, definitively, convincing, convincingly, obvious, clearly,
+    entirely, completely, fully, totally, significant, significantly, substantially, appreciably, radiographic,
+    radiographically, interval, any, been, be, being, now, currently, still, amount, degree, area, areas, region, regions,
+    component, element, very, grossly, overall, relatively, somewhat, would, most, confidently, reliably, readily, overt,
+    frank, discrete, suspicious, underlying, superimposed, associated, adjacent, early, developing, development, essentially,
+    either, all, subsequently, successfully, approx (.), dr ., cm, mm, size, sized, visibly, specific, much]
+
+headers:
+  findings: [(radiographic|imaging|chest) finding|findings, (final|original) report, report text, description, observations,
+    interpretation, result, results, comment, comments, findings (and|/|&) impression|impressions|conclusion]
+  impression: [(final) impression|impressions, conclusion, conclusions, opinion, summary, imp, assessment]
+  addendum: [addendum, addenda, addended (report), amendment, amended report, correction, corrected report, erratum]
+  history: [(clinical|patient|medical|relevant|brief) history|hx|indication|indications, "indication [ s )",
+    clinical (information|info|details|question|data|notes|statement|context), question, symptoms, signs and symptoms,
+    reason (for) (the|this) (exam|examination|study|request|referral), (underlying) medical condition, chief complaint,
+    admitting|provisional|clinical|referring diagnosis, request, wet read, preliminary report, pmh]
+  technique: [technique, comparison, comparisons, comparison study|studies|exam|film, exam, examination, procedure, study, views,
+    prior, priors]
+  closing: [recommendation, recommendations, "recommendation [ s )", notification, communication, signed by, dictated by, plan]
+
+# Phrases that mean none of the findings whose words they hold, and words that only look like misspelt ones.
+ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|glenoid cavity, soft tissue density, bone density,
+  fat density, needle aspiration, contrast infiltration, breast density|shadow, tumor marker, icd 0, icd code, not only,
+  gram negative, withdrawn by|to|into|slightly|approximately|about|0, pulled back, azygos|azygous lobe|fissure, air fluid level,
+  urinary tract infection, foley|urinary catheter, injection, inflection, rejection, scanning, sparring, upper airway,
+  post contrast, post procedure, calcified cartilage, costochondral calcification, pleural line, low grade, high grade,
+  lower than, higher than, in size, in appearance, in contour]
+
+# Fragments of British spellings, and the American ones that the terms use.
+spellings: {oedem: edem, oesoph: esoph, haem: hem, aemia: emia, paed: ped, aetiol: etiol, tumour: tumor, favour: favor,
+  isation: ization, ised: ized, artefact: artifact, metre: meter, calibre: caliber}
+plurals: {apex: apices, hilum: hila, sulcus: sulci, pneumothorax: pneumothoraces, hydropneumothorax: hydropneumothoraces,
+  hemothorax: hemothoraces, bronchus: bronchi, hemithorax: hemithoraces}

@@ -1,0 +1,95 @@
+# The nine kinds of modifier, each value with its terms. A value belongs to one kind, and is always a term for itself.
+laterality:
+  left: [left sided|side, lt (.), l sided, lul, lll, lmz, llz, luz, lij (vein|venous) (central) (catheter|line|cvc|cvl)]
+  right: [right sided|side, rt (.), r sided, rul, rml, rll, rmz, rlz, ruz, rij (vein|venous) (central) (catheter|line|cvc|cvl)]
+  bilateral: [bilaterally, bilat (.), b / l, both (sides), either side, each, bibasilar, bibasal, biapical, bihilar,
+    bi basilar|basal|apical, bibasally, left and|or|/ right (sided), right and|or|/ left (sided),
+    left (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) right,
+    right (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) left,
+    left >|< right, right >|< left, l >|< r, r >|< l, than (on|in|at) (the) left|right]
+location:
+  apex: [(lung|pulmonary) apex, apical, apically, biapical, bi apical]
+  upper_lobe: [rul, lul]
+  middle_lobe: [rml, mid lobe]
+  lingula: [lingular]
+  lower_lobe: [rll, lll]
+  upper_zone: [upper, upper (lung) zone|field, upper lung|chest|hemithorax, ruz, luz]
+  mid_zone: [mid, middle, mid|middle (lung) zone|field, mid|middle lung|chest|hemithorax, midlung (zone|field), midzone, rmz, lmz]
+  lower_zone: [lower, lower (lung) zone|field, lower lung|chest|hemithorax, rlz, llz]
+  base: [lung base, basal, basilar, basally, bibasilar, bibasal, bibasally, bi basilar|basal]
+  retrocardiac: [retro cardiac, behind the heart]
+  hilum: [hilar, hilus, perihilar, parahilar, infrahilar, suprahilar, bihilar, peri hilar]
+  costophrenic_angle: [costophrenic|costodiaphragmatic|cp (angle|sulcus|recess), sulcus]
+  cardiophrenic_angle: [cardiophrenic (sulcus|recess)]
+  fissure: [fissural]
+  pleura: [pleural (space|cavity|surface), pleurae]
+  diaphragm: [hemidiaphragm, diaphragmatic, hemi diaphragm, hemidiaphragmatic]
+  mediastinum: [mediastinal (contour|silhouette), paratracheal, aortopulmonary|ap window, subcarinal]
+  trachea: [tracheal, carina]
+  main_bronchus: [mainstem|main_stem (bronchus), bronchus intermedius, lobe bronchus]
+  aorta: [aortic (arch|knob|knuckle|contour), thoracic|ascending|descending aorta]
+  pulmonary_artery: [pulmonary arterial|trunk|outflow, main|right|left pa]
+  svc: [superior vena cava, brachiocephalic|innominate (vein)]
+  cavoatrial_junction: [cavoatrial|atriocaval|cavo_atrial (junction), svc (/) ra junction]
+  atrium: [(left|right) atrium|atrial|atria]
+  ventricle: [(left|right) ventricle|ventricular]
+  azygos_vein: [azygos|azygous (vein)]
+  esophagus: [esophageal]
+  stomach: [gastric]
+  abdomen: [abdominal, upper abdomen|quadrant, peritoneal]
+  rib: [costal, rib cage]
+  clavicle: [clavicular, midclavicle]
+  sternum: [sternal, manubrium]
+  spine: [spinal, vertebra, vertebrae, vertebral (body), endplate, thoracolumbar, t spine, midthoracic,
+    thoracic|lumbar|cervical|dorsal spine, compression|wedge|burst fracture]
+  shoulder: [glenohumeral, acromioclavicular, ac joint, humerus, humeral, scapula, scapular]
+  chest_wall: [axilla, axillary, thoracic wall]
+  neck: [supraclavicular, thyroid]
+size:
+  trace: [tiny, minute, miniscule, minuscule, punctate, sliver, very small]
+  small: [subcentimeter, sub centimeter]
+  large: [big, sizable, sizeable, huge, massive, bulky, giant]
+severity:
+  borderline: []
+  mild: [mildly, minimal, minimally, slight, slightly, minor, subtle, faint]
+  moderate: [moderately, modest, mild|small|mildly (to|/) moderate|moderately, medium]
+  severe: [severely, marked, markedly, extensive, advanced, gross, pronounced, florid, profound, substantial, massively,
+    moderate|moderately (to|/) severe|severely|marked|markedly]
+appearance:
+  patchy: []
+  linear: [streaky, bandlike, platelike, band|plate like, discoid, curvilinear, strandy]
+  nodular: [round, rounded, ovoid, oval, masslike, mass like, nodular shadow]
+  hazy: [ill|poorly defined, vague, fluffy, ground_glass|groundglass (opacity|opacification|change|attenuation), ggo]
+  dense: [confluent]
+  interstitial: [reticular, reticulonodular, interstitial (pulmonary) edema]
+  alveolar: [airspace, air space, alveolar (pulmonary) edema]
+  calcified: [calcific]
+  noncalcified: [non calcified, uncalcified]
+  cavitary: [cavitating]
+  spiculated: [irregular, lobulated]
+  loculated: [encysted, multiloculated]
+  layering: [free flowing]
+  displaced: []
+  nondisplaced: [non displaced, undisplaced]
+  tension: []
+distribution:
+  focal: [localized]
+  multifocal: [scattered, multilobar]
+  diffuse: [diffusely, widespread, generalized, throughout]
+  lobar: []
+  subsegmental: [segmental, sub segmental]
+number:
+  single: [solitary]
+  multiple: [several, numerous, innumerable, few, two, three, four, multilevel]
+chronicity:
+  acute: [subacute]
+  chronic: [longstanding, long standing, chronically]
+  old: [healed, healing, remote, nonacute, non acute]
+change:
+  new: [newly]
+  unchanged: [stable, persistent, persist, persists, persisting, persistence, similar, redemonstrated, redemonstration, again,
+    continued, ongoing, known, constant, static, as before, neither better nor worse]
+  improved: [improving, improvement, decreased, decreasing, decrease, resolving, smaller, diminished, residual, better,
+    reduced, reduction, regressed]
+  worsened: [worse, worsening, increased, increasing, increase, larger, enlarging, progressed, progression, progressive]
+  resolved: []

@@ -1,0 +1,150 @@
+"""The lexicon: the shipped findings and modifiers, with a user's additions checked and merged in."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from firstread.core.errors import FirstreadError, suggestion
+from firstread.core.storage import Location
+from firstread.lexicon.files import Additions, read_additions, shipped
+from firstread.lexicon.findings import MODIFIER_KINDS, Finding
+from firstread.lexicon.terms import TermTable, build_terms
+from firstread.lexicon.words import split_words
+
+_NEW_FINDING = {"type": "anatomical_finding", "criticality": 5, "location": "lung", "sided": True}
+_INHERITED = ("type", "criticality", "location", "sided")
+
+
+class Lexicon:
+    def __init__(self, findings: dict[str, Finding], modifiers: dict[str, dict[str, list[str]]], additions: Additions):
+        self.findings = findings
+        self.modifiers = modifiers
+        """For each kind, its values and their terms."""
+        self.additions = additions
+        self.kind_of = {value: kind for kind, values in modifiers.items() for value in values}
+        """The kind of each modifier value."""
+        self._ancestors = {name: self._climb(name) for name in findings}
+
+    @classmethod
+    def load(cls, extra: Location | None = None) -> "Lexicon":
+        """The shipped lexicon, with the additions in the YAML file `extra`."""
+        additions = Additions() if extra is None else read_additions(extra)
+        try:
+            lexicon = cls(_merged_findings(additions), _merged_modifiers(additions), additions)
+            if extra is not None:
+                _check_references(lexicon)
+        except FirstreadError as error:
+            raise FirstreadError(f"In the lexicon {extra}: {error}") from None
+        return lexicon
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = {"findings": list(self.findings.values()), "modifiers": self.modifiers, "additions": self.additions}
+        stored: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(parts))
+        return stored
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Lexicon":
+        findings = {finding.name: finding for finding in msgspec.convert(stored["findings"], list[Finding])}
+        return cls(findings, stored["modifiers"], msgspec.convert(stored["additions"], Additions))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Workers rebuild the term table faster than they could receive it.
+        return self.from_dict, (self.to_dict(),)
+
+    def ancestors(self, name: str) -> tuple[str, ...]:
+        """Every finding that `name` rolls up to, nearest first."""
+        return self._ancestors[name]
+
+    def descendants(self, name: str) -> tuple[str, ...]:
+        """Every finding that rolls up to `name`."""
+        return tuple(other for other, above in self._ancestors.items() if name in above)
+
+    @cached_property
+    def terms(self) -> TermTable:
+        """What each phrase means to the labeller."""
+        return build_terms(self.findings, self._ancestors, self.modifiers, self.additions)
+
+    def words(self) -> frozenset[str]:
+        """Every word of every term, in lower case and American spelling."""
+        return frozenset(word for phrase in self.terms for word in phrase if word.isalpha())
+
+    def _climb(self, name: str) -> tuple[str, ...]:
+        chain = [name]
+        while (parent := self.findings[chain[-1]].parent) is not None:
+            _require(parent, self.findings, f"parent of '{chain[-1]}'")
+            if parent in chain:
+                raise FirstreadError(f"'{parent}' rolls up to itself.")
+            chain.append(parent)
+        return tuple(chain[1:])
+
+
+def _require(name: str, choices: Iterable[str], role: str) -> None:
+    if name not in choices:
+        raise FirstreadError(f"'{name}' is unknown as a {role}.{suggestion(name, choices)}")
+
+
+def _merged_findings(additions: Additions) -> dict[str, Finding]:
+    entries = dict(shipped("findings"))
+    for name, given in additions.findings.items():
+        if name not in entries:
+            if "terms" not in given and "phrase" not in given:
+                raise FirstreadError(f"the new finding '{name}' needs terms.{suggestion(name, entries)}")
+            parent = entries.get(str(given.get("parent")))
+            inherited = {field: parent.get(field, False) for field in _INHERITED} if parent else _NEW_FINDING
+            entries[name] = inherited | {"phrase": name.replace("_", " ")}
+        # The user's terms are plain text, so they stay in the additions, apart from the shipped patterns.
+        _checked(name, entries[name] | given)
+        entries[name] = entries[name] | {field: value for field, value in given.items() if field != "terms"}
+    return {name: _checked(name, entry) for name, entry in entries.items()}
+
+
+def _checked(name: str, entry: dict[str, Any]) -> Finding:
+    if entry.get("parent") in ("", "null"):
+        entry = entry | {"parent": None}
+    try:
+        return msgspec.convert(entry | {"name": name}, Finding, strict=False)
+    except msgspec.ValidationError as error:
+        raise FirstreadError(f"finding '{name}': {error}.") from None
+
+
+def _merged_modifiers(additions: Additions) -> dict[str, dict[str, list[str]]]:
+    merged = {kind: dict(values) for kind, values in shipped("modifiers").items()}
+    for kind, values in additions.modifiers.items():
+        _require(kind, MODIFIER_KINDS, "kind of modifier")
+        for value in values.keys() - merged[kind].keys():
+            if kind == "laterality":
+                _require(value, merged[kind], "laterality")
+            if not (value.isidentifier() and value.islower()):
+                raise FirstreadError(f"the modifier '{value}' must be in snake_case.")
+            if other := next((other for other in merged if value in merged[other]), None):
+                raise FirstreadError(f"'{value}' is already a value of {other}.")
+        merged[kind] |= {value: [] for value in values if value not in merged[kind]}
+    return merged
+
+
+def _check_references(lexicon: Lexicon) -> None:
+    anatomy, grammar, additions = shipped("anatomy"), shipped("cues"), lexicon.additions
+    places = [*anatomy["organs"], *lexicon.modifiers["location"]]
+    for finding in (lexicon.findings[name] for name in additions.findings):
+        for place in (finding.location, *finding.wrong_sites):
+            _require(place, places, f"location of '{finding.name}'")
+        for organ in (*finding.signs, *finding.not_in):
+            _require(organ, [*places, *lexicon.findings], f"organ of '{finding.name}'")
+        for attribute in (attribute for attributes in finding.signs.values() for attribute in attributes):
+            _require(attribute, anatomy["attributes"], f"sign of '{finding.name}'")
+    for kind in additions.cues:
+        _require(kind, grammar["cues"], "kind of cue")
+    for section in additions.headers:
+        _require(section, grammar["headers"], "section")
+    lists = [
+        *(given.get("terms", []) for given in additions.findings.values()),
+        *(terms for values in additions.modifiers.values() for terms in values.values()),
+        *additions.cues.values(),
+        *additions.headers.values(),
+        additions.ignore,
+    ]
+    for term in (term for terms in lists for term in terms):
+        if not split_words(term):
+            raise FirstreadError(f"the term '{term}' has no word in it.")

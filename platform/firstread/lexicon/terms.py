@@ -1,0 +1,198 @@
+"""The term table: every phrase of the lexicon, expanded, with all that it means."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, product
+from typing import Final
+
+import msgspec
+
+from firstread.lexicon.files import Additions, shipped
+from firstread.lexicon.findings import Finding
+from firstread.lexicon.words import plural, split_words
+
+Words = tuple[str, ...]
+
+
+class Cue:
+    """The kinds of cue in cues.yaml, as bits. Plain integers, which combine many times faster than an IntFlag."""
+
+    STOP: Final = 1 << 0  # ends a sentence
+    BREAK: Final = 1 << 1  # ends a clause
+    COMMA: Final = 1 << 2
+    DASH: Final = 1 << 3
+    COLON: Final = 1 << 4
+    AND: Final = 1 << 5
+    OR: Final = 1 << 6
+    VERSUS: Final = 1 << 7
+    WITH: Final = 1 << 8
+    OF: Final = 1 << 9
+    TO: Final = 1 << 10
+    IN: Final = 1 << 11  # what follows holds the finding
+    NEAR: Final = 1 << 12  # what follows is a landmark
+    AFTER: Final = 1 << 13  # what follows is a circumstance
+    LINK: Final = 1 << 14  # what follows explains the finding
+    WHICH: Final = 1 << 15
+    VERB: Final = 1 << 16
+    PLURAL_VERB: Final = 1 << 17
+    THE: Final = 1 << 18
+    A: Final = 1 << 19
+    PRONOUN: Final = 1 << 20
+    PART: Final = 1 << 21  # the sentence is about part of a tube, or one of several
+    NEGATION: Final = 1 << 22  # denies what follows
+    NOT: Final = 1 << 23  # takes its meaning from the next cue
+    SEEN: Final = 1 << 24
+    ABSENT: Final = 1 << 25  # denies what came before
+    EXCLUDE: Final = 1 << 26
+    EXCLUDED: Final = 1 << 27
+    GONE: Final = 1 << 28  # what came before is there no more
+    GOING: Final = 1 << 29  # what follows is there no more
+    PARTLY: Final = 1 << 30  # undoes GONE and GOING
+    PLANNED: Final = 1 << 31  # likewise
+    HEDGE: Final = 1 << 32
+    HEDGED_LINK: Final = 1 << 33
+    REQUEST: Final = 1 << 34  # what follows is asked about, and not reported
+    HISTORY: Final = 1 << 35
+    CHANGE: Final = 1 << 36  # takes a negation upon itself
+    COMPARES: Final = 1 << 37
+    ANYTHING: Final = 1 << 38  # stands for any finding
+    ALL_CLEAR: Final = 1 << 39
+    UNREADABLE: Final = 1 << 40
+    NOT_DONE: Final = 1 << 41
+    ADDS: Final = 1 << 42
+    FILLER: Final = 1 << 43
+    VAGUELY: Final = 1 << 46  # softens "not seen" to a hedge
+    STATES: Final = 1 << 47  # after an organ, makes a statement: "heart enlarged"
+    OVER: Final = 1 << 48  # a landmark that a tube's tip may lie in
+    PASSES: Final = 1 << 49  # a tube goes through what follows
+    # The parser's own.
+    DOUBTED: Final = 1 << 44  # hedges what came before
+    ABUTS: Final = 1 << 45  # follows the phrase before with no word between
+
+
+class Term(msgspec.Struct):
+    """What a phrase means. Most mean one thing; "bibasilar" is a side, a location and an organ."""
+
+    findings: tuple[str, ...] = ()
+    modifiers: dict[str, str] = {}
+    organs: tuple[str, ...] = ()
+    """What it names or is part of, narrowest first."""
+    implied_side: str | None = None
+    """The side, unless the report gives one."""
+    attributes: tuple[str, ...] = ()
+    cue: int = 0
+    header: str | None = None
+
+
+TermTable = dict[Words, Term]
+
+
+def expand(pattern: str) -> Iterator[Words]:
+    """The phrases of a pattern, in which a|b is a choice, (a|b) an optional choice and a_b two words."""
+    slots = []
+    for slot in pattern.split():
+        optional = slot.startswith("(")
+        choices = [tuple(choice.split("_")) for choice in (slot[1:-1] if optional else slot).split("|")]
+        slots.append([*choices, ()] if optional else choices)
+    return (tuple(chain.from_iterable(choice)) for choice in product(*slots))
+
+
+def _expand_all(patterns: Iterable[str]) -> list[Words]:
+    return [phrase for pattern in patterns for phrase in expand(pattern)]
+
+
+class _Builder:
+    """Collects meanings. A phrase listed in several places gets them all."""
+
+    def __init__(self, ancestors: dict[str, tuple[str, ...]], equipment: set[str]):
+        anatomy = shipped("anatomy")
+        self.table: TermTable = defaultdict(Term)
+        self._ancestors, self._equipment = ancestors, equipment
+        self._organ_of = {
+            location: organ for organ, entry in anatomy["organs"].items() for location in entry.get("locations", ())
+        }
+
+    def finding(self, name: str, phrases: Iterable[Words]) -> None:
+        for phrase in phrases:
+            term = self.table[phrase]
+            if name not in term.findings:
+                term.findings += (name,)
+                if name in self._equipment:
+                    term.organs += (name, *self._ancestors[name])
+
+    def modifier(self, kind: str, value: str, phrases: Iterable[Words]) -> None:
+        for phrase in phrases:
+            term = self.table[phrase]
+            term.modifiers[kind] = value
+            if kind == "location" and value not in term.organs:
+                term.organs += tuple(dict.fromkeys((value, self._organ_of.get(value, value))))
+                term.implied_side = shipped("anatomy")["one_sided"].get(value)
+
+    def grammar(self, cues: dict[str, list[Words]], headers: dict[str, list[Words]], ignored: list[Words]) -> None:
+        for kind, phrases in cues.items():
+            for phrase in phrases:
+                self.table[phrase].cue |= getattr(Cue, kind.upper())
+        for section, phrases in headers.items():
+            for phrase in phrases:
+                self.table[phrase].header = section
+        for phrase in ignored:
+            self.table[phrase] = Term()
+
+    def with_plurals(self) -> TermTable:
+        paired = set(shipped("anatomy")["paired"])
+        table = dict(self.table)
+        for phrase, term in self.table.items():
+            if not (term.findings or term.organs) or not phrase[-1].isalpha():
+                continue
+            many = (*phrase[:-1], plural(phrase[-1]))
+            both = not term.implied_side and not paired.isdisjoint((*term.findings, *term.organs))
+            listed = table.get(many, term)
+            table[many] = msgspec.structs.replace(
+                listed,
+                findings=listed.findings or term.findings,
+                organs=listed.organs or term.organs,
+                implied_side="bilateral" if both else term.implied_side,
+            )
+        return table
+
+
+def build_terms(
+    findings: dict[str, Finding],
+    ancestors: dict[str, tuple[str, ...]],
+    modifiers: dict[str, dict[str, list[str]]],
+    additions: Additions,
+) -> TermTable:
+    anatomy, grammar = shipped("anatomy"), shipped("cues")
+    equipment = {name for name, finding in findings.items() if finding.is_equipment}
+
+    built_in = _Builder(ancestors, equipment)
+    for name, finding in findings.items():
+        built_in.finding(name, [*_expand_all(finding.terms), split_words(finding.phrase)])
+    for kind, values in modifiers.items():
+        for value, patterns in values.items():
+            built_in.modifier(kind, value, [*_expand_all(patterns), split_words(value)])
+    for organ, entry in anatomy["organs"].items():
+        for phrase in _expand_all(entry.get("terms", ())):
+            built_in.table[phrase].organs += (organ,)
+    for attribute, patterns in anatomy["attributes"].items():
+        for phrase in _expand_all(patterns):
+            built_in.table[phrase].attributes += (attribute,)
+    built_in.grammar(
+        {kind: _expand_all(patterns) for kind, patterns in grammar["cues"].items()},
+        {section: _expand_all(patterns) for section, patterns in grammar["headers"].items()},
+        _expand_all(grammar["ignore"]),
+    )
+
+    own = _Builder(ancestors, equipment)
+    for name, given in additions.findings.items():
+        phrases = [*given.get("terms", ()), *([given["phrase"]] if "phrase" in given else ())]
+        own.finding(name, map(split_words, phrases))
+    for kind, values in additions.modifiers.items():
+        for value, terms in values.items():
+            own.modifier(kind, value, map(split_words, terms))
+    own.grammar(
+        {kind: list(map(split_words, terms)) for kind, terms in additions.cues.items()},
+        {section: list(map(split_words, terms)) for section, terms in additions.headers.items()},
+        [form for phrase in map(split_words, additions.ignore) for form in (phrase, (*phrase[:-1], plural(phrase[-1])))],
+    )
+    return built_in.with_plurals() | own.with_plurals()

@@ -1,0 +1,48 @@
+"""How text is cut into words and spelt. Terms and reports go through the same steps, so they match."""
+
+import re
+from functools import cache
+
+from firstread.lexicon.files import shipped
+
+# A blank such as [**Name 1**] is one word. A hyphen counts as a dash only after a space, for lines also wrap at hyphens.
+WORD = re.compile(
+    r"([a-z]+|\d+(?:\.\d+)?(?:st\b|nd\b|rd\b|th\b)?|[.,:;/?!)&<>+•]|\[\*\*[^\]]{0,80}\*\*\]|\[|(?<!\S)-|--|[^\W\d_]+)"
+)
+# Each character maps to one, so that offsets hold. "(" becomes "[" because patterns use it for optional words.
+_PLAIN = str.maketrans(
+    {"(": "[", "İ": "i", "\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2212": "-"}
+    | dict.fromkeys("·●▪◦‣■\uf0b7", "•")
+    | {"\u2014": ","}
+)
+NUMBER = "0"
+
+
+def fold(text: str) -> str:
+    """Text of the same length in lower case, with one form of each punctuation mark."""
+    return (text.replace("(", "[") if text.isascii() else text.translate(_PLAIN)).lower()
+
+
+@cache
+def _british() -> re.Pattern[str]:
+    return re.compile("|".join(shipped("cues")["spellings"]))
+
+
+def respell(word: str) -> str:
+    """The form of a word that terms use: American spelling, and one sign for every number."""
+    if word[0].isdigit():
+        return NUMBER
+    return "-" if word == "--" else _british().sub(lambda match: shipped("cues")["spellings"][match[0]], word)
+
+
+def split_words(text: str) -> tuple[str, ...]:
+    return tuple(respell(word) for word in WORD.findall(fold(text)))
+
+
+def plural(word: str) -> str:
+    irregular: dict[str, str] = shipped("cues")["plurals"]
+    if word in irregular:
+        return irregular[word]
+    if word.endswith("y") and word[-2:-1] not in "aeou":
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")

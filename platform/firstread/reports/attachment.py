@@ -1,0 +1,167 @@
+"""Attaches modifiers to the right finding, and lends a side or place to findings that share one."""
+
+import msgspec
+
+from firstread.lexicon import Finding
+from firstread.lexicon.terms import Cue
+from firstread.reports.phrases import CONJUNCTIONS, LINKS, LIST_JOINS, PREPOSITIONS, VERBS, Phrase
+
+_REACH = 12  # phrases
+_PLACE = ("laterality", "location")
+_LOBE_FOR = {"upper_zone": "upper_lobe", "mid_zone": "middle_lobe", "lower_zone": "lower_lobe"}
+_ADJECTIVE_JOINS = LIST_JOINS | Cue.TO | Cue.HEDGE | Cue.A | Cue.THE
+
+Modifiers = dict[str, str]
+
+
+class Group(msgspec.Struct, gc=False):
+    """A phrase that holds a finding, with the phrases that describe it, in the order of the text."""
+
+    index: int
+    head: Phrase
+    parts: list[Phrase]
+
+
+def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Group]:
+    """Gives each phrase without a finding to the one it describes."""
+    groups = [Group(index, clause[index], []) for index in heads]
+    if len(heads) == len(clause):
+        for group in groups:
+            group.parts.append(group.head)
+        return groups
+    upcoming, trailing = 0, False
+    for index, phrase in enumerate(clause):
+        if upcoming < len(heads) and index == heads[upcoming]:
+            groups[upcoming].parts.append(phrase)
+            upcoming, trailing = upcoming + 1, False
+        elif phrase.lead & Cue.AFTER and upcoming and not phrase.modifiers:
+            trailing = False
+        elif phrase.used or not (phrase.modifiers or phrase.organs):
+            continue
+        elif upcoming < len(heads) and (not upcoming or _leads_up_to(clause, index, heads[upcoming], trailing)):
+            groups[upcoming].parts.append(phrase)
+        elif not _changes_subject(clause, index, heads[upcoming - 1]):
+            groups[upcoming - 1].parts.append(phrase)
+            trailing = True
+    return groups
+
+
+def _leads_up_to(clause: list[Phrase], index: int, head: int, trailing: bool) -> bool:
+    """Whether a phrase between two findings describes the second: "atelectasis, and small left and large right effusions"."""
+    phrase = clause[index]
+    between = clause[index + 1 : min(head + 1, index + _REACH)]
+    if all(after.lead & Cue.OF for after in between) and not phrase.lead & PREPOSITIONS:
+        return not phrase.organs
+    if phrase.lead & (PREPOSITIONS | VERBS | Cue.ABUTS | Cue.OF | Cue.COLON):
+        return False
+    if any(not after.lead & _ADJECTIVE_JOINS or after.lead & ~_ADJECTIVE_JOINS for after in between):
+        return False
+    placed = any(kind in phrase.modifiers for kind in _PLACE)
+    if trailing and placed:
+        return False
+    return not (phrase.lead & Cue.COMMA and between[0].lead & Cue.COMMA and (placed or "change" in phrase.modifiers))
+
+
+def _changes_subject(clause: list[Phrase], index: int, head: int) -> bool:
+    """Whether the phrase belongs to a circumstance or to something that the lexicon does not know."""
+    for place in range(index, max(head, index - _REACH), -1):
+        phrase = clause[place]
+        if phrase.lead & (Cue.NEGATION | Cue.AFTER | Cue.REQUEST | Cue.HISTORY) or (phrase.used and place < index):
+            return True
+        if phrase.lead & LINKS and phrase.has_unknown:
+            return True
+    return False
+
+
+def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
+    """The finding's modifiers, once for each place it is in: "large on the left and small on the right" is two."""
+    if len(group.parts) == 1:
+        return [_finish(dict(group.head.modifiers), group.head.implied_side)]
+    shared: Modifiers = {}
+    sites: list[Modifiers] = []
+    implied: list[str | None] = []
+    pending: Modifiers = {}
+    joined = False
+    for part in group.parts:
+        modifiers = _usable(part, group.head, finding)
+        joined = joined or bool(part.lead & LIST_JOINS) or (part.lead & Cue.ABUTS and "laterality" in modifiers) > 0
+        if not any(kind in modifiers for kind in _PLACE) and not (part.implied_side and not sites):
+            if joined and sites and part is not group.head:
+                pending |= modifiers
+            else:
+                shared = modifiers | shared if part.lead & ~LIST_JOINS or part is not group.head else shared | modifiers
+                pending |= modifiers if part is not group.head else {}
+            continue
+        last = sites[-1] if sites else None
+        if last is not None and not (joined and any(kind in last and kind in modifiers for kind in _PLACE)):
+            sites[-1] = pending | modifiers | last
+            implied[-1] = implied[-1] or part.implied_side
+        elif last is not None and finding.is_equipment and part.lead & PREPOSITIONS:
+            pass
+        else:
+            sites.append(pending | modifiers)
+            implied.append(part.implied_side)
+        pending, joined = {}, False
+    if not sites:
+        return [_finish(shared | pending, group.head.implied_side)]
+    _share_places(sites)
+    whole = pending | shared
+    return _merged([_finish(whole | site, side or group.head.implied_side) for site, side in zip(sites, implied, strict=True)])
+
+
+def _usable(part: Phrase, head: Phrase, finding: Finding) -> Modifiers:
+    """A landmark gives its side, but a nodule over a rib is not in the rib."""
+    if part is head or not part.lead & (PREPOSITIONS | Cue.TO):
+        return part.modifiers
+    kept = {kind: value for kind, value in part.modifiers.items() if kind in (*_PLACE, "distribution", "number")}
+    in_lung = any(name in ("lung", "hilum", "costophrenic_angle") for organ in part.organs for name in organ.term.organs)
+    if part.lead & Cue.NEAR and not in_lung and not (finding.is_equipment and part.lead & Cue.OVER):
+        kept.pop("location", None)
+    if finding.is_equipment and kept.get("location") == "pulmonary_artery":
+        kept.pop("laterality", None)
+    return kept
+
+
+def _share_places(sites: list[Modifiers]) -> None:
+    """Completes "right middle and lower lobes" and "left and right bases"."""
+    for before, site in zip(sites, sites[1:], strict=False):
+        if "laterality" in before:
+            site.setdefault("laterality", before["laterality"])
+    for site, after in zip(sites[-2::-1], sites[::-1], strict=False):
+        for kind in _PLACE:
+            if kind in after:
+                site.setdefault(kind, after[kind])
+        if after.get("location", "").endswith("_lobe") and site.get("location") in _LOBE_FOR:
+            site["location"] = _LOBE_FOR[site["location"]]
+
+
+def _finish(site: Modifiers, implied_side: str | None) -> Modifiers:
+    if implied_side and "laterality" not in site:
+        site["implied"] = implied_side
+    return site
+
+
+def _merged(sites: list[Modifiers]) -> list[Modifiers]:
+    """Sites that differ only in their side are one, and bilateral."""
+    merged: dict[frozenset[tuple[str, str]], Modifiers] = {}
+    for site in sites:
+        same = merged.setdefault(frozenset(item for item in site.items() if item[0] != "laterality"), site)
+        if same.get("laterality") != site.get("laterality"):
+            same["laterality"] = "bilateral"
+    return list(merged.values())
+
+
+def shares_place(clause: list[Phrase], earlier: Group, later: Group) -> tuple[bool, bool]:
+    """Whether the later finding may borrow the earlier one's place, and whether the earlier may borrow the later's."""
+    lead = 0
+    for phrase in clause[max(earlier.index + 1, later.index - _REACH) : later.index + 1]:
+        lead |= phrase.lead
+    own = later.head.lead
+    if own & (Cue.NEGATION | Cue.DASH) or lead & Cue.AFTER:
+        return False, False
+    explains = lead & (LINKS | Cue.HEDGE | Cue.WITH | Cue.WHICH | Cue.VERSUS) or own & (Cue.IN | Cue.NEAR | Cue.OF)
+    listed = own & CONJUNCTIONS or (own & Cue.ABUTS and not later.head.modifiers)
+    placed_after = not any(kind in later.head.modifiers for kind in _PLACE)
+    alternative = own & Cue.COMMA and later.head.status is not earlier.head.status or own & Cue.COMMA and not later.head.modifiers
+    backward = (listed or own & (Cue.WITH | Cue.COMMA)) and placed_after or lead & LINKS or own & (Cue.IN | Cue.NEAR | Cue.OF | Cue.OR)
+    return bool(explains or listed or alternative), bool(backward)

@@ -1,0 +1,152 @@
+"""Settles what cues mean together: "not" + "excluded" is a hedge, "not" + "resolved" nothing, "no" + "change" no denial."""
+
+from firstread.lexicon.terms import Cue, Term
+from firstread.reports.scanning import UNKNOWN, Token
+
+_UNCHANGED = Term(modifiers={"change": "unchanged"})
+_IMPROVED = Term(modifiers={"change": "improved"})
+_VERBS = Cue.VERB | Cue.PLURAL_VERB
+_PAUSES = Cue.COMMA | Cue.BREAK | Cue.AND | Cue.DASH
+_PREPOSITIONS = Cue.IN | Cue.NEAR | Cue.AFTER
+_NEEDS_CONTEXT = Cue.NEGATION | Cue.NOT | Cue.ABSENT | Cue.EXCLUDE | Cue.EXCLUDED | Cue.GONE | Cue.GOING | Cue.HEDGE
+_REACH = 4  # how many tokens apart two cues may stand
+
+
+def settle_cues(tokens: list[Token]) -> None:
+    for index, token in enumerate(tokens):
+        cue = token.cue
+        if not cue & _NEEDS_CONTEXT:
+            continue
+        if cue & Cue.NEGATION:
+            _settle_negation(tokens, index)
+        elif cue & Cue.NOT:
+            _settle_not(tokens, index)
+        elif cue & (Cue.GONE | Cue.GOING):
+            _settle_gone(tokens, index)
+        elif cue & Cue.EXCLUDE:
+            token.cue = Cue.HEDGE
+        elif cue & Cue.EXCLUDED:
+            token.cue = Cue.DOUBTED if _follows(tokens, index, Cue.PLANNED | Cue.HEDGE) else Cue.ABSENT
+            if tokens[index + 1 : index + 2] and tokens[index + 1].cue & Cue.NEAR:
+                token.cue = 0  # "excluded from the field of view"
+        elif cue & Cue.ABSENT:
+            if _names_something(tokens, index + 1) and not _follows(tokens, index, Cue.COLON | Cue.DASH, reach=1):
+                token.cue = Cue.NEGATION
+        elif _hedges_backward(tokens, index):
+            token.cue = Cue.DOUBTED
+
+
+def _drop(token: Token) -> None:
+    token.term, token.cue = UNKNOWN, Cue.FILLER
+
+
+def _follows(tokens: list[Token], index: int, cues: int, reach: int = _REACH) -> bool:
+    for token in reversed(tokens[max(index - reach, 0) : index]):
+        if token.cue & cues:
+            return True
+        if token.cue & _PAUSES or token.term.findings:
+            break
+    return False
+
+
+def _names_something(tokens: list[Token], index: int) -> bool:
+    if index >= len(tokens):
+        return False
+    token = tokens[index]
+    return bool(token.term.findings or token.term.organs or token.term.modifiers or token.cue & Cue.ANYTHING)
+
+
+def _absorbed_by_change(tokens: list[Token], index: int) -> bool:
+    """Turns "no change", "not improved" and "no increase in" into the modifier "unchanged"."""
+    for place in range(index + 1, min(index + _REACH, len(tokens))):
+        token = tokens[place]
+        trend = token.term.modifiers.get("change") in ("improved", "worsened")
+        # In "no increased opacity" and "no worsening or new edema" the trend only describes what is denied.
+        describes = _names_something(tokens, place + 1) or any(t.cue & Cue.OR for t in tokens[place + 1 : place + 2])
+        if token.cue & Cue.CHANGE or (trend and not describes):
+            for absorbed in tokens[index:place]:
+                _drop(absorbed)
+            token.term, token.cue = _UNCHANGED, Cue.COMPARES
+            return True
+        if token.term.findings or token.term.organs or token.cue & ~(Cue.PARTLY | Cue.SEEN):
+            break
+    return False
+
+
+def _settle_negation(tokens: list[Token], index: int) -> None:
+    if _absorbed_by_change(tokens, index):
+        return
+    after = tokens[index + 1].cue if index + 1 < len(tokens) else Cue.BREAK
+    if after & (Cue.BREAK | Cue.COMMA | Cue.DASH) and _follows(tokens, index, Cue.COLON | Cue.DASH, reach=1):
+        tokens[index].cue = Cue.ABSENT  # "Pneumothorax: no"
+    elif after & Cue.GOING:
+        tokens[index].cue = tokens[index + 1].cue = 0  # "no resolution of"
+
+
+def _settle_not(tokens: list[Token], index: int) -> None:
+    if _absorbed_by_change(tokens, index):
+        return
+    negator = tokens[index]
+    vague = False
+    for place in range(index + 1, min(index + _REACH, len(tokens))):
+        token = tokens[place]
+        if token.cue & (Cue.EXCLUDE | Cue.EXCLUDED):
+            _drop(negator)
+            token.cue = Cue.HEDGE
+            forward = token.term.cue & Cue.EXCLUDE or any(t.cue & Cue.COLON for t in tokens[place + 1 : place + 2])
+            if not forward or _hedges_backward(tokens, place):
+                token.cue = Cue.DOUBTED
+            return
+        if token.cue & Cue.GONE:
+            _drop(negator)
+            token.term, token.cue = token.term if token.term.findings else _UNCHANGED, 0
+            return
+        if token.cue & (Cue.SEEN | Cue.HEDGE):
+            lists = any(t.cue & Cue.COLON for t in tokens[place + 1 : place + 2])
+            if lists or (token.cue & Cue.SEEN and _names_something(tokens, place + 1) and not _has_subject(tokens, index)):
+                negator.cue = Cue.NEGATION
+                _drop(token)
+            elif token.cue & Cue.HEDGE and not _hedges_backward(tokens, place):
+                _drop(token)
+            else:
+                _drop(negator)
+                token.cue = Cue.DOUBTED | Cue.VAGUELY if vague else Cue.ABSENT
+            return
+        if token.cue & Cue.VAGUELY:
+            vague = True
+            _drop(token)
+        elif token.term is not UNKNOWN and not token.cue & (_VERBS | Cue.PARTLY):
+            return
+
+
+def _has_subject(tokens: list[Token], index: int) -> bool:
+    return any(token.term.findings for token in tokens[max(index - _REACH, 0) : index])
+
+
+def _settle_gone(tokens: list[Token], index: int) -> None:
+    token = tokens[index]
+    if _follows(tokens, index, Cue.PARTLY, reach=1):
+        tokens[index - 1].term, tokens[index - 1].cue = _IMPROVED, 0
+        token.term, token.cue = _IMPROVED, 0
+    elif _follows(tokens, index, Cue.PLANNED | Cue.REQUEST | Cue.HEDGE):
+        token.term, token.cue = token.term if token.term.findings else UNKNOWN, 0
+    elif token.term.findings:
+        return  # "extubated" names the tube and removes it
+    elif token.cue & Cue.GONE:
+        if _names_something(tokens, index + 1) and not _follows(tokens, index, _VERBS) and not _has_subject(tokens, index):
+            token.cue = Cue.GOING  # "resolved left effusion"
+    elif index and tokens[index - 1].term.findings and not token.cue & Cue.OF:
+        token.cue = Cue.GONE  # "chest tube removal"
+
+
+def _hedges_backward(tokens: list[Token], index: int) -> bool:
+    """Whether the hedge has nothing of its own to qualify, as in "an effusion may be present"."""
+    for token in tokens[index + 1 : index + _REACH]:
+        if token.cue & Cue.SEEN:
+            return True
+        if token.cue & (_PAUSES | _PREPOSITIONS):
+            # "likely from edema" and "possibly, in part, edema" go on to a cause.
+            return _follows(tokens, index, _VERBS | Cue.COLON | Cue.NOT) or _has_subject(tokens[index - 1 : index], 1)
+        if not token.cue & (_VERBS | Cue.HEDGE | Cue.ADDS):
+            return False
+    return index + _REACH >= len(tokens)

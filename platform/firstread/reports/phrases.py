@@ -1,0 +1,161 @@
+"""Phrasal grouping: a sentence becomes clauses of phrases, each phrase with at most one finding."""
+
+import msgspec
+
+from firstread.core.records import Status
+from firstread.lexicon.terms import Cue
+from firstread.reports.scanning import UNKNOWN, Token
+
+VERBS = Cue.VERB | Cue.PLURAL_VERB
+LINKS = Cue.LINK | Cue.HEDGED_LINK
+PREPOSITIONS = Cue.IN | Cue.NEAR | Cue.AFTER
+CONJUNCTIONS = Cue.AND | Cue.OR | Cue.VERSUS
+LIST_JOINS = CONJUNCTIONS | Cue.COMMA
+BACKWARD = Cue.ABSENT | Cue.GONE | Cue.DOUBTED
+_FORWARD = Cue.NEGATION | Cue.NOT | Cue.GOING | Cue.HEDGE | Cue.REQUEST | Cue.HISTORY
+_PUNCTUATION = Cue.BREAK | Cue.DASH | Cue.COLON
+_DETERMINERS = Cue.THE | Cue.A
+_LEADS = (
+    VERBS | LINKS | PREPOSITIONS | LIST_JOINS | BACKWARD | _FORWARD | _PUNCTUATION | _DETERMINERS
+) | (Cue.WITH | Cue.OF | Cue.TO | Cue.WHICH)
+_OPENS_NOUN_PHRASE = frozenset(("laterality", "size", "severity", "change"))
+
+
+class Phrase(msgspec.Struct, gc=False):
+    lead: int
+    """The cues that come before its first word."""
+    first: Token | None = None
+    head: Token | None = None
+    """The finding that it names."""
+    modifiers: dict[str, str] = {}
+    organs: list[Token] = []
+    attributes: list[Token] = []
+    implied_side: str | None = None
+    marks: int = 0
+    """The cues among its words."""
+    has_unknown: bool = False
+    status: Status | None = Status.PRESENT
+    """None where the report only asks or recalls."""
+    gone: bool = False
+    used: bool = False
+    """Its organs belong to an attribute, so its modifiers are no other finding's."""
+
+    @property
+    def is_predicate(self) -> bool:
+        """Whether it reads "heart enlarged" rather than "enlarged heart"."""
+        return bool(self.attributes and self.organs and self.organs[0].start < self.attributes[0].start)
+
+
+def split_phrases(tokens: list[Token]) -> list[Phrase]:
+    phrase = Phrase(0)
+    phrases = [phrase]
+    for token in tokens:
+        term, cue = token.term, token.cue
+        if lead := cue & _LEADS:
+            if phrase.first is not None or phrase.lead & BACKWARD:
+                phrase = Phrase(0 if lead & ~_DETERMINERS else Cue.ABUTS)
+                phrases.append(phrase)
+            phrase.lead |= cue
+            if not (term.findings or term.attributes or (term.modifiers and not lead & BACKWARD)):
+                continue
+        elif cue == Cue.FILLER and term is UNKNOWN:
+            continue
+        elif phrase.lead & BACKWARD or (phrase.first is not None and term is not UNKNOWN and _is_full(phrase, token)):
+            phrase = Phrase(Cue.ABUTS)
+            phrases.append(phrase)
+        if phrase.first is None:
+            phrase.first = token
+        if term is UNKNOWN:
+            phrase.has_unknown = True
+            continue
+        phrase.marks |= cue
+        if term.findings:
+            phrase.head = token
+        else:
+            if term.organs:
+                phrase.organs.append(token)
+            if term.attributes:
+                phrase.attributes.append(token)
+        if term.modifiers:
+            _add_modifiers(phrase.modifiers, term.modifiers)
+        if term.implied_side and not phrase.implied_side:
+            phrase.implied_side = term.implied_side
+    return phrases
+
+
+def _add_modifiers(modifiers: dict[str, str], more: dict[str, str]) -> None:
+    for kind, value in more.items():
+        # "Lower thoracic spine" is the spine, but "apical pleural" is the apex.
+        if kind not in modifiers or (kind == "location" and value != "pleura"):
+            modifiers[kind] = value
+        elif kind == "laterality" and value == "bilateral":
+            modifiers[kind] = value
+
+
+def _is_full(phrase: Phrase, token: Token) -> bool:
+    """Whether the token starts another phrase, although no cue says so."""
+    term = token.term
+    if not (term.findings or term.modifiers or term.organs or term.attributes):
+        return False
+    if phrase.head is not None or phrase.marks & (Cue.SEEN | Cue.ANYTHING) and (phrase.organs or phrase.modifiers):
+        return True
+    if not phrase.organs:
+        return False
+    last = phrase.attributes[-1] if phrase.attributes else None
+    if last is not None and not last.term.modifiers:
+        if phrase.is_predicate:
+            return not term.attributes or bool(term.modifiers)  # "heart normal | lungs clear"
+        if not term.organs or "laterality" in term.modifiers:
+            return bool(term.attributes or term.findings or term.modifiers)  # "normal heart | clear lungs"
+    if _OPENS_NOUN_PHRASE.isdisjoint(term.modifiers):
+        return False
+    # "at the left base | small right effusion"
+    return bool(phrase.lead & (PREPOSITIONS | Cue.ABUTS) and ("location" in phrase.modifiers or phrase.implied_side))
+
+
+def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
+    """Splits at "but" and the like, and where a comma or "and" brings a new subject with a verb of its own."""
+    if len(phrases) == 1:
+        return [phrases]
+    starts = [0]
+    joins: list[int] = []
+    has_verb = False
+    for index, phrase in enumerate(phrases):
+        lead = phrase.lead
+        if lead & Cue.BREAK and index:
+            starts.append(index)
+            joins, has_verb = [], False
+        if lead & VERBS:
+            if joins and not lead & (LIST_JOINS | Cue.WHICH) and (start := _subject(phrases, starts[-1], joins, index, has_verb)):
+                starts.append(start)
+            joins, has_verb = [], True
+        elif lead & (Cue.OR | Cue.VERSUS):
+            joins = [join for join in joins[-1:] if has_verb and phrases[join].lead & (Cue.AND | Cue.THE | Cue.NEGATION)]
+        elif index > starts[-1] and (lead & (Cue.AND | Cue.COMMA | Cue.DASH) or (lead & Cue.ABUTS and _may_be_subject(phrase))):
+            joins.append(index)
+    return [phrases[start:stop] for start, stop in zip(starts, [*starts[1:], len(phrases)], strict=True)]
+
+
+def _may_be_subject(phrase: Phrase) -> bool:
+    return bool(phrase.lead & _DETERMINERS or phrase.organs or (phrase.head and phrase.modifiers))
+
+
+def _subject(phrases: list[Phrase], start: int, joins: list[int], verb: int, has_verb: bool) -> int | None:
+    """Where the subject of a verb starts, if not at the start of the clause."""
+    plural = phrases[verb].lead & Cue.PLURAL_VERB
+    marked = [join for join in joins if phrases[join].lead & (_DETERMINERS | Cue.NEGATION | Cue.DASH)]
+    if has_verb:
+        if plural:
+            return (marked or joins)[0]
+        return (marked or joins)[-1]
+    before = phrases[start : joins[-1]]
+    if not any(phrase.head or phrase.attributes or phrase.marks & Cue.ANYTHING for phrase in before):
+        return None
+    if plural:
+        return marked[0] if marked and not phrases[start].lead & _DETERMINERS else None
+    if marked:
+        return marked[-1]
+    only_seen = phrases[verb].marks & Cue.SEEN and not phrases[verb].modifiers
+    if only_seen or not phrases[joins[-1] - 1].head and not phrases[joins[-1] - 1].organs and not before[-1].marks:
+        return None  # "no effusion, pneumothorax is seen" and "small and loculated effusion is stable"
+    return joins[-1]

@@ -1,0 +1,95 @@
+"""Detection: finds the lexicon's terms in a text, longest first, in one pass."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
+
+import msgspec
+
+from firstread.lexicon.terms import Cue, Term, TermTable
+from firstread.lexicon.words import WORD, fold, respell
+
+UNKNOWN = Term()
+_MEANING = ""  # the key under which a node of the trie holds its term
+_SHORTEST_CORRECTED = 8
+_SHORTEST_CORRECTED_HEADER = 7
+_LONGEST_WORD = 30
+_MOST_REMEMBERED = 100_000
+
+
+class Token(msgspec.Struct, gc=False):
+    """A term, or an unknown word, at its place in the text."""
+
+    term: Term
+    cue: int
+    """The term's cues, until its neighbours settle what they mean here."""
+    start: int
+    end: int
+    gap: str
+    """The spacing and stray marks before it."""
+    reach: int
+    """Where the fillers before it start."""
+
+
+def _one_letter_short(word: str) -> Iterator[str]:
+    """The word, and the word without each letter but its first. Two words that share one of these are a typo apart."""
+    yield word
+    for index in range(1, len(word)):
+        yield word[:index] + word[index + 1 :]
+
+
+class _Spellings(dict[str, str]):
+    """Maps a report's words to the lexicon's, mending one typo in the long name of a finding or section."""
+
+    def __init__(self, terms: TermTable):
+        super().__init__()
+        self._known = {word for phrase in terms for word in phrase}
+        names = [
+            phrase[0]
+            for phrase, term in terms.items()
+            if len(phrase) == 1
+            and (term.findings or term.header)
+            and len(phrase[0]) >= (_SHORTEST_CORRECTED if term.findings else _SHORTEST_CORRECTED_HEADER)
+        ]
+        self._intended = {short: name for name in reversed(names) for short in _one_letter_short(name)}
+
+    def __missing__(self, word: str) -> str:
+        spelt = respell(word)
+        if spelt not in self._known and len(spelt) <= _LONGEST_WORD:
+            spelt = next((self._intended[short] for short in _one_letter_short(spelt) if short in self._intended), spelt)
+        if len(self) < _MOST_REMEMBERED:
+            self[word] = spelt
+        return spelt
+
+
+class Scanner:
+    def __init__(self, terms: TermTable):
+        self._spellings = _Spellings(terms)
+        self._trie: dict[str, Any] = {}
+        for phrase, term in terms.items():
+            node = self._trie
+            for word in phrase:
+                node = node.setdefault(word, {})
+            node[_MEANING] = term
+
+    def scan(self, text: str) -> list[Token]:
+        pieces = WORD.split(fold(text))  # a gap, a word, a gap...
+        ends = list(accumulate(map(len, pieces)))
+        words: list[Any] = [*map(self._spellings.__getitem__, pieces[1::2]), None]
+        tokens = []
+        trie, first, count = self._trie, 0, len(words) - 1
+        opening = 0  # the first word since the last token
+        while first < count:
+            term, last, ahead = UNKNOWN, first, first
+            node = trie.get(words[first])
+            while node is not None:
+                if _MEANING in node:
+                    term, last = node[_MEANING], ahead
+                ahead += 1
+                node = node.get(words[ahead])
+            if term.cue != Cue.FILLER or term.modifiers or term.organs:
+                start, end = ends[2 * first], ends[2 * last + 1]
+                tokens.append(Token(term, term.cue, start, end, pieces[2 * opening], ends[2 * opening]))
+                opening = last + 1
+            first = last + 1
+        return tokens

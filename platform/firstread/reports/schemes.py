@@ -1,0 +1,69 @@
+"""Our labels under the column names of the NIH ChestX-ray14 and CheXpert label sets."""
+
+from enum import StrEnum
+
+from firstread.core.records import Status
+from firstread.reports.records import STRENGTH, LabelledReport
+
+NO_FINDING = "No Finding"
+
+
+class Scheme(StrEnum):
+    NIH = "nih"
+    CHEXPERT = "chexpert"
+
+
+# Each column with the findings that count for it, in the order of the set's own files.
+COLUMNS: dict[Scheme, dict[str, tuple[str, ...]]] = {
+    Scheme.NIH: {
+        "Atelectasis": ("atelectasis",),
+        "Cardiomegaly": ("cardiomegaly",),
+        "Effusion": ("pleural_effusion",),
+        "Infiltration": ("infiltrate",),
+        "Mass": ("mass",),
+        "Nodule": ("nodule",),
+        "Pneumonia": ("pneumonia",),
+        "Pneumothorax": ("pneumothorax",),
+        "Consolidation": ("consolidation",),
+        "Edema": ("edema",),
+        "Emphysema": ("emphysema",),
+        "Fibrosis": ("fibrosis",),
+        "Pleural_Thickening": ("pleural_thickening",),
+        "Hernia": ("hernia",),
+    },
+    Scheme.CHEXPERT: {
+        "Enlarged Cardiomediastinum": ("mediastinal_widening",),
+        "Cardiomegaly": ("cardiomegaly",),
+        "Lung Lesion": ("nodule", "mass", "cavity", "malignancy"),
+        "Lung Opacity": ("opacity", "airspace_disease", "infiltrate", "interstitial_markings", "scarring"),
+        "Edema": ("edema", "vascular_congestion", "heart_failure"),
+        "Consolidation": ("consolidation",),
+        "Pneumonia": ("pneumonia",),
+        "Atelectasis": ("atelectasis",),
+        "Pneumothorax": ("pneumothorax",),
+        "Pleural Effusion": ("pleural_effusion",),
+        "Pleural Other": ("pleural_thickening", "fibrosis"),
+        "Fracture": ("fracture",),
+        "Support Devices": ("tube_or_line", "endotracheal_tube", "enteric_tube", "chest_tube", "central_venous_catheter",
+                            "picc", "pacemaker", "circulatory_support", "prosthetic_valve", "stent"),
+    },
+}  # fmt: skip
+CHEXPERT_HEADER = ("Reports", NO_FINDING, *COLUMNS[Scheme.CHEXPERT])
+_CHEXPERT_CELL = {Status.PRESENT: 1, Status.ABSENT: 0, Status.UNCERTAIN: -1, None: ""}
+
+
+def scheme_labels(report: LabelledReport, scheme: Scheme) -> dict[str, Status]:
+    """The report's labels by the scheme's columns. Only a complete report can have No Finding."""
+    labels = {}
+    for column, names in COLUMNS[scheme].items():
+        if statuses := [report.labels[name] for name in names if name in report.labels]:
+            labels[column] = max(statuses, key=STRENGTH.__getitem__)
+    if report.complete and all(s is Status.ABSENT for column, s in labels.items() if column != "Support Devices"):
+        labels[NO_FINDING] = Status.PRESENT
+    return labels
+
+
+def chexpert_cells(report: LabelledReport) -> list[int | str]:
+    """The cells after `Reports` in the CheXpert labeller's CSV: 1, 0, -1, or blank where not mentioned."""
+    labels = scheme_labels(report, Scheme.CHEXPERT)
+    return [_CHEXPERT_CELL[labels.get(column)] for column in CHEXPERT_HEADER[1:]]

@@ -1,0 +1,177 @@
+"""Findings said across words: an attribute finds its organ, as in "the heart is mildly enlarged"."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from firstread.core.records import Status
+from firstread.lexicon import Lexicon
+from firstread.lexicon.files import shipped
+from firstread.lexicon.terms import Cue
+from firstread.reports.phrases import LINKS, LIST_JOINS, PREPOSITIONS, VERBS, Phrase
+from firstread.reports.scanning import Token
+
+_REACH = 12  # phrases
+_WHOLE = frozenset(("lung", "chest", "study"))
+
+
+class Sign(msgspec.Struct, gc=False):
+    """A finding that an attribute and an organ make together."""
+
+    finding: str
+    denied: bool
+    attribute: Token
+    organ: Token
+    source: Phrase
+    """The phrase that names the organ."""
+
+
+class Signs:
+    def __init__(self, lexicon: Lexicon):
+        self._findings: dict[tuple[str, str], list[str]] = {}
+        for finding in lexicon.findings.values():
+            for organ, attributes in finding.signs.items():
+                for attribute in attributes:
+                    self._findings.setdefault((attribute, organ), []).append(finding.name)
+        self._denials = shipped("anatomy")["denials"]
+        for attribute, organs in self._denials.items():
+            self._findings |= {(attribute, organ): names for organ, names in organs.items()}
+
+    def between(self, attribute: Token, organ: Token) -> list[str]:
+        for name in organ.term.organs:
+            for quality in attribute.term.attributes:
+                if found := self._findings.get((quality, name)):
+                    return found
+        return []
+
+    def of(self, clause: list[Phrase], index: int) -> list[Sign]:
+        """The findings that the attributes of one phrase make."""
+        phrase = clause[index]
+        signs = []
+        for attribute in phrase.attributes:
+            if phrase.head and attribute.term.modifiers and not self._outranks_head(attribute, phrase):
+                continue  # an adjective of the phrase's finding
+            denies = attribute.term.attributes[0] in self._denials
+            for source in _sources(clause, index, attribute):
+                source.used = source.used or (denies and not source.head)
+                organs = [source.head] if source.head and source.head.term.organs else reversed(source.organs)
+                for organ in organs:
+                    if organ is not attribute and (names := self.between(attribute, organ)):
+                        signs += [Sign(name, denies, attribute, organ, source) for name in names]
+                        source.used = source.head is None
+                        if not denies:
+                            break
+            phrase.used = phrase.used or (denies and not phrase.head)
+        return signs
+
+    @staticmethod
+    def _outranks_head(attribute: Token, phrase: Phrase) -> bool:
+        """Whether it belongs to the organ all the same: "calcified aorta, emphysema" with its comma lost."""
+        return bool(phrase.organs and attribute.cue & Cue.STATES and phrase.is_predicate)
+
+
+def calls_all_normal(clause: list[Phrase], index: int) -> bool:
+    """Whether the phrase is a blanket normal: "no acute disease", "lungs are clear", "normal study"."""
+    phrase = clause[index]
+    if phrase.marks & Cue.ALL_CLEAR:
+        return True
+    if phrase.marks & Cue.ANYTHING and phrase.status is Status.ABSENT:
+        specific = any(after.lead & (Cue.OF | LINKS) and after.head for after in clause[index + 1 : index + 2])
+        whole = not phrase.organs or any(_WHOLE.intersection(organ.term.organs) for organ in phrase.organs)
+        return whole and not specific and phrase.modifiers.get("change") != "new"
+    if phrase.lead & Cue.ABSENT and index + 1 < len(clause) == 2:
+        return any(_WHOLE.intersection(organ.term.organs) for organ in clause[1].organs)
+    for attribute in phrase.attributes:
+        if attribute.term.attributes[0] == "normal" and not phrase.lead & Cue.NOT:
+            sources = list(_sources(clause, index, attribute))
+            if not sources and len(clause) == 1 and not phrase.has_unknown:
+                return True
+            if any(
+                organ.term.organs[0] in _WHOLE and source.modifiers.get("laterality", "bilateral") == "bilateral"
+                for source in sources
+                for organ in source.organs[-1:]
+            ):
+                return True
+    return False
+
+
+def _names_organ(phrase: Phrase, attribute: Token) -> bool:
+    if phrase.head:
+        return bool(phrase.head.term.organs)
+    return any(organ is not attribute for organ in phrase.organs)
+
+
+def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phrase]:
+    """The phrases that name the organs an attribute speaks of."""
+    phrase = clause[index]
+    if any(organ is not attribute for organ in phrase.organs) or _names_organ(phrase, attribute):
+        yield phrase
+        if phrase.is_predicate:
+            yield from _list_before(clause, index)
+        elif not phrase.head:
+            yield from _list_after(clause, index)
+            # "mild thickening of the left apical pleura"
+        return
+    if phrase.head:
+        return
+    for place in range(index + 1, min(index + 4, len(clause))):
+        after = clause[place]
+        points = after.lead & (Cue.OF | Cue.IN | Cue.NEAR) and not phrase.lead & (VERBS | Cue.ABUTS | Cue.COLON)
+        shares = after.lead & LIST_JOINS and after.attributes and not after.is_predicate and not _has_subject(clause, index)
+        if not (points or shares) or after.lead & (VERBS | Cue.NEGATION):
+            break
+        if _names_organ(after, attribute):
+            if after.head and points and not after.lead & Cue.OF:
+                break
+            yield after
+            yield from _list_after(clause, place)
+            return
+        if after.head:
+            break
+    yield from _subjects(clause, index, attribute)
+
+
+def _has_subject(clause: list[Phrase], index: int) -> bool:
+    return bool(clause[index].lead & (VERBS | Cue.COLON))
+
+
+def _subjects(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phrase]:
+    for place in range(index - 1, max(index - _REACH, 0) - 1, -1):
+        before = clause[place]
+        if before.lead & (PREPOSITIONS | Cue.TO) and not before.lead & Cue.AFTER and place:
+            continue
+        if _names_organ(before, attribute):
+            if before.lead & Cue.OF and place and clause[place - 1].head:
+                return
+            yield before
+            yield from _list_before(clause, place)
+            return
+        if before.head:
+            return
+
+
+def _is_bare_organ(phrase: Phrase) -> bool:
+    return not phrase.head and not any(not token.term.modifiers for token in phrase.attributes)
+
+
+def _list_before(clause: list[Phrase], index: int) -> Iterator[Phrase]:
+    for place in range(index - 1, max(index - _REACH, 0) - 1, -1):
+        before = clause[place]
+        if not clause[place + 1].lead & LIST_JOINS or before.lead & (PREPOSITIONS | Cue.NEGATION) and place:
+            return
+        if before.head and before.head.term.organs and clause[index].head:
+            yield before
+        elif _is_bare_organ(before):
+            yield before
+        else:
+            return
+
+
+def _list_after(clause: list[Phrase], index: int) -> Iterator[Phrase]:
+    for place in range(index + 1, min(index + _REACH, len(clause))):
+        after = clause[place]
+        if not after.lead & LIST_JOINS or after.lead & Cue.NEGATION or not _is_bare_organ(after):
+            return
+        if "change" in after.modifiers or any(p.lead & VERBS and p.modifiers for p in clause[place + 1 : place + 2]):
+            return
+        yield after
