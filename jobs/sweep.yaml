@@ -1,0 +1,6 @@
+# A sweep. `spec` is a shipped one by name, or a file of yours, which is sent along. Submit it again to resume.
+command: sweep
+spec: loss-weights
+data: s3://YOUR-BUCKET/archive/pairs.csv
+out: s3://YOUR-BUCKET/sweeps/loss-weights
+preset: gpu
