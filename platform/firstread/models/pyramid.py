@@ -1,0 +1,92 @@
+"""The FFL paper's classifier (its section 2.2): a VGG and ResNet feature pyramid, dilated blocks, square pooling."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from firstread.core.errors import FirstreadError
+from firstread.models.backbones import BackboneSpec, create_network
+
+GROUPS = 16
+# In both networks, timm's second to fourth maps. VGG's are taken before its pools, so they are twice as wide.
+_LEVELS = (1, 2, 3)
+
+
+class DilatedBlock(nn.Module):
+    """A 1 x 1 convolution to `width`, then 3 x 3 convolutions of growing dilation around an identity skip."""
+
+    def __init__(self, channels: int, width: int, dropout: float, dilations: tuple[int, ...] = (1, 2, 4)) -> None:
+        super().__init__()
+        self.narrow = nn.Conv2d(channels, width, 1)
+        self.residual = nn.Sequential()
+        for dilation in dilations:
+            convolution = nn.Conv2d(width, width, 3, padding=dilation, dilation=dilation, bias=False)
+            self.residual.extend([nn.GroupNorm(GROUPS, width), nn.ReLU(), convolution])
+        self.residual.append(nn.Dropout2d(dropout))
+        self.finish = nn.Sequential(nn.GroupNorm(GROUPS, width), nn.ReLU())
+
+    def forward(self, maps: Tensor) -> Tensor:
+        maps = self.narrow(maps)
+        return self.finish(maps + self.residual(maps))
+
+
+class SecondOrderPool(nn.Conv2d):
+    """Each output is w'Cw, for one filter w and the channels' matrix of second moments C, which is never formed."""
+
+    def __init__(self, channels: int, outputs: int) -> None:
+        super().__init__(channels, outputs, 1, bias=False)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return super().forward(maps).float().square().mean((2, 3))
+
+
+class PyramidNetwork(nn.Module):
+    """Normalised images (B, 3, H, W) to logits (B, label_count). The paper gives no widths; these are ours."""
+
+    def __init__(
+        self,
+        label_count: int,
+        vgg: str = "vgg16.tv_in1k",
+        resnet: str = "resnet50.tv_in1k",
+        *,
+        pretrained: bool = True,
+        widths: tuple[int, int, int] = (128, 256, 512),
+        pooled: int = 1024,
+        dropout: float = 0.2,
+    ) -> None:
+        """To load saved weights with no network, pass the architectures in `specs`, and `pretrained=False`."""
+        super().__init__()
+        encoders = {
+            role: create_network(name, pretrained=pretrained, features_only=True, out_indices=_LEVELS)
+            for role, name in (("vgg", vgg), ("resnet", resnet))
+        }
+        for role, name, strides in (("vgg", vgg, [2, 4, 8]), ("resnet", resnet, [4, 8, 16])):
+            if encoders[role].feature_info.reduction() != strides:
+                raise FirstreadError(f"labels.{role} is '{name}', whose maps do not have the sizes of a {role}'s.")
+        self.backbone = nn.ModuleDict(encoders)
+        self.specs = {role: BackboneSpec.of(encoder) for role, encoder in encoders.items()}
+        channels = zip(*(encoder.feature_info.channels() for encoder in encoders.values()), strict=True)
+        self.blocks = nn.ModuleList(
+            DilatedBlock(sum(joined) + carried, width, dropout)
+            for joined, carried, width in zip(channels, (0, *widths[:-1]), widths, strict=True)
+        )
+        self.pool = SecondOrderPool(widths[-1], pooled)
+        self.classify = nn.Linear(pooled, label_count)
+        self.to(memory_format=torch.channels_last)
+
+    def pyramid(self, images: Tensor) -> list[Tensor]:
+        """Both networks' maps, joined at a 4th, an 8th and a 16th of the image's side."""
+        levels = zip(self.backbone["vgg"](images), self.backbone["resnet"](images), strict=True)
+        return [torch.cat([_halved(vgg, resnet), resnet], 1) for vgg, resnet in levels]
+
+    def forward(self, images: Tensor) -> Tensor:
+        first, *later = self.pyramid(images)
+        maps = self.blocks[0](first)
+        for block, level in zip(self.blocks[1:], later, strict=True):
+            maps = block(torch.cat([_halved(maps, level), level], 1))
+        return self.classify(self.pool(maps))
+
+
+def _halved(maps: Tensor, like: Tensor) -> Tensor:
+    """A 2 x 2 max-pool, which also copes where the two networks round an odd side differently."""
+    return functional.adaptive_max_pool2d(maps, like.shape[2:])

@@ -1,0 +1,94 @@
+"""MAVL's segmenter: a U-Net decoder on the pretrained backbone, and its loss."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from firstread.models.backbones import Backbone, normalise
+
+_TRANSFORMER_STEPS = 4
+
+
+def _two_blocks(channels: int, width: int) -> nn.Sequential:
+    blocks = nn.Sequential()
+    for inputs in (channels, width):
+        blocks.extend(
+            [nn.Conv2d(inputs, width, 3, padding=1, bias=False), nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
+        )
+    return blocks
+
+
+def _resized(maps: Tensor, size: Any) -> Tensor:
+    return maps if maps.shape[2:] == size else functional.interpolate(maps, size, mode="bilinear")
+
+
+class UpStep(nn.Module):
+    """Doubles the side, joins a skip, and applies two blocks."""
+
+    def __init__(self, channels: int, skip_channels: int, width: int, *, narrow_skip: bool = False) -> None:
+        super().__init__()
+        self.up = nn.ConvTranspose2d(channels, width, 2, stride=2)
+        self.skip = nn.Conv2d(skip_channels, width, 1) if narrow_skip else nn.Identity()
+        self.blocks = _two_blocks(width + (width if narrow_skip else skip_channels), width)
+
+    def forward(self, maps: Tensor, skip: Tensor) -> Tensor:
+        maps = self.up(maps)
+        # A skip as coarse as the input is a transformer's, and is enlarged; any other sets the size.
+        size = maps.shape[2:] if 2 * skip.shape[2] <= maps.shape[2] else skip.shape[2:]
+        return self.blocks(torch.cat([_resized(maps, size), _resized(self.skip(skip), size)], 1))
+
+
+class ResUNet(nn.Module):
+    """Grey images (B, 1, S, S) in [0, 1] to logits (B, classes, S, S).
+
+    On a ResNet the skips are its earlier stages, its stem and the image. A vision transformer has only one scale, so
+    there they are three of its earlier blocks, enlarged, and the image.
+    """
+
+    def __init__(self, backbone: Backbone, classes: int, width: int | None = None, dropout: float = 0.2) -> None:
+        """`width` is the bridge's, by default the backbone's own. Each up-step halves it."""
+        super().__init__()
+        self.backbone = backbone
+        stages = backbone.stages
+        if backbone.is_transformer:
+            self.taps = [-(-stages * step // _TRANSFORMER_STEPS) - 1 for step in range(1, _TRANSFORMER_STEPS + 1)]
+            skips = [backbone.width] * (_TRANSFORMER_STEPS - 1)
+        else:
+            self.taps = list(range(stages + 1))
+            skips = [stage["num_chs"] for stage in backbone.net.feature_info[:stages]][::-1]
+        widths = [max(8, (width or backbone.width) >> step) for step in range(len(skips) + 2)]
+        self.bridge = _two_blocks(backbone.width, widths[0])
+        self.steps = nn.ModuleList(
+            UpStep(widths[step], skip, widths[step + 1], narrow_skip=backbone.is_transformer)
+            for step, skip in enumerate(skips)
+        )
+        self.steps.append(UpStep(widths[-2], 3, widths[-1]))
+        self.dropout = nn.Dropout2d(dropout)
+        self.classify = nn.Conv2d(widths[-1], classes, 1)
+        self.to(memory_format=torch.channels_last)
+
+    def forward(self, images: Tensor) -> Tensor:
+        images = normalise(images, self.backbone.spec)
+        distinct = sorted(set(self.taps))
+        tapped = self.backbone.net.forward_intermediates(
+            images, distinct, norm=True, stop_early=True, intermediates_only=True
+        )
+        *skips, deepest = images, *(tapped[distinct.index(tap)] for tap in self.taps)
+        maps = self.bridge(deepest)
+        for step, skip in zip(self.steps, reversed(skips), strict=True):
+            maps = step(maps, skip)
+        return self.classify(self.dropout(maps))
+
+
+def segmentation_loss(logits: Tensor, masks: Tensor) -> dict[str, Tensor]:
+    """Mean binary cross-entropy, plus 1 - (2 sum(pt) + 1) / (sum(p) + sum(t) + 1) with sums over the whole batch.
+
+    Each class has its own Dice term, so that a large finding does not drown a small one.
+    """
+    logits, masks = logits.float(), masks.float()
+    entropy = functional.binary_cross_entropy_with_logits(logits, masks)
+    predicted, others = logits.sigmoid(), (0, 2, 3)
+    dice = 1 - ((2 * (predicted * masks).sum(others) + 1) / ((predicted + masks).sum(others) + 1)).mean()
+    return {"loss": entropy + dice, "cross_entropy": entropy, "dice_loss": dice}
