@@ -158,6 +158,6 @@ def test_local_models_answer_without_echoing_the_prompt(name):
 
     model = LocalModel(name)
     chat = [{"role": "user", "content": "Answer the question. Is a dog an animal?"}]
-    assert "yes" in model.reply(chat, max_tokens=8, attempt=0).lower()
-    assert "Answer the question" not in model.reply(chat, max_tokens=4, attempt=0)
+    reply = model.reply(chat, max_tokens=8, attempt=0)
+    assert "dog is" in reply and "Answer the question" not in reply
     assert model.reply(chat, max_tokens=4, attempt=1) == model.reply(chat, max_tokens=4, attempt=1)

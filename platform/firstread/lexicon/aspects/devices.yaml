@@ -81,7 +81,7 @@ chest_port:
   texture: smooth man-made plastic or metal chamber with a ring inside
 pulmonary_artery_catheter:
   definition: A pulmonary artery catheter is a long line passed through the right heart into an artery of the lung.
-  border: sharp smooth edges of a thin line, seen through the heart
+  border: sharp smooth edges of a thin line that curves inside the heart
   fluid: a thin tube that measures pressure in the blood of the lungs
   location: from the neck, through the heart, ending near a hilum
   opacity: thin bright line looping within the bright heart shadow
