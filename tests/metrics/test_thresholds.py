@@ -59,7 +59,7 @@ def test_rule_out_thresholds_reach_their_sensitivity_on_new_cases(cases):
     new = np.sort(expit(random.normal(-1, 1.5, 20_000)))
     missed = []
     for known in expit(random.normal(-1, 1.5, (1500, cases))):
-        threshold = rule_out_threshold(known, 0.95)
+        threshold = rule_out_threshold(known, 0.95, np.arange(cases))
         assert (known >= threshold).mean() >= 0.95
         missed.append(np.searchsorted(new, threshold) / len(new))
     assert 0.02 < np.mean(missed) < 0.06

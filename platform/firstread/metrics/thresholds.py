@@ -13,10 +13,6 @@ _PRIOR_CASES = 50
 _EDGE = 1e-6
 
 
-def _log_odds(probabilities: np.ndarray | float) -> np.ndarray:
-    return logit(np.clip(np.asarray(probabilities, dtype=float), _EDGE, 1 - _EDGE))
-
-
 def _best_cut(levels: np.ndarray, gains: np.ndarray) -> float:
     """Midway below the level, of distinct scores in falling order, down to which calling gains most."""
     if not len(levels) or gains.max() <= 0:
@@ -68,19 +64,19 @@ def pooled_f1_thresholds(truth: np.ndarray, probabilities: np.ndarray) -> np.nda
     return np.array(thresholds)
 
 
-def rule_out_threshold(case_scores: np.ndarray, sensitivity: float) -> float:
-    """The probability that a new case reaches with the given chance, from the scores of two or more known cases.
+def rule_out_threshold(case_scores: np.ndarray, sensitivity: float, patients: np.ndarray) -> float:
+    """The probability that a new case reaches with the given chance, from the cases of two or more patients.
 
     The k-th lowest of n scores is above a new case with chance k / (n + 1), whatever their distribution. At 95% that
-    needs 19 cases. With fewer, the threshold goes below all of them, to the prediction limit of their log-odds taken
-    as normal, which falls quickly as cases get fewer.
+    needs 19 patients. With fewer, the threshold goes below all their cases, to the prediction limit of their log-odds
+    taken as normal, which falls quickly as patients get fewer.
     """
-    count = len(case_scores)
+    count = len(np.unique(patients))
     rank = math.floor((1 - sensitivity) * (count + 1) + _EDGE)
     ordered = np.sort(case_scores)
     if rank:
-        return float(ordered[rank - 1])
-    odds = _log_odds(ordered)
+        return float(ordered[(rank - 1) * len(ordered) // count])
+    odds = logit(np.clip(ordered.astype(float), _EDGE, 1 - _EDGE))
     limit = odds.mean() - stdtrit(count - 1, sensitivity) * odds.std(ddof=1) * math.sqrt(1 + 1 / count)
     return float(min(ordered[0], expit(limit)))
 

@@ -16,9 +16,8 @@ class DraftSettings:
     """A finding with fewer cases in training is not assessed."""
     min_validation_cases: int = 5
     """A finding with fewer patients in validation is not assessed."""
-    critical_from: int = 7
-    """The criticality from which a finding is denied only below its rule-out threshold."""
     rule_out_sensitivity: float = 0.95
+    """A critical finding is denied only below a probability that this share of its cases reach."""
     side_accuracy: float = 0.9
     """How often a side must be right on validation data to be stated."""
     detail_accuracy: float = 0.8
@@ -31,5 +30,3 @@ class DraftSettings:
         for name, least in (("min_patients", 1), ("min_training_cases", 1), ("min_validation_cases", 2)):
             if (value := getattr(self, name)) is not None and value < least:
                 raise FirstreadError(f"drafts.{name} is {value}; it must be at least {least}.")
-        if not 1 <= self.critical_from <= 10:
-            raise FirstreadError(f"drafts.critical_from is {self.critical_from}; criticality runs from 1 to 10.")

@@ -1,0 +1,8 @@
+"""Draft reports: the label vocabulary, the decision rule, the pattern database and assembly."""
+
+from firstread.drafting.database import Match, PatternDatabase
+from firstread.drafting.decision import Decision, DecisionRule
+from firstread.drafting.drafter import Draft, Drafter
+from firstread.drafting.vocabulary import Vocabulary
+
+__all__ = ["Decision", "DecisionRule", "Draft", "Drafter", "Match", "PatternDatabase", "Vocabulary"]

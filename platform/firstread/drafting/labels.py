@@ -1,0 +1,56 @@
+"""Fine labels as drafts use them: what one film can show, summed up over a report."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from firstread.core.records import Status
+from firstread.lexicon import Lexicon
+from firstread.reports import FineLabel, Mention
+from firstread.reports.targets import Target
+
+CRITICAL_FROM = 7
+SIDE = "laterality"
+GRADED_KINDS = frozenset({SIDE, "location", "size", "severity"})
+"""Every finding has one value of each, so a report that gives none says nothing. Of other kinds, silence means no."""
+
+
+def binary_truth(targets: np.ndarray) -> np.ndarray:
+    """`Target` codes as 1, 0 or -1 (not known). What a complete report leaves out is absent."""
+    negative = (targets == Target.ABSENT) | (targets == Target.UNMENTIONED)
+    return np.select([targets == Target.PRESENT, negative], [1, 0], -1).astype(np.int8)
+
+
+def is_critical(finding: str, lexicon: Lexicon) -> bool:
+    return lexicon.findings[finding].criticality >= CRITICAL_FROM
+
+
+def bare_label(finding: str, lexicon: Lexicon, status: Status = Status.PRESENT) -> FineLabel:
+    return FineLabel(lexicon.findings[finding].type, status, finding, ())
+
+
+def with_modifiers(label: FineLabel, modifiers: Iterable[str]) -> FineLabel:
+    return FineLabel(label.type, label.status, label.finding, tuple(modifiers))
+
+
+def positive_labels(mentions: Iterable[Mention], lexicon: Lexicon) -> list[str]:
+    """A report's findings, sorted: without change over time, both sides as one label, and none implied by another."""
+    by_finding: dict[str, list[dict[str, str]]] = defaultdict(list)
+    for mention in mentions:
+        if mention.status is Status.PRESENT:
+            by_finding[mention.finding].append(mention.modifiers)
+    return sorted(
+        str(with_modifiers(bare_label(finding, lexicon), modifiers))
+        for finding, described in by_finding.items()
+        for modifiers in _fullest(described)
+    )
+
+
+def _fullest(described: list[dict[str, str]]) -> set[tuple[str, ...]]:
+    described = [{kind: value for kind, value in one.items() if kind != "change"} for one in described]
+    with_side = [one for one in described if SIDE in one]
+    if len({one[SIDE] for one in with_side}) > 1:
+        common = {kind: value for kind, value in with_side[0].items() if all(o.get(kind) == value for o in with_side)}
+        described = [{SIDE: "bilateral", **common}, *(one for one in with_side if one[SIDE] == "bilateral")]
+    return {tuple(one.values()) for one in described if not any(one.items() < other.items() for other in described)}

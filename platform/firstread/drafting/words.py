@@ -1,0 +1,109 @@
+"""The words that drafts may use, beside each finding's phrase and each modifier's own name. Model-written."""
+
+from collections.abc import Iterable
+
+from firstread.lexicon import Finding
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+GRAMMAR = _words(
+    "there is are a an the of in at within and seen noted present identified demonstrated evident visualized visible "
+    "appears appear"
+)
+DENIAL_GRAMMAR = _words("no not or nor negative for evidence findings signs areas focal")
+
+# A synonym is left out where it is narrower than its finding: "empyema" is read as an effusion, but an effusion is not
+# to be drafted as an empyema. "Normal" is only for the heart's size, since it would deny more than the labels say.
+FINDING_WORDS = {
+    finding: _words(text)
+    for finding, text in {
+        "airspace_disease": "air space",
+        "aortic_calcification": "aorta calcified calcifications thoracic",
+        "cardiomegaly": "heart cardiac silhouette size enlarged enlargement",
+        "degenerative_change": "changes spine thoracic",
+        "elevated_diaphragm": "diaphragm elevated",
+        "emphysema": "emphysematous change changes lungs",
+        "flattened_diaphragm": "diaphragm diaphragms hemidiaphragms flattened",
+        "hyperinflation": "lungs hyperinflated hyperexpanded hyperexpansion",
+        "mediastinal_widening": "mediastinum widened",
+        "nodule": "pulmonary lung",
+        "opacity": "pulmonary",
+        "tortuous_aorta": "aorta tortuous thoracic",
+    }.items()
+}
+DENIAL_WORDS = {
+    "cardiomegaly": _words("normal limits"),
+    "consolidation": _words("airspace air space alveolar pulmonary lung"),
+    "pleural_effusion": _words("fluid"),
+}
+MODIFIER_WORDS = {
+    value: _words(text)
+    for value, text in {
+        "left": "sided",
+        "right": "sided",
+        "bilateral": "bilaterally both bibasilar biapical",
+        "apex": "apical apices lung",
+        "base": "basilar basal bases lung",
+        "hilum": "hilar perihilar",
+        "lingula": "lingular",
+        "lower_zone": "lung",
+        "mid_zone": "lung midlung",
+        "upper_zone": "lung",
+        "mild": "mildly",
+        "moderate": "moderately",
+        "severe": "severely markedly marked",
+        "diffuse": "diffusely",
+    }.items()
+}
+
+PLACE_ADJECTIVES = {
+    "apex": "apical",
+    "base": "basilar",
+    "hilum": "perihilar",
+    "lingula": "lingular",
+    "mediastinum": "mediastinal",
+    "pleura": "pleural",
+    "sternum": "sternal",
+    "spine": "vertebral",
+    **{
+        place: place.replace("_", " ")
+        for place in _words(
+            "upper_lobe middle_lobe lower_lobe upper_zone mid_zone lower_zone retrocardiac rib clavicle"
+        )
+    },
+}
+PLACE_NAMES = {"svc": "superior vena cava", "retrocardiac": "retrocardiac region", "base": "lung base"}
+SHORT_PLACES = {"bilateral basilar": "bibasilar", "bilateral apical": "biapical", "left lingular": "lingular"}
+ADVERBS = {"mild": "mildly", "moderate": "moderately", "severe": "markedly", "diffuse": "diffusely"}
+
+_IRREGULAR = {"pneumothorax": "pneumothoraces", "bulla": "bullae", "apex": "apices", "hilum": "hila"}
+_COUNTABLE = _words(
+    "abnormality bulla deformity dislocation effusion fracture granuloma hernia infiltrate lesion mass node nodule "
+    "opacity pneumothorax sign study"
+)
+
+
+def are_several(modifiers: Iterable[str]) -> bool:
+    return not {"bilateral", "multiple", "multifocal", "diffuse"}.isdisjoint(modifiers)
+
+
+def is_plural(phrase: str) -> bool:
+    return phrase.endswith(tuple(_IRREGULAR.values())) or (
+        phrase[-1] == "s" and not phrase.endswith(("ss", "is", "us"))
+    )
+
+
+def is_countable(finding: Finding) -> bool:
+    noun = finding.phrase.split()[-1]
+    return noun in _COUNTABLE or (finding.is_equipment and noun != "hardware")
+
+
+def plural(phrase: str) -> str:
+    *first, noun = phrase.split()
+    if is_plural(phrase):
+        return phrase
+    regular = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}es" if noun.endswith("s") else f"{noun}s"
+    return " ".join([*first, _IRREGULAR.get(noun, regular)])
