@@ -46,11 +46,12 @@ def parse_columns(flags: Iterable[str] | None) -> dict[str, str]:
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    table: "Table"
+    source: str
     number: int
     """The row as a spreadsheet counts it; in JSON Lines the line, and in Parquet the record from 1."""
     cells: dict[str, str]
     """Text as written, by column name."""
+    separator: str = ","
 
     def __getitem__(self, column: str) -> str:
         """A cell without its outer spaces. It is empty where the table has no such column."""
@@ -62,13 +63,13 @@ class Row:
         if not text:
             return None
         with suppress(ValueError):
-            number = float(text if self.table.separator == "," else text.replace(",", "."))
+            number = float(text if self.separator == "," else text.replace(",", "."))
             if math.isfinite(number):
                 return number
-        raise self.error(f"'{self.table.headers[column]}' should be a plain number, such as 12.5.")
+        raise self.error(f"'{column}' should be a plain number, such as 12.5.")
 
     def error(self, problem: str) -> FirstreadError:
-        return FirstreadError(f"{self.table.location}, row {self.number}: {problem}")
+        return FirstreadError(f"{self.source}, row {self.number}: {problem}")
 
 
 class Table:
@@ -112,7 +113,7 @@ class Table:
             return
         for number, record in self._records():
             cells = {self._name(key): _as_text(value) for key, value in record.items()}
-            yield Row(self, number, dict.fromkeys(self.headers, "") | cells)
+            yield Row(self.location, number, dict.fromkeys(self.headers, "") | cells)
 
     def _name(self, header: str) -> str:
         return self._names.get(_squashed(header), column_name(header))
@@ -170,7 +171,9 @@ class Table:
                     if number <= self._header_row or not filled or cells == self._header:
                         continue
                     named = zip(names, cells + [""] * len(names), strict=False)
-                    row = Row(self, number, {name: _unescaped(cell) for name, cell in named if name})
+                    row = Row(
+                        self.location, number, {name: _unescaped(cell) for name, cell in named if name}, self.separator
+                    )
                     if len(cells) < fewest or "".join(cells[len(names) :]).strip():
                         raise row.error(
                             f"it has {len(cells)} cells where the header has {len(names)}. "
@@ -211,7 +214,7 @@ class Table:
 
     @contextmanager
     def _text(self) -> Iterator[IO[str]]:
-        with storage.open_binary(self.location) as stream:
+        with _open_buffered(self.location) as stream:
             unpacked: Any = gzip.open(stream) if self.location.lower().endswith(".gz") else stream  # noqa: SIM115
             try:
                 text = io.TextIOWrapper(unpacked, self._encoding)
@@ -226,6 +229,16 @@ class Table:
                 ) from None
             except (EOFError, gzip.BadGzipFile, zlib.error):
                 raise FirstreadError(f"{self.location} is not a whole gzip file.") from None
+
+
+def _open_buffered(location: Location) -> IO[bytes]:
+    """A file to read from its start in small steps, each of which would otherwise be a request to S3."""
+    stream = storage.open_binary(location)
+    if not storage.is_remote(location):
+        return stream
+    import pyarrow as pa
+
+    return pa.BufferedInputStream(stream, 2**20)
 
 
 def _reader(text: IO[str], separator: str, *, strict: bool) -> Iterator[list[str]]:

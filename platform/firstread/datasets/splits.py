@@ -8,6 +8,10 @@ from firstread.core.tables import Row
 from firstread.settings.data import DataSettings
 
 SPLITS = ("train", "val", "test")
+NO_PATIENT_IDS = (
+    "The table has no patient ids, so one patient could be in both training and test data. Add a patient_id column, "
+    "name yours with --column patient_id=THEIRS, or pass --one-study-per-patient if no patient appears twice."
+)
 _SPELLINGS = {"training": "train", "testing": "test"} | dict.fromkeys(("valid", "validate", "validation", "dev"), "val")
 
 

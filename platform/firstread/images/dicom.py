@@ -2,16 +2,19 @@
 
 import io
 import re
-from typing import Any, BinaryIO
+import zlib
+from typing import Any, NamedTuple
 
 import numpy as np
 import pydicom
 from numpy.typing import NDArray
 from pydicom import uid
+from pydicom.filereader import read_dataset, read_preamble
 from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi, apply_windowing, pixel_array
 
-from firstread.core.errors import RefusedImage
-from firstread.images.film import FRONTAL_ONLY, Film, Pixels, View, check_size
+from firstread.core import storage
+from firstread.core.errors import OversizedImage, RefusedImage
+from firstread.images.film import FRONTAL_ONLY, MAX_BYTES, Film, Pixels, View, check_size, is_dicom
 from firstread.images.grey import display_range, stretch, to_grey
 
 # Secondary captures and scanned films carry the last few; the pixels decide for those.
@@ -35,19 +38,57 @@ _ELSEWHERE = re.compile(
     r"HUMERUS|ELBOW|ARM\b|WRIST|HAND|FINGER|THUMB|FEMUR|THIGH|KNEE|TIBIA|LEG\b|ANKLE|FOOT|TOE\b"
 )
 _FAR = 2.0**30
+_META_BYTES, _HEADER_BYTES = 2**16, 2**18
 
 
-def read_dataset(stream: BinaryIO, *, tags_only: bool = False) -> pydicom.Dataset:
-    dataset = pydicom.dcmread(stream, force=True, stop_before_pixels=tags_only)
+class Tags(NamedTuple):
+    accession_number: str = ""
+    patient_id: str = ""
+    view: View = View.UNKNOWN
+
+
+def read_tags(location: str) -> Tags | None:
+    """What joins a file to its report, from its start alone. None where it is not DICOM, and blank where damaged."""
+    with storage.open_binary(location) as stream:
+        start = stream.read(_HEADER_BYTES)
+    if not is_dicom(start):
+        return None
+    try:
+        dataset = _parse(start, tags_only=True)
+        # Converting a value would validate it, and pydicom's warning would quote it.
+        raw = [dataset.get_item(keyword) for keyword in ("AccessionNumber", "PatientID")]
+        accession, patient = ((item.value or b"").decode("latin-1").strip(" \0") if item else "" for item in raw)
+        return Tags(accession, patient, _view(dataset))
+    except Exception:
+        return Tags()
+
+
+def _parse(content: bytes, *, tags_only: bool = False) -> pydicom.Dataset:
+    content = content if content[128:132] == b"DICM" else content.removeprefix(b"DICM")
+    if uid.DeflatedExplicitVRLittleEndian.encode() in content[:_META_BYTES]:
+        _check_inflated_length(content)
+    dataset = pydicom.dcmread(io.BytesIO(content), force=True, stop_before_pixels=tags_only)
     if "TransferSyntaxUID" not in dataset.file_meta:
         implicit, _ = dataset.original_encoding
         dataset.file_meta.TransferSyntaxUID = uid.ImplicitVRLittleEndian if implicit else uid.ExplicitVRLittleEndian
     return dataset
 
 
+def _check_inflated_length(content: bytes) -> None:
+    """pydicom inflates a deflated file whole, before any tag can be checked."""
+    stream = io.BytesIO(content)
+    read_preamble(stream, force=True)
+    read_dataset(stream, is_implicit_VR=False, is_little_endian=True, stop_when=lambda tag, *_: tag.group != 2)
+    inflater, length = zlib.decompressobj(-zlib.MAX_WBITS), 0
+    while piece := stream.read(4096):
+        length += len(inflater.decompress(piece))
+        if length > MAX_BYTES:
+            raise OversizedImage(f"The file inflates to more than the limit of {MAX_BYTES:,} bytes.")
+
+
 def decode_dicom(content: bytes) -> Film:
     try:
-        dataset = read_dataset(io.BytesIO(content.removeprefix(b"DICM") if content[128:132] != b"DICM" else content))
+        dataset = _parse(content)
         _refuse_by_tags(dataset)
         pixels = _displayed(dataset, pixel_array(dataset))
         return Film(pixels, width=pixels.shape[1], height=pixels.shape[0], view=_view(dataset))

@@ -56,6 +56,11 @@ class Film:
     view: View = View.UNKNOWN
 
 
+def is_dicom(start: bytes) -> bool:
+    """Without its preamble, a DICOM file starts with its magic word or with an element of group 2 or 8."""
+    return b"DICM" in (start[128:132], start[:4]) or start[:2] in (b"\x02\x00", b"\x08\x00")
+
+
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         raise OversizedImage(f"The image has {width} x {height} pixels; the limit is {MAX_PIXELS:,} in all.")

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, OversizedImage, RefusedImage
 from firstread.core.storage import Location
-from firstread.images.film import FRONTAL_ONLY, MAX_BYTES, MAX_PIXELS, Film, Pixels, View, check_size, squash
+from firstread.images.film import FRONTAL_ONLY, MAX_BYTES, MAX_PIXELS, Film, Pixels, View, check_size, is_dicom, squash
 from firstread.images.grey import to_grey
 
 ImageSource = Location | bytes | Image.Image | NDArray[Any]
@@ -46,11 +46,6 @@ def decode(source: ImageSource) -> Film:
                 return decode_dicom(content)
         pixels = _from_picture(content)
     return Film(pixels, width=pixels.shape[1], height=pixels.shape[0])
-
-
-def is_dicom(start: bytes) -> bool:
-    """Without its preamble, a DICOM file starts with its magic word or with an element of group 2 or 8."""
-    return b"DICM" in (start[128:132], start[:4]) or start[:2] in (b"\x02\x00", b"\x08\x00")
 
 
 def _read(location: Location) -> bytes:
