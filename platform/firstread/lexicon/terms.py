@@ -65,6 +65,13 @@ class Cue:
     STATES: Final = 1 << 47  # after an organ, makes a statement: "heart enlarged"
     OVER: Final = 1 << 48  # a landmark that a tube's tip may lie in
     PASSES: Final = 1 << 49  # a tube goes through what follows
+    RELATES: Final = 1 << 50  # ties a finding to the one before
+    ELSEWHERE: Final = 1 << 51  # another film or view
+    PROBABLY: Final = 1 << 52  # a hedge that leans to yes
+    SUFFIX: Final = 1 << 53  # counts only straight after a finding: "tube out"
+    UNASSESSED: Final = 1 << 54
+    THAN: Final = 1 << 55
+    ADVISED: Final = 1 << 56
     # The parser's own.
     DOUBTED: Final = 1 << 44  # hedges what came before
     ABUTS: Final = 1 << 45  # follows the phrase before with no word between
@@ -82,6 +89,8 @@ class Term(msgspec.Struct):
     attributes: tuple[str, ...] = ()
     cue: int = 0
     header: str | None = None
+    is_compound: bool = False
+    """It names its finding in several words, so no organ can change what it means."""
 
 
 TermTable = dict[Words, Term]
@@ -117,6 +126,7 @@ class _Builder:
             term = self.table[phrase]
             if name not in term.findings:
                 term.findings += (name,)
+                term.is_compound = len(phrase) > 1
                 if name in self._equipment:
                     term.organs += (name, *self._ancestors[name])
 
@@ -150,6 +160,7 @@ class _Builder:
             table[many] = msgspec.structs.replace(
                 listed,
                 findings=listed.findings or term.findings,
+                is_compound=term.is_compound,
                 organs=listed.organs or term.organs,
                 implied_side="bilateral" if both else term.implied_side,
             )
@@ -193,6 +204,10 @@ def build_terms(
     own.grammar(
         {kind: list(map(split_words, terms)) for kind, terms in additions.cues.items()},
         {section: list(map(split_words, terms)) for section, terms in additions.headers.items()},
-        [form for phrase in map(split_words, additions.ignore) for form in (phrase, (*phrase[:-1], plural(phrase[-1])))],
+        [
+            form
+            for phrase in map(split_words, additions.ignore)
+            for form in (phrase, (*phrase[:-1], plural(phrase[-1])))
+        ],
     )
     return built_in.with_plurals() | own.with_plurals()

@@ -7,7 +7,7 @@ from firstread.lexicon.files import shipped
 
 # A blank such as [**Name 1**] is one word. A hyphen counts as a dash only after a space, for lines also wrap at hyphens.
 WORD = re.compile(
-    r"([a-z]+|\d+(?:\.\d+)?(?:st\b|nd\b|rd\b|th\b)?|[.,:;/?!)&<>+•]|\[\*\*[^\]]{0,80}\*\*\]|\[|(?<!\S)-|--|[^\W\d_]+)"
+    r"([a-z]+|\d+(?:\.\d+)?(?:st\b|nd\b|rd\b|th\b)?|[.,:;/?!)&<>+•]|\[\*\*[^\]]{0,80}\*\*\]|\[|(?<!\S)-|--|(?<!\S)\*(?!\S)|\||[^\W\d_]+)"
 )
 # Each character maps to one, so that offsets hold. "(" becomes "[" because patterns use it for optional words.
 _PLAIN = str.maketrans(
@@ -15,6 +15,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("·●▪◦‣■\uf0b7", "•")
     | {"\u2014": ","}
 )
+_MARKS = {"--": "-", "*": "•", "|": "•"}
 NUMBER = "0"
 
 
@@ -32,7 +33,7 @@ def respell(word: str) -> str:
     """The form of a word that terms use: American spelling, and one sign for every number."""
     if word[0].isdigit():
         return NUMBER
-    return "-" if word == "--" else _british().sub(lambda match: shipped("cues")["spellings"][match[0]], word)
+    return _MARKS.get(word) or _british().sub(lambda match: shipped("cues")["spellings"][match[0]], word)
 
 
 def split_words(text: str) -> tuple[str, ...]:

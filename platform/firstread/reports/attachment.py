@@ -51,22 +51,28 @@ def _leads_up_to(clause: list[Phrase], index: int, head: int, trailing: bool) ->
     phrase = clause[index]
     between = clause[index + 1 : min(head + 1, index + _REACH)]
     if all(after.lead & Cue.OF for after in between) and not phrase.lead & PREPOSITIONS:
-        return not phrase.organs
+        return not trailing or not phrase.organs
     if phrase.lead & (PREPOSITIONS | VERBS | Cue.ABUTS | Cue.OF | Cue.COLON):
         return False
     if any(not after.lead & _ADJECTIVE_JOINS or after.lead & ~_ADJECTIVE_JOINS for after in between):
         return False
     placed = any(kind in phrase.modifiers for kind in _PLACE)
-    if trailing and placed:
+    if trailing and placed and phrase.lead & LIST_JOINS:
         return False
-    return not (phrase.lead & Cue.COMMA and between[0].lead & Cue.COMMA and (placed or "change" in phrase.modifiers))
+    return not (
+        phrase.lead & Cue.COMMA
+        and between[0].lead & Cue.COMMA
+        and (placed or "change" in phrase.modifiers or between[0].lead & Cue.AND)
+    )
 
 
 def _changes_subject(clause: list[Phrase], index: int, head: int) -> bool:
     """Whether the phrase belongs to a circumstance or to something that the lexicon does not know."""
     for place in range(index, max(head, index - _REACH), -1):
         phrase = clause[place]
-        if phrase.lead & (Cue.NEGATION | Cue.AFTER | Cue.REQUEST | Cue.HISTORY) or (phrase.used and place < index):
+        if phrase.lead & (Cue.NEGATION | Cue.NOT | Cue.AFTER | Cue.REQUEST | Cue.HISTORY) or (
+            phrase.used and place < index
+        ):
             return True
         if phrase.lead & LINKS and phrase.has_unknown:
             return True
@@ -95,6 +101,8 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
         last = sites[-1] if sites else None
         if last is not None and not (joined and any(kind in last and kind in modifiers for kind in _PLACE)):
             sites[-1] = pending | modifiers | last
+            if last.get("location") == "pleura" and "location" in modifiers:
+                sites[-1]["location"] = modifiers["location"]
             implied[-1] = implied[-1] or part.implied_side
         elif last is not None and finding.is_equipment and part.lead & PREPOSITIONS:
             pass
@@ -106,7 +114,9 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
         return [_finish(shared | pending, group.head.implied_side)]
     _share_places(sites)
     whole = pending | shared
-    return _merged([_finish(whole | site, side or group.head.implied_side) for site, side in zip(sites, implied, strict=True)])
+    return _merged(
+        [_finish(whole | site, side or group.head.implied_side) for site, side in zip(sites, implied, strict=True)]
+    )
 
 
 def _usable(part: Phrase, head: Phrase, finding: Finding) -> Modifiers:
@@ -114,7 +124,9 @@ def _usable(part: Phrase, head: Phrase, finding: Finding) -> Modifiers:
     if part is head or not part.lead & (PREPOSITIONS | Cue.TO):
         return part.modifiers
     kept = {kind: value for kind, value in part.modifiers.items() if kind in (*_PLACE, "distribution", "number")}
-    in_lung = any(name in ("lung", "hilum", "costophrenic_angle") for organ in part.organs for name in organ.term.organs)
+    in_lung = any(
+        name in ("lung", "hilum", "costophrenic_angle") for organ in part.organs for name in organ.term.organs
+    )
     if part.lead & Cue.NEAR and not in_lung and not (finding.is_equipment and part.lead & Cue.OVER):
         kept.pop("location", None)
     if finding.is_equipment and kept.get("location") == "pulmonary_artery":
@@ -160,8 +172,18 @@ def shares_place(clause: list[Phrase], earlier: Group, later: Group) -> tuple[bo
     if own & (Cue.NEGATION | Cue.DASH) or lead & Cue.AFTER:
         return False, False
     explains = lead & (LINKS | Cue.HEDGE | Cue.WITH | Cue.WHICH | Cue.VERSUS) or own & (Cue.IN | Cue.NEAR | Cue.OF)
-    listed = own & CONJUNCTIONS or (own & Cue.ABUTS and not later.head.modifiers)
+    listed = own & CONJUNCTIONS or (own & Cue.ABUTS and not later.head.modifiers) or later.head.marks & Cue.RELATES
     placed_after = not any(kind in later.head.modifiers for kind in _PLACE)
-    alternative = own & Cue.COMMA and later.head.status is not earlier.head.status or own & Cue.COMMA and not later.head.modifiers
-    backward = (listed or own & (Cue.WITH | Cue.COMMA)) and placed_after or lead & LINKS or own & (Cue.IN | Cue.NEAR | Cue.OF | Cue.OR)
+    alternative = (
+        own & Cue.COMMA
+        and later.head.status is not earlier.head.status
+        or own & Cue.COMMA
+        and (not later.head.modifiers or earlier.head.is_shadow)
+    )
+    backward = (
+        (listed or own & (Cue.WITH | Cue.COMMA))
+        and placed_after
+        or lead & LINKS
+        or own & (Cue.IN | Cue.NEAR | Cue.OF | Cue.OR)
+    )
     return bool(explains or listed or alternative), bool(backward)

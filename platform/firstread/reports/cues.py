@@ -8,7 +8,22 @@ _IMPROVED = Term(modifiers={"change": "improved"})
 _VERBS = Cue.VERB | Cue.PLURAL_VERB
 _PAUSES = Cue.COMMA | Cue.BREAK | Cue.AND | Cue.DASH
 _PREPOSITIONS = Cue.IN | Cue.NEAR | Cue.AFTER
-_NEEDS_CONTEXT = Cue.NEGATION | Cue.NOT | Cue.ABSENT | Cue.EXCLUDE | Cue.EXCLUDED | Cue.GONE | Cue.GOING | Cue.HEDGE
+_NEEDS_CONTEXT = (
+    Cue.COLON
+    | Cue.THAN
+    | Cue.UNASSESSED
+    | Cue.BREAK
+    | Cue.NEGATION
+    | Cue.NOT
+    | Cue.ABSENT
+    | Cue.EXCLUDE
+    | Cue.EXCLUDED
+    | Cue.GONE
+    | Cue.GOING
+    | Cue.HEDGE
+)
+_LONGEST_FIELD_NAME = 5
+_LONGEST_VALUE = 30
 _REACH = 4  # how many tokens apart two cues may stand
 
 
@@ -17,7 +32,23 @@ def settle_cues(tokens: list[Token]) -> None:
         cue = token.cue
         if not cue & _NEEDS_CONTEXT:
             continue
-        if cue & Cue.NEGATION:
+        if cue & Cue.COLON:
+            if index <= _LONGEST_FIELD_NAME:
+                _settle_field(tokens, index)
+        elif cue & Cue.SUFFIX and not (
+            index and tokens[index - 1].term.findings and not _names_something(tokens, index + 1)
+        ):
+            token.cue = 0
+        elif cue & Cue.THAN:
+            token.cue = Cue.HEDGE if any(t.term.findings for t in tokens[index + 1 : index + 2]) else Cue.AFTER
+        elif cue & Cue.UNASSESSED:
+            answers = _follows(tokens, index, Cue.COLON, reach=1)
+            token.cue = Cue.UNASSESSED if answers else cue & Cue.REQUEST
+        elif cue & Cue.BREAK:
+            if 0 < index < len(tokens) - 1 and _is_adjective(tokens[index - 1]) and _is_adjective(tokens[index + 1]):
+                if "size" in tokens[index - 1].term.modifiers and "change" in tokens[index + 1].term.modifiers:
+                    token.cue = Cue.AND  # "small but increasing effusion"
+        elif cue & Cue.NEGATION:
             _settle_negation(tokens, index)
         elif cue & Cue.NOT:
             _settle_not(tokens, index)
@@ -30,10 +61,19 @@ def settle_cues(tokens: list[Token]) -> None:
             if tokens[index + 1 : index + 2] and tokens[index + 1].cue & Cue.NEAR:
                 token.cue = 0  # "excluded from the field of view"
         elif cue & Cue.ABSENT:
-            if _names_something(tokens, index + 1) and not _follows(tokens, index, Cue.COLON | Cue.DASH, reach=1):
+            lists = index == 0 and any(t.cue & Cue.COLON for t in tokens[1:2])
+            if lists or (
+                _names_something(tokens, index + 1) and not _follows(tokens, index, Cue.COLON | Cue.DASH, reach=1)
+            ):
                 token.cue = Cue.NEGATION
+            elif _follows(tokens, index, Cue.WITH | Cue.OF | Cue.A | Cue.THE, reach=1):
+                token.cue = 0  # an adjective of something else
         elif _hedges_backward(tokens, index):
-            token.cue = Cue.DOUBTED
+            token.cue = Cue.DOUBTED | (cue & Cue.PROBABLY)
+
+
+def _is_adjective(token: Token) -> bool:
+    return bool(token.term.modifiers) and not (token.term.findings or token.term.organs)
 
 
 def _drop(token: Token) -> None:
@@ -73,6 +113,21 @@ def _absorbed_by_change(tokens: list[Token], index: int) -> bool:
     return False
 
 
+def _settle_field(tokens: list[Token], colon: int) -> None:
+    """In "Effusion: no effusion" and "Nodules: nothing suspicious" the field's name asserts nothing."""
+    value = tokens[colon + 1 : colon + 1 + _LONGEST_VALUE]
+    named = {name for token in value if token.term.findings for name in (*token.term.findings, *token.term.organs)}
+    fields = [token for token in tokens[:colon] if token.term.findings]
+    if any(named.intersection(field.term.findings) for field in fields):
+        for field in fields:
+            _drop(field)
+    elif fields and value and not named:
+        first = next((index for index, token in enumerate(value) if not token.cue & (Cue.BREAK | _VERBS)), 0)
+        denied = value[first].cue & Cue.NEGATION and not _absorbed_by_change(tokens, colon + 1 + first)
+        if denied or (len(value) == 1 and "normal" in value[0].term.attributes and not fields[0].term.organs):
+            tokens[colon].cue |= Cue.ABSENT
+
+
 def _settle_negation(tokens: list[Token], index: int) -> None:
     if _absorbed_by_change(tokens, index):
         return
@@ -102,8 +157,13 @@ def _settle_not(tokens: list[Token], index: int) -> None:
             token.term, token.cue = token.term if token.term.findings else _UNCHANGED, 0
             return
         if token.cue & (Cue.SEEN | Cue.HEDGE):
+            if any(t.cue & Cue.ELSEWHERE for t in tokens[place + 1 : place + _REACH]) and not _has_pause(tokens, place):
+                _drop(negator)  # "not seen on the last film" says that it is there now
+                return
             lists = any(t.cue & Cue.COLON for t in tokens[place + 1 : place + 2])
-            if lists or (token.cue & Cue.SEEN and _names_something(tokens, place + 1) and not _has_subject(tokens, index)):
+            if lists or (
+                token.cue & Cue.SEEN and _names_something(tokens, place + 1) and not _has_subject(tokens, index)
+            ):
                 negator.cue = Cue.NEGATION
                 _drop(token)
             elif token.cue & Cue.HEDGE and not _hedges_backward(tokens, place):
@@ -119,6 +179,10 @@ def _settle_not(tokens: list[Token], index: int) -> None:
             return
 
 
+def _has_pause(tokens: list[Token], index: int) -> bool:
+    return any(token.cue & (_PAUSES | Cue.AFTER | Cue.WHICH) for token in tokens[index + 1 : index + _REACH - 1])
+
+
 def _has_subject(tokens: list[Token], index: int) -> bool:
     return any(token.term.findings for token in tokens[max(index - _REACH, 0) : index])
 
@@ -128,15 +192,31 @@ def _settle_gone(tokens: list[Token], index: int) -> None:
     if _follows(tokens, index, Cue.PARTLY, reach=1):
         tokens[index - 1].term, tokens[index - 1].cue = _IMPROVED, 0
         token.term, token.cue = _IMPROVED, 0
-    elif _follows(tokens, index, Cue.PLANNED | Cue.REQUEST | Cue.HEDGE):
+    elif _follows(tokens, index, Cue.REQUEST | Cue.HEDGE) or _is_planned(tokens, index):
         token.term, token.cue = token.term if token.term.findings else UNKNOWN, 0
     elif token.term.findings:
         return  # "extubated" names the tube and removes it
     elif token.cue & Cue.GONE:
-        if _names_something(tokens, index + 1) and not _follows(tokens, index, _VERBS) and not _has_subject(tokens, index):
+        if (
+            _names_something(tokens, index + 1)
+            and not _follows(tokens, index, _VERBS)
+            and not _has_subject(tokens, index)
+        ):
             token.cue = Cue.GOING  # "resolved left effusion"
     elif index and tokens[index - 1].term.findings and not token.cue & Cue.OF:
         token.cue = Cue.GONE  # "chest tube removal"
+
+
+def _is_planned(tokens: list[Token], index: int) -> bool:
+    """Whether the removal or resolution is yet to come: "to ensure that it has resolved", "removal is advised"."""
+    later = tokens[index + 1 : index + 2 * _REACH] if tokens[index].cue & Cue.GOING else []
+    for side, marks in ((tokens[max(index - 2 * _REACH, 0) : index][::-1], Cue.PLANNED), (later, Cue.ADVISED)):
+        for token in side:
+            if token.cue & marks and not (token.cue & Cue.ELSEWHERE and token is not side[0]):
+                return True
+            if token.cue & (_PAUSES | Cue.WITH):
+                break
+    return False
 
 
 def _hedges_backward(tokens: list[Token], index: int) -> bool:

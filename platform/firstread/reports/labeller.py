@@ -8,12 +8,13 @@ from firstread.core.records import Status
 from firstread.core.storage import fingerprint
 from firstread.lexicon import MODIFIER_KINDS, Finding, FindingType, Lexicon
 from firstread.lexicon.terms import Cue
-from firstread.reports.records import STRENGTH, FineLabel, LabelledReport, Mention, Sentence
+from firstread.reports.records import STRENGTH, FineLabel, Hedge, LabelledReport, Mention, Sentence
 from firstread.reports.scanning import UNKNOWN, Scanner, Token
 from firstread.reports.sections import READ_SECTIONS, Passage, split_sentences
 from firstread.reports.statements import Parse, SentenceParser, Statement
 
 _DESCRIPTIVE = (FindingType.ANATOMICAL_FINDING, FindingType.DISEASE)
+_MOST_CORRECTIONS = 20
 _DENIALS_THAT_DESCRIBE = 3
 
 
@@ -60,15 +61,34 @@ class Labeller:
             for passage, parse in self._parse(text)
         ]
 
-    def mention(self, finding: Finding, status: Status, modifiers: dict[str, str], span: tuple[int, int]) -> Mention:
+    def mention(
+        self,
+        finding: Finding,
+        status: Status,
+        modifiers: dict[str, str],
+        span: tuple[int, int],
+        hedge: Hedge | None = None,
+    ) -> Mention:
         """Completes a finding from the lexicon: its parents, and its location where the report gives none."""
         site = modifiers.get("location", finding.location)
+        if site == "pleura" and finding.location == "heart":  # "pleural and pericardial effusions"
+            site = finding.location
         if modifiers:
             dropped = ("" if finding.sided else "laterality", "location" if site == finding.location else "")
             modifiers = {kind: modifiers[kind] for kind in MODIFIER_KINDS if kind in modifiers and kind not in dropped}
         ffl = str(FineLabel.of(finding, modifiers, status))
         parents = list(self.lexicon.ancestors(finding.name))
-        return Mention(finding.name, parents, finding.type, status, modifiers, ffl, span, site)
+        return Mention(
+            finding.name,
+            parents,
+            finding.type,
+            status,
+            modifiers,
+            ffl,
+            span,
+            site,
+            (hedge or Hedge.POSSIBLE) if status is Status.UNCERTAIN else None,
+        )
 
     def _parse(self, text: str) -> list[tuple[Passage, Parse]]:
         parsed = []
@@ -87,7 +107,11 @@ class Labeller:
                     site = {"laterality": site["implied"]} | site
                 if statement.gone:
                     site = site | {"change": "resolved"}
-                mentions.append(self.mention(statement.finding, statement.status, site, (statement.start, statement.end)))
+                mentions.append(
+                    self.mention(
+                        statement.finding, statement.status, site, (statement.start, statement.end), statement.hedge
+                    )
+                )
         return mentions
 
 
@@ -104,7 +128,7 @@ def roll_up(mentions: list[Mention]) -> dict[str, Status]:
 
 def _corrected(mentions: list[Mention], corrections: list[tuple[list[Mention], bool]]) -> list[Mention]:
     """An addendum's word on a finding replaces the report's, unless it only adds to it."""
-    replaced: dict[str, set[str | None]] = {}
+    replaced: dict[str, list[Mention]] = {}
     denied: dict[str, set[str | None]] = {}
     for stated, adds in corrections:
         for mention in stated:
@@ -112,12 +136,18 @@ def _corrected(mentions: list[Mention], corrections: list[tuple[list[Mention], b
             if mention.status is Status.ABSENT:
                 denied.setdefault(mention.finding, set()).add(None if side == "bilateral" else side)
             elif not adds:
-                replaced.setdefault(mention.finding, set()).add(side)
+                replaced.setdefault(mention.finding, []).append(mention)
 
     def stands(mention: Mention) -> bool:
         side = mention.modifiers.get("laterality")
         sides = denied.get(mention.finding, set())
-        return mention.finding not in replaced and not (None in sides or side in sides or (sides and side is None))
+        # To name a finding again, with no detail, corrects nothing.
+        if any(
+            new.modifiers or new.status is not mention.status
+            for new in replaced.get(mention.finding, [])[:_MOST_CORRECTIONS]
+        ):
+            return False
+        return not (None in sides or side in sides or (sides and side is None))
 
     return [mention for mention in mentions if stands(mention)] + [m for stated, _ in corrections for m in stated]
 

@@ -4,6 +4,7 @@ import msgspec
 
 from firstread.core.records import Status
 from firstread.lexicon.terms import Cue
+from firstread.reports.records import Hedge
 from firstread.reports.scanning import UNKNOWN, Token
 
 VERBS = Cue.VERB | Cue.PLURAL_VERB
@@ -11,13 +12,14 @@ LINKS = Cue.LINK | Cue.HEDGED_LINK
 PREPOSITIONS = Cue.IN | Cue.NEAR | Cue.AFTER
 CONJUNCTIONS = Cue.AND | Cue.OR | Cue.VERSUS
 LIST_JOINS = CONJUNCTIONS | Cue.COMMA
-BACKWARD = Cue.ABSENT | Cue.GONE | Cue.DOUBTED
+BACKWARD = Cue.ABSENT | Cue.GONE | Cue.DOUBTED | Cue.UNASSESSED
 _FORWARD = Cue.NEGATION | Cue.NOT | Cue.GOING | Cue.HEDGE | Cue.REQUEST | Cue.HISTORY
 _PUNCTUATION = Cue.BREAK | Cue.DASH | Cue.COLON
 _DETERMINERS = Cue.THE | Cue.A
-_LEADS = (
-    VERBS | LINKS | PREPOSITIONS | LIST_JOINS | BACKWARD | _FORWARD | _PUNCTUATION | _DETERMINERS
-) | (Cue.WITH | Cue.OF | Cue.TO | Cue.WHICH)
+_LEADS = (VERBS | LINKS | PREPOSITIONS | LIST_JOINS | BACKWARD | _FORWARD | _PUNCTUATION | _DETERMINERS) | (
+    Cue.WITH | Cue.OF | Cue.TO | Cue.WHICH
+)
+_SHADOWS = ("opacity", "airspace_disease", "costophrenic_blunting", "interstitial_markings")
 _OPENS_NOUN_PHRASE = frozenset(("laterality", "size", "severity", "change"))
 
 
@@ -34,11 +36,18 @@ class Phrase(msgspec.Struct, gc=False):
     marks: int = 0
     """The cues among its words."""
     has_unknown: bool = False
+    is_closed: bool = False
     status: Status | None = Status.PRESENT
     """None where the report only asks or recalls."""
+    hedge: Hedge | None = None
     gone: bool = False
     used: bool = False
     """Its organs belong to an attribute, so its modifiers are no other finding's."""
+
+    @property
+    def is_shadow(self) -> bool:
+        """Whether it only describes what the film shows, so that what follows names the cause."""
+        return self.head is not None and self.head.term.findings[0] in _SHADOWS
 
     @property
     def is_predicate(self) -> bool:
@@ -69,6 +78,9 @@ def split_phrases(tokens: list[Token]) -> list[Phrase]:
             phrase.has_unknown = True
             continue
         phrase.marks |= cue
+        # "Visible" ends a statement after a verb or a noun, but opens one in "no visible pneumothorax".
+        if cue & Cue.ANYTHING or (cue & Cue.SEEN and (phrase.organs or phrase.lead & (VERBS | Cue.ABUTS | Cue.COLON))):
+            phrase.is_closed = not phrase.lead & (Cue.BREAK | Cue.NEGATION) or bool(cue & Cue.ANYTHING)
         if term.findings:
             phrase.head = token
         else:
@@ -86,9 +98,7 @@ def split_phrases(tokens: list[Token]) -> list[Phrase]:
 def _add_modifiers(modifiers: dict[str, str], more: dict[str, str]) -> None:
     for kind, value in more.items():
         # "Lower thoracic spine" is the spine, but "apical pleural" is the apex.
-        if kind not in modifiers or (kind == "location" and value != "pleura"):
-            modifiers[kind] = value
-        elif kind == "laterality" and value == "bilateral":
+        if kind not in modifiers or (kind in ("location", "laterality") and value != "pleura"):
             modifiers[kind] = value
 
 
@@ -97,8 +107,10 @@ def _is_full(phrase: Phrase, token: Token) -> bool:
     term = token.term
     if not (term.findings or term.modifiers or term.organs or term.attributes):
         return False
-    if phrase.head is not None or phrase.marks & (Cue.SEEN | Cue.ANYTHING) and (phrase.organs or phrase.modifiers):
+    if phrase.head is not None or phrase.is_closed:
         return True
+    if term.findings and phrase.lead & VERBS and phrase.attributes and not phrase.attributes[-1].term.modifiers:
+        return bool(phrase.attributes[-1].cue & Cue.STATES)  # "is enlarged | tube in place"
     if not phrase.organs:
         return False
     last = phrase.attributes[-1] if phrase.attributes else None
@@ -106,7 +118,9 @@ def _is_full(phrase: Phrase, token: Token) -> bool:
         if phrase.is_predicate:
             return not term.attributes or bool(term.modifiers)  # "heart normal | lungs clear"
         if not term.organs or "laterality" in term.modifiers:
-            return bool(term.attributes or term.findings or term.modifiers)  # "normal heart | clear lungs"
+            return (
+                not term.findings or "\n" in token.gap or last.term.attributes[0] == "normal"
+            )  # "normal heart | clear lungs"
     if _OPENS_NOUN_PHRASE.isdisjoint(term.modifiers):
         return False
     # "at the left base | small right effusion"
@@ -122,18 +136,48 @@ def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
     has_verb = False
     for index, phrase in enumerate(phrases):
         lead = phrase.lead
-        if lead & Cue.BREAK and index:
+        if (
+            lead & Cue.BREAK
+            and index
+            and not _only_sets_scene(phrases[starts[-1] : min(index, starts[-1] + 3)], index - starts[-1])
+        ):
             starts.append(index)
             joins, has_verb = [], False
+        elif lead & (Cue.COMMA | Cue.AND) and index > starts[-1] and _turns_to_other_side(phrases, index):
+            starts.append(index)
+            joins = []
         if lead & VERBS:
-            if joins and not lead & (LIST_JOINS | Cue.WHICH) and (start := _subject(phrases, starts[-1], joins, index, has_verb)):
+            if (
+                joins
+                and not lead & (LIST_JOINS | Cue.WHICH)
+                and (start := _subject(phrases, starts[-1], joins, index, has_verb))
+            ):
                 starts.append(start)
             joins, has_verb = [], True
         elif lead & (Cue.OR | Cue.VERSUS):
-            joins = [join for join in joins[-1:] if has_verb and phrases[join].lead & (Cue.AND | Cue.THE | Cue.NEGATION)]
-        elif index > starts[-1] and (lead & (Cue.AND | Cue.COMMA | Cue.DASH) or (lead & Cue.ABUTS and _may_be_subject(phrase))):
+            joins = [
+                join for join in joins[-1:] if has_verb and phrases[join].lead & (Cue.AND | Cue.THE | Cue.NEGATION)
+            ]
+        elif index > starts[-1] and (
+            lead & (Cue.AND | Cue.COMMA | Cue.DASH) or (lead & Cue.ABUTS and _may_be_subject(phrase))
+        ):
             joins.append(index)
     return [phrases[start:stop] for start, stop in zip(starts, [*starts[1:], len(phrases)], strict=True)]
+
+
+def _turns_to_other_side(phrases: list[Phrase], index: int) -> bool:
+    """Whether this is the turn in "none on the right, small on the left"."""
+    phrase, before = phrases[index], phrases[index - 1]
+    if phrase.head or "laterality" not in before.modifiers or not phrase.modifiers.keys() & {"size", "severity"}:
+        return False
+    denied = any(earlier.lead & (Cue.ABSENT | Cue.NEGATION) for earlier in phrases[max(index - 2, 0) : index])
+    return denied and not any(later.head for later in phrases[index : index + 3])
+
+
+def _only_sets_scene(opening: list[Phrase], length: int) -> bool:
+    """Whether the clause so far is a place, as in "At the left base, there is..."."""
+    bare = not any(phrase.head or phrase.attributes or phrase.lead & VERBS for phrase in opening)
+    return bare and length == len(opening) and bool(opening[0].lead & (Cue.IN | Cue.NEAR))
 
 
 def _may_be_subject(phrase: Phrase) -> bool:
@@ -152,7 +196,11 @@ def _subject(phrases: list[Phrase], start: int, joins: list[int], verb: int, has
     if not any(phrase.head or phrase.attributes or phrase.marks & Cue.ANYTHING for phrase in before):
         return None
     if plural:
-        return marked[0] if marked and not phrases[start].lead & _DETERMINERS else None
+        return (
+            marked[0]
+            if marked and not (phrases[start].lead & _DETERMINERS or phrases[marked[0]].lead & Cue.A)
+            else None
+        )
     if marked:
         return marked[-1]
     only_seen = phrases[verb].marks & Cue.SEEN and not phrases[verb].modifiers

@@ -3,6 +3,7 @@
 from firstread.core.records import Status
 from firstread.lexicon.terms import Cue
 from firstread.reports.phrases import BACKWARD, CONJUNCTIONS, LINKS, LIST_JOINS, PREPOSITIONS, VERBS, Phrase
+from firstread.reports.records import Hedge
 
 _HEDGES = Cue.HEDGE | Cue.HEDGED_LINK
 _DENIALS = Cue.NEGATION | Cue.NOT | Cue.GOING
@@ -11,8 +12,6 @@ _ALTERNATIVES = Cue.OR | Cue.VERSUS
 _STILL_THERE = ("unchanged", "improved")
 _SLIGHT = ("small", "trace", "mild", "moderate")
 _LONGEST_LIST = 40  # phrases; bounding every search keeps the time linear
-# These describe a shadow. What follows them names its possible causes.
-_SHADOWS = ("opacity", "costophrenic_blunting", "interstitial_markings")
 
 
 def assign_statuses(clause: list[Phrase]) -> int:
@@ -32,7 +31,7 @@ def assign_statuses(clause: list[Phrase]) -> int:
                 scope = Cue.HISTORY if opener & Cue.HISTORY else Cue.HEDGED_LINK if lead & LINKS else Cue.HEDGE
                 opened = index
         if scope and (opener or not _is_aside(scope, clause, index)):
-            _apply(scope, phrase)
+            _apply(scope | (clause[opened].lead & Cue.PROBABLY), phrase)
         if lead & BACKWARD:
             if scope != Cue.REQUEST and not _apply_backward(clause, index):
                 unclaimed |= lead & BACKWARD
@@ -43,17 +42,24 @@ def assign_statuses(clause: list[Phrase]) -> int:
 
 
 def _apply(cue: int, phrase: Phrase) -> None:
-    if cue & (Cue.REQUEST | Cue.HISTORY):
+    if cue & (Cue.REQUEST | Cue.HISTORY | Cue.UNASSESSED):
         phrase.status = None
     elif cue & (_HEDGES | Cue.DOUBTED):
         if phrase.status is Status.PRESENT:
             phrase.status = Status.UNCERTAIN
+            leans = cue & Cue.PROBABLY
+            phrase.hedge = Hedge.ALTERNATIVE if cue & Cue.VERSUS else Hedge.PROBABLE if leans else Hedge.POSSIBLE
     elif phrase.status is not None:
         phrase.status, phrase.gone = Status.ABSENT, bool(cue & (Cue.GONE | Cue.GOING))
 
 
 def _is_equipment(phrase: Phrase) -> bool:
-    return phrase.head is not None and bool(phrase.head.term.organs) and not phrase.head.term.modifiers.get("location")
+    return (
+        phrase.head is not None
+        and bool(phrase.head.term.organs)
+        and not phrase.head.term.modifiers.get("location")
+        and not phrase.head.term.attributes
+    )
 
 
 def _is_aside(scope: int, clause: list[Phrase], index: int) -> bool:
@@ -61,9 +67,13 @@ def _is_aside(scope: int, clause: list[Phrase], index: int) -> bool:
     lead = clause[index].lead
     if scope & (Cue.REQUEST | Cue.HISTORY):
         return False
+    if lead & Cue.LINK and clause[index].modifiers.get("change") == "unchanged":
+        return True
     if lead & (Cue.IN | Cue.NEAR):
         return clause[index].head is not None and (bool(lead & Cue.THE) or bool(scope & _DENIALS))
-    return bool(lead & Cue.OF and lead & Cue.THE and clause[index].head and scope != Cue.GOING)
+    return bool(
+        lead & (Cue.OF | Cue.LINK) and scope & _DENIALS and lead & Cue.THE and clause[index].head and scope != Cue.GOING
+    )
 
 
 def _ends_scope(scope: int, clause: list[Phrase], opened: int, index: int) -> bool:
@@ -76,7 +86,7 @@ def _ends_scope(scope: int, clause: list[Phrase], opened: int, index: int) -> bo
     if lead & (Cue.AFTER | Cue.WHICH) and not (lead & Cue.WHICH and lead & LINKS):
         return True
     if scope == Cue.HISTORY:
-        return bool(lead & (VERBS | Cue.COMMA | Cue.WITH | Cue.ABUTS))
+        return bool(lead & (VERBS | Cue.COMMA | Cue.ABUTS) or (lead & Cue.WITH and _stands_alone(scope, clause, index)))
     if scope == Cue.GOING and before.marks & Cue.PART:
         return True
     if lead & Cue.WITH:
@@ -90,6 +100,8 @@ def _ends_scope(scope: int, clause: list[Phrase], opened: int, index: int) -> bo
         if _list_goes_on(clause, index) & _ALTERNATIVES and not _is_affirmed(clause, index):
             return False
         new_line = phrase.first is not None and "\n" in phrase.first.gap
+        if not (before.head or before.is_closed or before.organs or before.modifiers or before.attributes):
+            return False  # "I cannot see | a pneumothorax"
         return new_line or not before.head or _stands_alone(scope, clause, index)
     return False
 
@@ -107,10 +119,15 @@ def _ends_list(scope: int, clause: list[Phrase], opened: int, index: int) -> boo
     if closing & _ALTERNATIVES:
         return False
     if scope == Cue.GOING:
-        return bool(phrase.lead & Cue.A) or not (closing or phrase.lead & Cue.AND) or _is_new_kind(clause, index)
+        return (
+            bool(phrase.lead & Cue.A)
+            or "change" in phrase.modifiers
+            or not (closing or phrase.lead & Cue.AND)
+            or _is_new_kind(clause, index)
+        )
     if before.head is None and before.modifiers and not before.organs and not before.marks:
         return False  # a list of adjectives
-    if not closing and not phrase.lead & Cue.AND and (scope & _HEDGES or before.marks & (Cue.ANYTHING | Cue.SEEN)):
+    if not closing and not phrase.lead & Cue.AND and (scope == Cue.HEDGE or before.marks & (Cue.ANYTHING | Cue.SEEN)):
         return True
     return _stands_alone(scope, clause, index)
 
@@ -148,11 +165,15 @@ def _stands_alone(scope: int, clause: list[Phrase], index: int) -> bool:
     modifiers = phrase.modifiers
     if phrase.lead & Cue.THE or (phrase.lead & Cue.A and scope & _DENIALS) or _is_new_kind(clause, index):
         return True
-    if scope == Cue.HEDGED_LINK and phrase.lead & Cue.AND and "laterality" not in modifiers:
+    if scope == Cue.HEDGED_LINK and phrase.lead & LIST_JOINS and not modifiers.keys() & {"laterality", "change"}:
         return False
     if "laterality" in modifiers or "severity" in modifiers or "change" in modifiers or "number" in modifiers:
         return True
-    if modifiers.get("size") in _SLIGHT or modifiers.get("chronicity") in ("old", "chronic") or _is_affirmed(clause, index):
+    if (
+        modifiers.get("size") in _SLIGHT
+        or modifiers.get("chronicity") in ("old", "chronic")
+        or _is_affirmed(clause, index)
+    ):
         return True
     return any(p.lead & Cue.IN and "laterality" in p.modifiers for p in clause[index + 1 : index + 2])
 
@@ -168,7 +189,7 @@ def _is_new_kind(clause: list[Phrase], index: int) -> bool:
 def _apply_backward(clause: list[Phrase], index: int) -> bool:
     """Applies "is not seen", "has resolved" or "cannot be excluded" to its subjects. False where it has none."""
     lead = clause[index].lead
-    cue = lead & BACKWARD
+    cue = lead & (BACKWARD | Cue.PROBABLY)
     if clause[index].head:
         _apply(cue, clause[index])
         return True
@@ -220,17 +241,19 @@ def _starts_subject(phrase: Phrase, cue_lead: int, found: bool, in_list: bool) -
 def _doubt_alternatives(clause: list[Phrase], index: int) -> None:
     """Neither side of "atelectasis or pneumonia" is asserted."""
     phrase = clause[index]
-    if not (phrase.head or phrase.lead & Cue.VERSUS or phrase.attributes or phrase.has_unknown) or _is_equipment(phrase):
+    if not (phrase.head or phrase.lead & Cue.VERSUS or phrase.attributes or phrase.has_unknown) or _is_equipment(
+        phrase
+    ):
         return
     doubted = False
     for place in range(index - 1, max(index - _LONGEST_LIST, 0) - 1, -1):
         other = clause[place]
         if other.head:
-            if other.head.term.findings[0] in _SHADOWS and (doubted or not phrase.lead & Cue.VERSUS):
+            if other.is_shadow and (doubted or not (phrase.lead & Cue.VERSUS or place == index - 1)):
                 break
-            if phrase.head and phrase.head.term.findings[0] in _SHADOWS:
+            if phrase.head and phrase.head.term.findings == other.head.term.findings:
                 return
-            _apply(Cue.DOUBTED, other)
+            _apply(Cue.DOUBTED | Cue.VERSUS, other)
             doubted = True
             if not other.lead & Cue.COMMA or other.modifiers or clause[max(place - 1, 0)].modifiers:
                 break
@@ -238,4 +261,4 @@ def _doubt_alternatives(clause: list[Phrase], index: int) -> None:
             doubted = doubted or bool(phrase.head and (other.has_unknown or other.attributes) and not other.modifiers)
             break
     if doubted or phrase.lead & Cue.VERSUS:
-        _apply(Cue.DOUBTED, phrase)
+        _apply(Cue.DOUBTED | Cue.VERSUS, phrase)

@@ -1,6 +1,7 @@
 """What the labeller says about a report."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from typing import Any, Literal
 
 import msgspec
@@ -13,6 +14,15 @@ _WORD_FOR = {Status.PRESENT: "yes", Status.ABSENT: "no", Status.UNCERTAIN: "mayb
 _STATUS_FOR = {word: status for status, word in _WORD_FOR.items()}
 # Where mentions of a finding disagree, the strongest stands.
 STRENGTH = {Status.ABSENT: 0, Status.UNCERTAIN: 1, Status.PRESENT: 2}
+
+
+class Hedge(StrEnum):
+    """How a report leaves a finding uncertain."""
+
+    PROBABLE = "probable"
+    ALTERNATIVE = "alternative"
+    """Something is there, and this is one of its names: "atelectasis or scarring"."""
+    POSSIBLE = "possible"
 
 
 class FineLabel(msgspec.Struct, frozen=True, order=True):
@@ -53,6 +63,7 @@ class Mention(Record):
     """Where the report names it, as offsets in characters."""
     site: str
     """Its stated location, or else the lexicon's default."""
+    hedge: Hedge | None = None
 
 
 class Sentence(Record):

@@ -1,5 +1,6 @@
 """Detection: finds the lexicon's terms in a text, longest first, in one pass."""
 
+import re
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
@@ -10,6 +11,7 @@ from firstread.lexicon.terms import Cue, Term, TermTable
 from firstread.lexicon.words import WORD, fold, respell
 
 UNKNOWN = Term()
+_LINE_END_HYPHEN = re.compile(r"-\r?\n\s*")
 _MEANING = ""  # the key under which a node of the trie holds its term
 _SHORTEST_CORRECTED = 8
 _SHORTEST_CORRECTED_HEADER = 7
@@ -43,7 +45,7 @@ class _Spellings(dict[str, str]):
 
     def __init__(self, terms: TermTable):
         super().__init__()
-        self._known = {word for phrase in terms for word in phrase}
+        self.known = {word for phrase in terms for word in phrase}
         names = [
             phrase[0]
             for phrase, term in terms.items()
@@ -54,9 +56,11 @@ class _Spellings(dict[str, str]):
         self._intended = {short: name for name in reversed(names) for short in _one_letter_short(name)}
 
     def __missing__(self, word: str) -> str:
-        spelt = respell(word)
-        if spelt not in self._known and len(spelt) <= _LONGEST_WORD:
-            spelt = next((self._intended[short] for short in _one_letter_short(spelt) if short in self._intended), spelt)
+        spelt = respell(_LINE_END_HYPHEN.sub("", word) or word)
+        if spelt not in self.known and len(spelt) <= _LONGEST_WORD:
+            spelt = next(
+                (self._intended[short] for short in _one_letter_short(spelt) if short in self._intended), spelt
+            )
         if len(self) < _MOST_REMEMBERED:
             self[word] = spelt
         return spelt
@@ -72,8 +76,20 @@ class Scanner:
                 node = node.setdefault(word, {})
             node[_MEANING] = term
 
+    def _rejoin_hyphenated(self, pieces: list[str]) -> list[str]:
+        """Makes one piece of a word that the end of a line broke in two."""
+        joined, known = pieces[:2], self._spellings.known
+        for gap, word in zip(pieces[2::2], pieces[3::2], strict=False):
+            if _LINE_END_HYPHEN.fullmatch(gap) and joined[-1] + word in known and not {joined[-1], word} <= known:
+                joined[-1] += gap + word
+            else:
+                joined += [gap, word]
+        return joined + pieces[-1:] if len(pieces) > 1 else pieces
+
     def scan(self, text: str) -> list[Token]:
         pieces = WORD.split(fold(text))  # a gap, a word, a gap...
+        if "-\n" in text or "-\r" in text:
+            pieces = self._rejoin_hyphenated(pieces)
         ends = list(accumulate(map(len, pieces)))
         words: list[Any] = [*map(self._spellings.__getitem__, pieces[1::2]), None]
         tokens = []

@@ -12,6 +12,7 @@ from firstread.lexicon.terms import Cue
 from firstread.reports.scanning import Token
 
 READ_SECTIONS = ("findings", "impression", "addendum")
+_UNREAD = ("history", "technique", "closing")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _LONGEST_FIELD_NAME = 5
 _VERBS = Cue.VERB | Cue.PLURAL_VERB
@@ -35,20 +36,23 @@ class Passage(msgspec.Struct, gc=False):
 
 def split_sentences(tokens: list[Token], text: str) -> list[Passage]:
     blocks = list(_blocks(tokens))
-    has_findings = any(header == "findings" and body for header, body in blocks)
+    last_findings = max((index for index, (header, _) in enumerate(blocks) if header == "findings"), default=0)
     passages: list[Passage] = []
     was_read = corrects = False
-    for header, body in blocks:
+    for index, (header, body) in enumerate(blocks):
         section = header or "findings"
         # An addendum below the report keeps its own headers. One above it ends where the report starts.
         corrects = corrects or (was_read and header == "addendum")
         if corrects and section in READ_SECTIONS:
             section = "addendum"
         found = _sentences(body, section, text)
-        if section in ("history", "technique") and not has_findings and not was_read:
+        if section in ("history", "technique") and index > last_findings and not was_read:
             found = _with_unannounced_findings(body, found, text)
+        elif header is None and found and found[0].tokens[0].cue & Cue.EXCLUDE and len(found) + len(blocks) > 2:
+            found[0].section = "history"  # "Rule out pneumothorax." opens the report
         was_read = was_read or any(
-            passage.section in ("findings", "impression") and any(t.term.findings or t.term.attributes for t in passage.tokens)
+            passage.section in ("findings", "impression")
+            and any(t.term.findings or t.term.attributes for t in passage.tokens)
             for passage in found
         )
         passages += found
@@ -59,7 +63,7 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[str | None, list[Token]]]:
     """Each header, and the tokens under it."""
     header, start = None, 0
     for index, token in enumerate(tokens):
-        if token.term.header and index >= start and _is_header(tokens, index, index == start):
+        if token.term.header and index >= start and _is_header(tokens, index, index == start, header in _UNREAD):
             yield header, tokens[start:index]
             header, start = token.term.header, index + 1
             if start < len(tokens) and tokens[start].cue & (Cue.COLON | Cue.DASH):
@@ -67,7 +71,7 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[str | None, list[Token]]]:
     yield header, tokens[start:]
 
 
-def _is_header(tokens: list[Token], index: int, opens_block: bool) -> bool:
+def _is_header(tokens: list[Token], index: int, opens_block: bool, in_unread: bool) -> bool:
     token = tokens[index]
     before = Cue.STOP if opens_block else tokens[index - 1].cue
     opens_sentence = bool(before & Cue.STOP or _BLANK_LINE.search(token.gap))
@@ -78,27 +82,34 @@ def _is_header(tokens: list[Token], index: int, opens_block: bool) -> bool:
     if after.cue & Cue.COLON:
         # "Compared with the prior study: ..." and "no acute findings: ..." are prose.
         prose = token.term.organs or token.cue or token.term.header == "technique"
-        return opens_line or not prose or not any(t.cue & _UNFINISHED for t in tokens[max(index - 2, 0) : index])
+        return (
+            opens_line
+            or in_unread
+            or not prose
+            or not any(t.cue & _UNFINISHED & ~Cue.COLON for t in tokens[max(index - 2, 0) : index])
+        )
     if after.cue & Cue.DASH or "-" in after.gap:
         return opens_line
     if token.term.header == "addendum":
         return opens_line
     if after.cue & (_UNFINISHED & ~(Cue.THE | Cue.A | Cue.NEGATION) & ~_ASKS) or token.cue & Cue.HEDGE:
         return False
-    if opens_sentence and token.term.header in READ_SECTIONS:
+    if (
+        opens_sentence or (in_unread and not before & _UNFINISHED and token.cue & Cue.ANYTHING)
+    ) and token.term.header in READ_SECTIONS:
         return True
     return opens_line and ("\n" in after.gap or (opens_sentence and token.term.header == "history"))
 
 
 def _sentences(tokens: list[Token], section: str, text: str, at_lines: bool = False) -> list[Passage]:
     passages: list[Passage] = []
-    start, has_colon = 0, False
+    start, has_colon, listing = 0, False, False
 
     def close(stop: int, resume: int) -> None:
-        nonlocal start, has_colon
+        nonlocal start, has_colon, listing
         if stop > start:
             passages.append(Passage(section, tokens[start:stop], tokens[resume - 1].end))
-        start, has_colon = resume, False
+        start, has_colon, listing = resume, False, False
 
     for index, token in enumerate(tokens):
         if "\n" in token.gap and index > start and (at_lines or _BLANK_LINE.search(token.gap)):
@@ -108,12 +119,17 @@ def _sentences(tokens: list[Token], section: str, text: str, at_lines: bool = Fa
         cue = token.cue
         if not cue & _BOUNDARIES:
             continue
-        if cue & Cue.STOP:
+        if cue & Cue.DASH and _joins_field(tokens, start, index):
+            cue = token.cue = Cue.COLON
+        if listing and cue & (Cue.STOP | Cue.DASH) and _marks_item(tokens, index, text):
+            token.cue = Cue.COMMA  # the items under "No evidence of:" are one sentence
+        elif cue & Cue.STOP:
             close(index, index + 1)
         elif cue & Cue.COLON:
             if (name := _field_name(tokens, start, index, has_colon)) > start:
                 close(name, name)
             has_colon = True
+            listing = index > start and bool(tokens[index - 1].cue & (Cue.NEGATION | Cue.OF))
         elif cue & Cue.DASH:
             if index == start:
                 start += 1
@@ -125,6 +141,28 @@ def _sentences(tokens: list[Token], section: str, text: str, at_lines: bool = Fa
                 close(index + 1, index + 1)
     close(len(tokens), len(tokens))
     return passages
+
+
+def _marks_item(tokens: list[Token], index: int, text: str) -> bool:
+    return text[tokens[index].start] not in ".!" or text[tokens[index - 1].start].isdigit()
+
+
+def _joins_field(tokens: list[Token], start: int, dash: int) -> bool:
+    """Whether a dash stands for a colon, as in "Pneumothorax - no"."""
+    if dash == start or dash + 1 == len(tokens) or not tokens[dash - 1].term.findings:
+        return False
+    if tokens[dash + 1].cue & (Cue.ABSENT | Cue.SEEN | Cue.NEGATION) == 0:
+        return False
+    rest = tokens[dash + 2 : dash + 4]
+    return (
+        not rest
+        or bool(rest[0].cue & Cue.STOP)
+        or (
+            "\n" in rest[0].gap
+            and "\n" not in tokens[dash].gap + rest[-1].gap * (len(rest) - 1)
+            and bool(rest[-1].cue & Cue.DASH)
+        )
+    )
 
 
 def _answers(tokens: list[Token], index: int) -> bool:

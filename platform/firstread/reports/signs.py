@@ -52,16 +52,20 @@ class Signs:
             if phrase.head and attribute.term.modifiers and not self._outranks_head(attribute, phrase):
                 continue  # an adjective of the phrase's finding
             denies = attribute.term.attributes[0] in self._denials
+            is_normal = attribute.term.attributes[0] == "normal"
             for source in _sources(clause, index, attribute):
-                source.used = source.used or (denies and not source.head)
+                source.used = source.used or (is_normal and not source.head)
                 organs = [source.head] if source.head and source.head.term.organs else reversed(source.organs)
                 for organ in organs:
                     if organ is not attribute and (names := self.between(attribute, organ)):
-                        signs += [Sign(name, denies, attribute, organ, source) for name in names]
+                        new = [
+                            name for name in names if not any(s.finding == name and s.source is source for s in signs)
+                        ]
+                        signs += [Sign(name, denies, attribute, organ, source) for name in new]
                         source.used = source.head is None
                         if not denies:
                             break
-            phrase.used = phrase.used or (denies and not phrase.head)
+            phrase.used = phrase.used or (is_normal and not phrase.head)
         return signs
 
     @staticmethod
@@ -110,14 +114,18 @@ def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phr
             yield from _list_before(clause, index)
         elif not phrase.head:
             yield from _list_after(clause, index)
-            # "mild thickening of the left apical pleura"
         return
     if phrase.head:
         return
+    subjects = list(_subjects(clause, index, attribute)) if phrase.lead & (VERBS | Cue.ABUTS | Cue.COLON) else []
     for place in range(index + 1, min(index + 4, len(clause))):
         after = clause[place]
-        points = after.lead & (Cue.OF | Cue.IN | Cue.NEAR) and not phrase.lead & (VERBS | Cue.ABUTS | Cue.COLON)
-        shares = after.lead & LIST_JOINS and after.attributes and not after.is_predicate and not _has_subject(clause, index)
+        points = after.lead & (Cue.OF if subjects else Cue.OF | Cue.IN | Cue.NEAR)
+        shares = (
+            after.lead & LIST_JOINS and after.attributes and not after.is_predicate and not _has_subject(clause, index)
+        )
+        if after.marks & Cue.SEEN and not (after.head or after.organs or subjects):
+            continue  # "fluid is seen in the pleural space"
         if not (points or shares) or after.lead & (VERBS | Cue.NEGATION):
             break
         if _names_organ(after, attribute):
@@ -128,7 +136,7 @@ def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phr
             return
         if after.head:
             break
-    yield from _subjects(clause, index, attribute)
+    yield from subjects or _subjects(clause, index, attribute)
 
 
 def _has_subject(clause: list[Phrase], index: int) -> bool:

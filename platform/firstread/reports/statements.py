@@ -7,14 +7,14 @@ from firstread.lexicon import Finding, FindingType, Lexicon
 from firstread.lexicon.terms import Cue
 from firstread.reports.attachment import Group, Modifiers, group_phrases, shares_place, sites_of
 from firstread.reports.cues import settle_cues
-from firstread.reports.phrases import LINKS, Phrase, split_clauses, split_phrases
+from firstread.reports.phrases import LINKS, VERBS, Phrase, split_clauses, split_phrases
 from firstread.reports.polarity import assign_statuses
+from firstread.reports.records import Hedge
 from firstread.reports.scanning import Token
 from firstread.reports.signs import Sign, Signs, calls_all_normal
 
 _MOST_SITES = 6
-_IN_CHEST = ("lung", "pleura", "costophrenic_angle")
-_LENT_LOCATIONS = ("lung", "bone", "spine")
+_IN_CHEST = ("lung", "pleura", "costophrenic_angle", "diaphragm")
 
 
 class Statement(msgspec.Struct, gc=False):
@@ -25,6 +25,7 @@ class Statement(msgspec.Struct, gc=False):
     start: int
     end: int
     gone: bool = False
+    hedge: Hedge | None = None
 
 
 class Parse(msgspec.Struct, gc=False):
@@ -79,8 +80,12 @@ class SentenceParser:
         if len(groups) > 1:
             links = [shares_place(clause, *groups[index : index + 2]) for index in range(len(groups) - 1)]
             for index, (forward, _) in enumerate(links):
+                if stated[index] and stated[index + 1]:
+                    _explain_away(groups[index].head, stated[index], groups[index + 1].head, stated[index + 1][0])
                 if forward and stated[index]:
                     _lend_place(stated[index][0], stated[index + 1])
+                    if groups[index + 1].head.lead & (Cue.OR | Cue.VERSUS):
+                        _lend_grade(stated[index][0], stated[index + 1])
             for index in reversed(range(len(links))):
                 if links[index][1] and stated[index + 1]:
                     _lend_place(stated[index + 1][0], stated[index])
@@ -94,17 +99,16 @@ class SentenceParser:
         names = list(head.term.findings)
         if organs:
             # "Effusion" is pleural unless an organ says otherwise; "pericardial and pleural effusions" are both.
-            said = [self._signs.between(head, organ) for organ in organs if head.term.attributes]
-            if moved := [name for found in said for name in found]:
-                names = list(dict.fromkeys(moved))
+            if moved := [name for organ in organs if head.term.attributes for name in self._signs.between(head, organ)]:
+                names = list(dict.fromkeys(names + moved if head.term.is_compound else moved))
             else:
                 names = [name for name in names if not _lies_elsewhere(self._findings[name], organs)]
-        if "pleural_effusion" in names:
-            names += ["pericardial_effusion" for o in organs if "pericardium" in o.term.organs and len(names) == 1]
         statements = []
         for name in names:
             finding = self._findings[name]
-            statement = Statement(finding, phrase.status, sites_of(group, finding), head.start, head.end, phrase.gone)
+            statement = Statement(
+                finding, phrase.status, sites_of(group, finding), head.start, head.end, phrase.gone, phrase.hedge
+            )
             statements.append(statement)
             if finding.type is FindingType.TUBE_LINE and phrase.status is not Status.ABSENT:
                 statements += self._misplacements(statement, group)
@@ -133,7 +137,9 @@ class SentenceParser:
         if status is None:
             return None
         if sign.denied:
-            sites = [{kind: value for kind, value in sign.source.modifiers.items() if kind in ("laterality", "location")}]
+            sites = [
+                {kind: value for kind, value in sign.source.modifiers.items() if kind in ("laterality", "location")}
+            ]
         else:
             parts = group.parts if sign.source is phrase else [sign.source, *group.parts]
             sites = sites_of(Group(group.index, phrase, parts), finding)
@@ -143,7 +149,7 @@ class SentenceParser:
                     if kind not in ("severity", "laterality", "location") and site.get(kind) == value:
                         del site[kind]
         start, end = min(sign.attribute.start, sign.organ.start), max(sign.attribute.end, sign.organ.end)
-        return Statement(finding, status, sites, start, end, phrase.gone)
+        return Statement(finding, status, sites, start, end, phrase.gone, phrase.hedge or sign.source.hedge)
 
 
 def _organs_of(clause: list[Phrase], group: Group) -> list[Token]:
@@ -164,7 +170,9 @@ def _organs_of(clause: list[Phrase], group: Group) -> list[Token]:
 
 def _lies_elsewhere(finding: Finding, organs: list[Token]) -> bool:
     names = {name for organ in organs for name in organ.term.organs}
-    at_home = finding.location in names and not any(o.term.modifiers.get("location", "").endswith("_zone") for o in organs)
+    at_home = finding.location in names and not any(
+        o.term.modifiers.get("location", "").endswith("_zone") for o in organs
+    )
     return not at_home and not names.isdisjoint(finding.not_in)
 
 
@@ -172,8 +180,7 @@ def _refers_back(opening: list[Phrase]) -> bool:
     """Whether the clause explains the finding before it: "This may represent atelectasis"."""
     if any(phrase.lead & (Cue.NEGATION | Cue.NOT) for phrase in opening):
         return False
-    explains = any(phrase.lead & (LINKS | Cue.HEDGE) for phrase in opening)
-    return explains and bool(opening[0].marks & (Cue.PRONOUN | Cue.ANYTHING) or opening[0].lead & LINKS or len(opening) > 1)
+    return any((phrase.marks | phrase.lead) & (Cue.PRONOUN | Cue.RELATES | LINKS) for phrase in opening)
 
 
 def _lend_place(lender: Statement, borrowers: list[Statement]) -> None:
@@ -183,21 +190,48 @@ def _lend_place(lender: Statement, borrowers: list[Statement]) -> None:
         finding, own = borrower.finding, borrower.sites[0]
         if finding.diffuse or len(borrower.sites) > 1 or "laterality" in own or own.get("implied") in ("left", "right"):
             continue
-        if (lender.status is Status.ABSENT) != (borrower.status is Status.ABSENT) or not lender.finding.sided:
+        differs = (lender.status is Status.ABSENT) != (borrower.status is Status.ABSENT)
+        if (differs and not lender.finding.is_equipment) or not lender.finding.sided:
             continue
         same_organ = finding.location == lender.finding.location
         if not (same_organ or (finding.location in _IN_CHEST and lender.finding.location in _IN_CHEST)):
             continue
-        kinds = ("laterality", "implied", "location") if same_organ and finding.location in _LENT_LOCATIONS else ("laterality", "implied")
-        places = [{kind: site[kind] for kind in kinds if kind in site} | own for site in lender.sites[:_MOST_SITES]]
+        places = [
+            {kind: value for kind, value in site.items() if _is_lent(kind, value, same_organ)} | own
+            for site in lender.sites[:_MOST_SITES]
+        ]
         borrower.sites = [place for index, place in enumerate(places) if place not in places[:index]]
+
+
+def _explain_away(phrase: Phrase, suspects: list[Statement], next_phrase: Phrase, cause: Statement) -> None:
+    """A nodule that is a nipple shadow is no nodule."""
+    if cause.finding.name != "artifact" or cause.status is Status.ABSENT or phrase.is_shadow:
+        return
+    if next_phrase.lead & (VERBS | LINKS) and not next_phrase.lead & (Cue.WITH | Cue.BREAK):
+        for suspect in suspects:
+            if suspect.status is not Status.ABSENT and not suspect.finding.is_equipment:
+                suspect.status = Status.ABSENT if cause.status is Status.PRESENT else Status.UNCERTAIN
+
+
+def _lend_grade(lender: Statement, alternatives: list[Statement]) -> None:
+    """In "mild scarring or atelectasis" it is mild, whichever it is."""
+    grade = {kind: value for kind, value in lender.sites[0].items() if kind in ("size", "severity")}
+    for other in alternatives:
+        if other.status is Status.UNCERTAIN and not other.sites[0].keys() & {"size", "severity"}:
+            other.sites = [grade | site for site in other.sites]
+
+
+def _is_lent(kind: str, value: str, same_organ: bool) -> bool:
+    return kind in ("laterality", "implied") or (kind == "location" and (same_organ or value in ("base", "apex")))
 
 
 def _is_about_whole(clause: list[Phrase]) -> bool:
     return all(organ.term.organs[0] in ("chest", "study", "lung") for phrase in clause for organ in phrase.organs)
 
 
-def _elliptical(clause: list[Phrase], earlier: list[Statement], unclaimed: int, marks: int, same_sentence: bool) -> list[Statement]:
+def _elliptical(
+    clause: list[Phrase], earlier: list[Statement], unclaimed: int, marks: int, same_sentence: bool
+) -> list[Statement]:
     """A clause with no finding of its own may speak of the last one: "... but none on the left", "It has resolved"."""
     if not earlier or any(phrase.used or phrase.status is None for phrase in clause):
         return []
@@ -212,14 +246,23 @@ def _elliptical(clause: list[Phrase], earlier: list[Statement], unclaimed: int, 
             last.gone = bool(unclaimed & Cue.GONE)
         return []
     parts = [phrase for phrase in clause if phrase.modifiers or phrase.implied_side]
-    if not placed or any(phrase.organs and not phrase.modifiers.get("location") and phrase is clause[0] for phrase in clause):
+    if not placed or any(
+        phrase.organs and not phrase.modifiers.get("location") and phrase is clause[0] for phrase in clause
+    ):
         return []
     sites = sites_of(Group(0, parts[0], parts), last.finding)
-    if last.status is not Status.ABSENT and not unclaimed and "laterality" not in last.sites[0] and len(last.sites) == 1:
+    if (
+        last.status is not Status.ABSENT
+        and not unclaimed
+        and "laterality" not in last.sites[0]
+        and len(last.sites) == 1
+    ):
         if not any(phrase.status is Status.ABSENT for phrase in placed):
             last.sites = [site | last.sites[0] for site in sites]
         return []
-    if not (pronoun or unclaimed or marks & Cue.SEEN or any(site.keys() & {"size", "severity", "change"} for site in sites)):
+    if not (
+        pronoun or unclaimed or marks & Cue.SEEN or any(site.keys() & {"size", "severity", "change"} for site in sites)
+    ):
         return []
     if not same_sentence or (clause[0].has_unknown and not pronoun):
         return []

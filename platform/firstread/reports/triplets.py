@@ -38,7 +38,17 @@ _SINGLE = {
     "chest_wall": "unspecified",
 } | {
     site: site
-    for site in ("retrocardiac", "aorta", "cavoatrial_junction", "trachea", "mediastinum", "spine", "clavicle", "rib", "stomach")
+    for site in (
+        "retrocardiac",
+        "aorta",
+        "cavoatrial_junction",
+        "trachea",
+        "mediastinum",
+        "spine",
+        "clavicle",
+        "rib",
+        "stomach",
+    )
 }
 # Findings whose position says more than their default site does.
 _BY_FINDING = {

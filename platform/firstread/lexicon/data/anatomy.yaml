@@ -22,7 +22,7 @@ organs:
   abdomen: {terms: [liver, hepatic, spleen, splenic, renal, kidney, adrenal, gallbladder, pelvic], locations: [abdomen]}
   bone: {terms: [bone, bony, osseous, skeletal, skeleton], locations: [rib, clavicle, sternum]}
   joint: {terms: [joint, knee, elbow, hip, ankle, wrist, suprapatellar], locations: [shoulder]}
-  soft_tissue: {terms: [soft tissues, subcutaneous (tissue), skin, wound, umbilical, inguinal, ventral], locations: [chest_wall]}
+  soft_tissue: {terms: [soft tissue, subcutaneous (tissue), skin, wound, umbilical, inguinal, ventral], locations: [chest_wall]}
   breast: {terms: [breast]}
   limb: {terms: [leg, extremity, pedal, arm]}
   chest: {terms: [chest, thorax, cardiopulmonary, cardio pulmonary, intrathoracic, cardiorespiratory]}
@@ -34,9 +34,10 @@ paired: [lung, hilum, costophrenic_angle, diaphragm, pleural_effusion, pneumotho
 one_sided: {lingula: left, middle_lobe: right}
 
 attributes:
-  normal: [normal, unremarkable, wnl, within (the) normal limit|limits|range, clear, sharp, intact, dry, midline, preserved,
+  normal: [normal, unremarkable, wnl, within (the) normal limit|limits|range, clear, sharp, intact, dry, preserved,
     normally, upper (limit|limits|range) (of) normal, top|high normal, nonenlarged, non enlarged, maintained,
     well aerated|expanded|inflated, fully expanded|inflated]
+  midline: [midline, central, centrally]
   well_placed: [well|appropriately|satisfactorily|correctly|adequately|properly positioned|placed|sited|situated,
     good|appropriate|satisfactory|standard|expected|correct|adequate|proper|acceptable position|positioning|placement|location]
   malpositioned: [malpositioned, malposition, misplaced, malplaced, dislodged, kinked, kink, kinking, misdirected, too deep,
@@ -46,7 +47,7 @@ attributes:
   enlarged: [enlarged, enlargement, enlarging, dilated, dilation, dilatation, bulky]
   large: [large, big]
   borderline: [borderline]
-  increased: [increased, increase]
+  increased: [(slightly|minimally|markedly) increased, increase]
   decreased: [decreased, diminished, reduced, small, smaller, lower]
   prominent: [prominent, prominence, fullness, accentuated, accentuation]
   widened: [widened, widening, wide]
@@ -69,7 +70,7 @@ attributes:
   curved: [curvature, curve]
   broken: [fractured, broken]
   collapsed: [collapse, collapsed, compression]
-  fluid: [fluid, effusion, effusions]
+  fluid: [fluid, (pleural|pericardial) effusion|effusions]
   air: [air, gas]
   emphysema: [emphysema]
   lesion: [lesion, lesions]
@@ -86,6 +87,7 @@ denials:
     pleura: [pleural_abnormality]
     costophrenic_angle: [costophrenic_blunting]
     lung_volume: [low_lung_volumes, hyperinflation]
+  midline:
     trachea: [mediastinal_shift]
   well_placed:
     endotracheal_tube: [malpositioned_endotracheal_tube]

@@ -5,7 +5,7 @@ cues:
     otherwise, so|such that, with the exception of, there, nevertheless, therefore, thus, because, save for]
   comma: [",", "[", ")"]
   dash: ["-"]
-  colon: [":"]
+  colon: [":", ": n"]
   and: [and, "&", as well as, plus, +]
   or: [or, nor, and / or, and or, /]
   versus: [versus, vs (.), v (.), alternatively]
@@ -15,55 +15,67 @@ cues:
   to: [to]
   in: [in, within, at, "on", involving, involves, affecting, throughout, into, inside, distends, fills, occupies]
   near: [over, overlying, overlies, overlie, near, adjacent to, behind, above, below, beneath, under, along, around, surrounding,
-    projecting|projects|projected|superimposed (over|on|upon), from, by, between, beyond, beside, abutting, toward, towards,
+    projecting|projects|projected (over|on|upon), superimposed over|on|upon, from, by, between, beyond, beside, abutting, toward, towards,
     through, via, across, about, medial|lateral|superior|inferior|anterior|posterior|proximal|distal to, obscuring, obscures,
-    short of, past, to the level of]
+    short of, past, cm|mm . above|below|from, to the level of]
   over: [over, overlying, overlies, overlie, projecting|projects|projected (over|on|upon), to the level of]
   passes: [courses, passes]
   after: [after, following, since, despite, status post, s / p, post, given, in the setting|context|presence of,
-    placement|insertion|introduction of, compared|relative to|with, in comparison to|with, secondary to the, due to the]
+    placement|insertion|introduction of, versus|vs (.) (the) prior|previous|yesterday, compared|relative to|with, in comparison to|with, secondary to the, due to the]
   link: [represent|represents|representing|reflect|reflects|reflecting|indicate|indicates|indicating, consistent|compatible with,
     in keeping with, c / w, due|secondary|related|attributable|owing to, indicative|characteristic|typical|diagnostic of,
-    such as, including, e . g ., i . e ., to suggest|indicate|represent, corresponding|corresponds to, caused by, relate|relates to]
+    such as, including, e . g ., i . e ., combination of, to suggest|indicate|represent, corresponding|corresponds to, caused by, relate|relates to]
   which: [which, that, where]
-  verb: [is, was, has, appears, remains, shows, showed, demonstrates, reveals, lies, ends, terminates, persists, measures, seems,
+  verb: [is, was, has, appears, remains, shows, showed, demonstrates, reveals, lies, ends, terminates, persists, measures, seems, seemed, appeared,
     looks, does, did, courses, extends, fills, passes, continues, projects (over|on), overlies, represents, reflects]
   plural_verb: [are, were, have, appear, remain, show, demonstrate, reveal, lie, terminate, persist, do, seem]
   the: [the]
   a: [a, an, some]
   pronoun: [this, it, these, they, one]
+  relates: [appearance, appearances, associated, adjacent, surrounding, underlying, compressive, overlying, findings, finding]
+  elsewhere: [prior, previous, previously, earlier, before, last, lateral, frontal, preceding, comparison, outside, yesterday]
   part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course]
 
-  negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of, neither, never, nothing,
+  negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of, neither, nor, never, - ve for, nothing,
     rather than, instead of, as opposed to, denies|denied|deny|denying, fails|failed to show|reveal|demonstrate|identify,
-    unremarkable for, ruled out for, w o]
+    unremarkable for, ruled out for, w o, failure of, (pertinent) negatives,
+    not|don_t convinced|think|believe (that) (there_is|there_are)]
   not: [not, cannot, can t, no longer, isn|aren|wasn|weren|doesn|don|didn|hasn|haven|couldn t, unable|difficult|hard|impossible to]
   seen: [seen, identified, visible, visualized, present, evident, apparent, appreciated, demonstrated, noted, detected, observed,
     found, shown, appreciable, detectable, discernible, identifiable, perceptible, in place|situ, confirmed, reproduced, "yes"]
   vaguely: [well, as well, as clearly, adequately, optimally]
   states: [enlarged, widened, elevated, raised, flattened, blunted, tortuous, unfolded, prominent, dilated, congested,
     calcified, shifted, deviated, increased, low]
-  absent: [absent, none, nil, negative, neg]
+  absent: [absent, none, nil, negative, neg, ": n", free]
+  suffix: [free, out]
+  doubted: [if any|present]
+  unassessed: [not assessed|evaluated|applicable, n / a, cannot be assessed|evaluated]
+  than: [than]
+  advised: [recommended, advised, suggested, indicated, required, warranted]
   exclude: [exclude, excluding, rule out, r / o, ruling out]
   excluded: [excluded, ruled out, excludable, discounted]
   gone: [resolved, removed, cleared, gone, disappeared, discontinued, withdrawn, taken|pulled|come|fallen out, is|are (now) out,
     explanted, evacuated, resected, excised, replaced by|with, exchanged for, d / c d|ed, dc d, extubated, extubation,
-    reexpanded, re expanded, subsided, pulled]
+    reexpanded, re expanded, subsided, pulled, out]
   going: [resolution|removal|clearing|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation (of)]
   partly: [partial, partially, partly, nearly, almost, near complete|completely|total, incomplete, incompletely, largely, mostly,
     not (yet) completely|fully|entirely|totally, some, slight, slightly, further, continued, gradual]
-  planned: [should, must, will, to be, needs, until, ensure, assure, document, confirm, verify, before, prior to, awaiting]
+  planned: [should, must, will, to be, needs, until, ensure, assure, document, confirm, verify, before, prior to, awaiting,
+    recommend, recommended, advise, advised, requires]
+  probably: [probable, probably, prob (.), likely, presumed, presumably, presumptive, favored, favor, favors, favoring,
+    strongly|highly|most suggestive|suspicious|concerning (of|for)]
   hedge: [possible, possibly, probable, probably, poss|prob (.), likely, may, might, could, can, maybe, perhaps, questionable,
     questionably, question (of), questioned, query, equivocal (for), suspected, suspect, presumed, presumably, presumptive,
-    potential, potentially, suggested, suggestion (of), possibility (of), unlikely, doubtful, uncertain|unclear if|whether,
+    potential, potentially, suggested, suggestion (of), possibility (of), unlikely, doubtful, uncertain|unclear if|whether, whether,
     indeterminate for, favored, favor, favors, favoring, consideration, a concern, (be) considered, consider, "?",
     (in) the differential (diagnosis)]
-  hedged_link: [suggest, suggests, suggesting, suggestive (of|for), suspicious|concerning|worrisome|worrying|concern|suspicion for|of,
+  hedged_link: [strongly|highly|most suggestive|suspicious|concerning (of|for), suggest, suggests, suggesting, suggestive (of|for), suspicious|concerning|worrisome|worrying|concern|suspicion for|of,
     (the) differential (diagnosis|diagnoses|consideration|considerations) (would|also) includes|include|is|of, ddx,
     considerations|possibilities include, correlate|correlation (clinically) for, differential (diagnosis)]
-  request: [evaluate|eval|assess|check|look|evaluation|assessment|screening|screen|monitor|workup (.) for, if, whether,
-    not assessed|evaluated, (in) case of, risk of|for, insensitive|sensitive|sensitivity (for|to), detection of, please]
-  history: [history|hx of, h / o, treated for, previous episode of]
+  request: [evaluate|eval|assess|check|look|evaluation|assessment|screening|screen|monitor|workup (.) for, if,
+    not assessed|evaluated, (in) case of, risk of|for, insensitive|sensitive|sensitivity (for|to), detection of,
+    may|might|could|can (easily) obscure|mask|hide|miss, limits|limiting|precludes|precluding evaluation|assessment for|of]
+  history: [year|yr|years old, yo, y / o, history|hx of, h / o, treated for, previous episode of]
   change: [change, changes, changed, difference, different, altered, alteration, improvement, progression, deterioration]
   compares: [(essentially|grossly) unchanged|stable|similar, as before]
   anything: [abnormality, abnormalities, disease, process, processes, finding, findings, pathology, nothing acute|new]
@@ -79,7 +91,8 @@ cues:
     entirely, completely, fully, totally, significant, significantly, substantially, appreciably, radiographic,
     radiographically, interval, any, been, be, being, now, currently, still, amount, degree, area, areas, region, regions,
     component, element, very, grossly, overall, relatively, somewhat, would, most, confidently, reliably, readily, overt,
-    frank, discrete, suspicious, underlying, superimposed, associated, adjacent, early, developing, development, essentially,
+    frank, discrete, suspicious, superimposed, < br (/) >, reaccumulation|recurrence|redevelopment|return of (the),
+    previously|recently seen|noted|described|demonstrated|identified|visualized|reported|present|observed, early, developing, development, essentially,
     either, all, subsequently, successfully, approx (.), dr ., cm, mm, size, sized, visibly, specific, much]
 
 headers:
@@ -101,10 +114,10 @@ ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|
   gram negative, withdrawn by|to|into|slightly|approximately|about|0, pulled back, azygos|azygous lobe|fissure, air fluid level,
   urinary tract infection, foley|urinary catheter, injection, inflection, rejection, scanning, sparring, upper airway,
   post contrast, post procedure, calcified cartilage, costochondral calcification, pleural line, low grade, high grade,
-  lower than, higher than, in size, in appearance, in contour]
+  lower than, higher than, out of, social history, physical exam|examination, in size, cm|mm . in diameter|size|length, in appearance, in contour]
 
 # Fragments of British spellings, and the American ones that the terms use.
 spellings: {oedem: edem, oesoph: esoph, haem: hem, aemia: emia, paed: ped, aetiol: etiol, tumour: tumor, favour: favor,
-  isation: ization, ised: ized, artefact: artifact, metre: meter, calibre: caliber}
+  lisation: lization, lised: lized, artefact: artifact, metre: meter, calibre: caliber}
 plurals: {apex: apices, hilum: hila, sulcus: sulci, pneumothorax: pneumothoraces, hydropneumothorax: hydropneumothoraces,
   hemothorax: hemothoraces, bronchus: bronchi, hemithorax: hemithoraces}

@@ -7,6 +7,7 @@ opacity:
   {type: anatomical_finding, criticality: 6, location: lung, sided: true, phrase: opacity,
    terms: [opacity, opacification, opacified, density, haziness, hazy_change, shadowing, white_out, whiteout,
      increased attenuation, ground_glass|groundglass (opacity|opacification|change|attenuation), ggo, radiopacity,
+     streakiness, opaque, masslike|mass_like opacity|opacification|density,
      ill_defined|patchy|nodular|rounded|linear|hazy|fluffy shadow],
    signs: {lung: [hazy]}, not_in: [bone, spine, soft_tissue, breast, abdomen, joint]}
 airspace_disease:
@@ -14,13 +15,15 @@ airspace_disease:
    terms: [airspace|air_space|alveolar disease|process|abnormality|change|filling, air bronchogram]}
 consolidation:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: consolidation,
-   terms: [consolidation, consolidated, consol, consolidative (opacity|opacification|change|process|density)]}
+   terms: [consolidation, consolidated, consol, collapse / consolidation, consolidation / collapse,
+     consolidative (opacity|opacification|change|process|density)]}
 infiltrate:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: infiltrate,
    terms: [infiltrate, infiltration, infiltrative (change|process|opacity)]}
 atelectasis:
   {type: anatomical_finding, criticality: 5, location: lung, sided: true, phrase: atelectasis,
-   terms: [atelectasis, atelectases, atelectatic (change|band|lung), atx, atel, collapse, collapsed, hypoventilatory change],
+   terms: [atelectasis, atelectases, atelectatic (change|band|lung), atx, atel, collapse, collapsed,
+     collapse / consolidation, consolidation / collapse, hypoventilatory change],
    not_in: [bone, spine, abdomen]}
 edema:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, diffuse: true, phrase: pulmonary edema,
@@ -44,7 +47,7 @@ nodule:
    not_in: [soft_tissue, breast, neck, abdomen]}
 mass:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: mass,
-   terms: [(pulmonary|lung) mass (lesion), lung|pulmonary|parenchymal lesion],
+   terms: [(pulmonary|lung) mass (lesion), lung|pulmonary|parenchymal lesion, masslike|mass_like opacity|opacification|density],
    not_in: [breast, neck, abdomen, limb]}
 granuloma:
   {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: granuloma,
@@ -235,7 +238,7 @@ lung_resection:
 # Diseases
 pneumonia:
   {type: disease, criticality: 8, location: lung, sided: true, phrase: pneumonia,
-   terms: [pneumonia, pna, bronchopneumonia, pneumonic (process|change), infection, lrti, superinfection,
+   terms: [pneumonia, pna, bronchopneumonia, pneumonitis, pneumonic (process|change), infection, lrti, superinfection,
      infectious|infective (process|change|etiology|cause)],
    not_in: [soft_tissue, abdomen, bone, joint]}
 aspiration:
@@ -259,7 +262,8 @@ granulomatous_disease:
    terms: [granulomatous (disease|infection|process|change|sequela|exposure), histoplasmosis (infection)]}
 interstitial_lung_disease:
   {type: disease, criticality: 5, location: lung, sided: true, diffuse: true, phrase: interstitial lung disease,
-   terms: [interstitial (lung|pulmonary) disease, ild, uip, nsip, asbestosis, silicosis, pneumoconiosis, pneumonitis,
+   terms: [interstitial (lung|pulmonary) disease, ild, uip, nsip, asbestosis, silicosis, pneumoconiosis,
+     interstitial|hypersensitivity|radiation|drug|drug_induced pneumonitis,
      usual|nonspecific interstitial pneumonia|pneumonitis]}
 malignancy:
   {type: disease, criticality: 9, location: lung, sided: true, phrase: malignancy,
@@ -320,7 +324,7 @@ malpositioned_endotracheal_tube:
    signs: {endotracheal_tube: [malpositioned, low, elevated]}, wrong_sites: [main_bronchus, esophagus]}
 malpositioned_enteric_tube:
   {type: tube_line_placement, parent: enteric_tube, criticality: 9, location: stomach, phrase: malpositioned enteric tube,
-   signs: {enteric_tube: [malpositioned, coiled, elevated]}, wrong_sites: [main_bronchus, esophagus, trachea, lower_lobe]}
+   signs: {enteric_tube: [malpositioned, elevated]}, wrong_sites: [main_bronchus, esophagus, trachea, lower_lobe, neck]}
 malpositioned_central_line:
   {type: tube_line_placement, parent: central_venous_catheter, criticality: 8, location: svc, sided: true,
    phrase: malpositioned central venous catheter,

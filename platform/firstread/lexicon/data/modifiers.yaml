@@ -1,7 +1,7 @@
 # The nine kinds of modifier, each value with its terms. A value belongs to one kind, and is always a term for itself.
 laterality:
-  left: [left sided|side, lt (.), l sided, lul, lll, lmz, llz, luz, lij (vein|venous) (central) (catheter|line|cvc|cvl)]
-  right: [right sided|side, rt (.), r sided, rul, rml, rll, rmz, rlz, ruz, rij (vein|venous) (central) (catheter|line|cvc|cvl)]
+  left: [left sided|side, lt (.), l (sided), lul, lll, lmz, llz, luz, lij (vein|venous) (central) (catheter|line|cvc|cvl)]
+  right: [right sided|side, rt (.), r (sided), rul, rml, rll, rmz, rlz, ruz, rij (vein|venous) (central) (catheter|line|cvc|cvl)]
   bilateral: [bilaterally, bilat (.), b / l, both (sides), either side, each, bibasilar, bibasal, biapical, bihilar,
     bi basilar|basal|apical, bibasally, left and|or|/ right (sided), right and|or|/ left (sided),
     left (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) right,
@@ -17,8 +17,8 @@ location:
   mid_zone: [mid, middle, mid|middle (lung) zone|field, mid|middle lung|chest|hemithorax, midlung (zone|field), midzone, rmz, lmz]
   lower_zone: [lower, lower (lung) zone|field, lower lung|chest|hemithorax, rlz, llz]
   base: [lung base, basal, basilar, basally, bibasilar, bibasal, bibasally, bi basilar|basal]
-  retrocardiac: [retro cardiac, behind the heart]
-  hilum: [hilar, hilus, perihilar, parahilar, infrahilar, suprahilar, bihilar, peri hilar]
+  retrocardiac: [retro cardiac, behind|posterior_to the heart]
+  hilum: [hilar, hilus, perihilar, parahilar, infrahilar, suprahilar, bihilar, juxtahilar, retrohilar, peri hilar]
   costophrenic_angle: [costophrenic|costodiaphragmatic|cp (angle|sulcus|recess), sulcus]
   cardiophrenic_angle: [cardiophrenic (sulcus|recess)]
   fissure: [fissural]
@@ -40,20 +40,20 @@ location:
   rib: [costal, rib cage]
   clavicle: [clavicular, midclavicle]
   sternum: [sternal, manubrium]
-  spine: [spinal, vertebra, vertebrae, vertebral (body), endplate, thoracolumbar, t spine, midthoracic,
+  spine: [spinal, vertebra, vertebrae, vertebral (body), endplate, thoracolumbar, t|l|c spine, t|l 0, midthoracic,
     thoracic|lumbar|cervical|dorsal spine, compression|wedge|burst fracture]
   shoulder: [glenohumeral, acromioclavicular, ac joint, humerus, humeral, scapula, scapular]
   chest_wall: [axilla, axillary, thoracic wall]
-  neck: [supraclavicular, thyroid]
+  neck: [supraclavicular, thyroid, pharynx, hypopharynx]
 size:
   trace: [tiny, minute, miniscule, minuscule, punctate, sliver, very small]
   small: [subcentimeter, sub centimeter]
-  large: [big, sizable, sizeable, huge, massive, bulky, giant]
+  large: [big, sizable, sizeable, huge, massive, bulky, giant, moderate (to|/) large]
 severity:
   borderline: []
   mild: [mildly, minimal, minimally, slight, slightly, minor, subtle, faint]
   moderate: [moderately, modest, mild|small|mildly (to|/) moderate|moderately, medium]
-  severe: [severely, marked, markedly, extensive, advanced, gross, pronounced, florid, profound, substantial, massively,
+  severe: [severely, marked, markedly, extensive, advanced, gross, pronounced, florid, profound, substantial, massively, complete,
     moderate|moderately (to|/) severe|severely|marked|markedly]
 appearance:
   patchy: []
@@ -86,10 +86,12 @@ chronicity:
   chronic: [longstanding, long standing, chronically]
   old: [healed, healing, remote, nonacute, non acute]
 change:
-  new: [newly]
+  new: [newly, not previously seen|noted|present|visible|identified|demonstrated|described|visualized|evident]
   unchanged: [stable, persistent, persist, persists, persisting, persistence, similar, redemonstrated, redemonstration, again,
     continued, ongoing, known, constant, static, as before, neither better nor worse]
   improved: [improving, improvement, decreased, decreasing, decrease, resolving, smaller, diminished, residual, better,
-    reduced, reduction, regressed]
-  worsened: [worse, worsening, increased, increasing, increase, larger, enlarging, progressed, progression, progressive]
+    reduced, reduction, regressed, slightly|minimally|mildly|markedly improved|smaller|better|decreased,
+    slight|minimal|mild|marked (interval) improvement|decrease]
+  worsened: [worse, worsening, increased, increasing, increase, larger, enlarging, progressed, progression, progressive,
+    slightly|minimally|markedly increased|larger|worse|worsened, increased slightly, slight|minimal (interval) increase|worsening]
   resolved: []
