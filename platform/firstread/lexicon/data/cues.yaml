@@ -36,7 +36,7 @@ cues:
   elsewhere: [prior, previous, previously, earlier, before, last, lateral, frontal, preceding, comparison, outside, yesterday]
   part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course]
 
-  negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of, neither, nor, never, - ve for, nothing,
+  negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of, neither, nor, never, "- ve for", nothing,
     rather than, instead of, as opposed to, denies|denied|deny|denying, fails|failed to show|reveal|demonstrate|identify,
     unremarkable for, ruled out for, w o, failure of, (pertinent) negatives,
     not|don_t convinced|think|believe (that) (there_is|there_are)]
