@@ -1,6 +1,7 @@
 """Image encoders from timm, by hub name or folder."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import timm
 import torch
 from timm.models import ResNet, VisionTransformer
 from torch import Tensor, nn
+from torch.nn.utils import fuse_conv_bn_eval
 
 from firstread.core.errors import FirstreadError
 from firstread.settings.model import ModelSettings
@@ -122,6 +124,16 @@ class Backbone(nn.Module):
         if self.is_transformer:
             return self.net.norm(features[:, self.net.num_prefix_tokens :])
         return features.flatten(2).transpose(1, 2)
+
+    def fold_batch_norms(self) -> None:
+        """For inference only: each batch norm becomes part of the convolution before it."""
+        for module in list(self.net.modules()):
+            children = list(module.named_children())
+            for (first, convolution), (second, norm) in pairwise(children):
+                if type(convolution) is nn.Conv2d and type(norm) is nn.BatchNorm2d:
+                    setattr(module, first, fuse_conv_bn_eval(convolution, norm))
+                    setattr(module, second, nn.Identity())
+        self.net.to(memory_format=torch.channels_last)
 
     def forward(self, images: Tensor) -> Tensor:
         return self.top(self.trunk(images))

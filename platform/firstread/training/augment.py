@@ -22,9 +22,9 @@ class Views(NamedTuple):
     tone: Tensor
     """(B, 5), in the order of _TONES."""
 
-    @property
-    def mirrored(self) -> Tensor:
-        return self.affine[:, 0, 0] * self.affine[:, 1, 1] < self.affine[:, 0, 1] * self.affine[:, 1, 0]
+
+def is_mirrored(affine: Tensor) -> Tensor:
+    return affine[:, 0, 0] * affine[:, 1, 1] < affine[:, 0, 1] * affine[:, 1, 0]
 
 
 def _map(x: float = 1, y: float = 1, shift: tuple[float, float] = (0, 0), degrees: float = 0) -> np.ndarray:
@@ -47,8 +47,7 @@ def _mavl_view(random: np.random.Generator, tone: dict[str, float]) -> np.ndarra
         if random.random() < 0.5:
             continue
         if operation in tones:
-            tone[operation] *= tones[operation]
-            tone[operation] = tone[operation] or 1.0
+            tone[operation] = (tone[operation] or 1.0) * tones[operation]
         elif operation.startswith("shear"):
             step[(0, 1) if operation == "shear_x" else (1, 0)] = 0.21 * sign
         elif operation.startswith("shift"):

@@ -50,6 +50,7 @@ class Objective(nn.Module):
 @dataclass
 class Progress:
     step: int = 0
+    steps_per_epoch: int = 0
     images_seen: int = 0
     best_epoch: int = 0
     best_score: float | None = None
@@ -127,6 +128,9 @@ class _Training:
         self.progress = Progress(**(checkpoints.load_last(folder, objective, self.optimiser) or {}))
         self.network = DistributedDataParallel(objective) if workers.worker_count() > 1 else objective
         self.steps = steps_per_epoch(objective.size, schedule.batch_size, workers.worker_count())
+        if self.progress.steps_per_epoch != self.steps:
+            # With another number of workers the batches are others, so the epoch under way starts again.
+            self.progress.step, self.progress.steps_per_epoch = len(self.progress.history) * self.steps, self.steps
         self.saved_at = time.monotonic()
 
     def run(self) -> Progress:

@@ -1,0 +1,86 @@
+"""`firstread predict`: findings, locations and a draft for each image."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+from firstread.core.records import Call, Reading
+
+# In a folder, these are known not to be images. Any other file is tried, since DICOM files often have no extension.
+_NOT_IMAGES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".txt", ".md", ".xml", ".yaml", ".html", ".log", ".db")
+
+
+def image_paths(inputs: list[str]) -> Iterator[str]:
+    for given in inputs:
+        if not storage.is_folder(given):
+            yield given
+            continue
+        names = [
+            name
+            for name in storage.list_files(given)
+            if "/." not in f"/{name}" and not name.lower().endswith((*_NOT_IMAGES, "dicomdir"))
+        ]
+        if not names:
+            raise FirstreadError(f"The folder {given} holds no images.")
+        yield from (storage.join(given, name) for name in names)
+
+
+def as_text(reading: Reading) -> str:
+    if reading.findings is None:
+        return f"{reading.image}: refused. {reading.reason}\n"
+    ranked = sorted(reading.findings.items(), key=lambda item: -item[1].probability)
+    rows = (
+        f"  {name:<24} {score.probability:.2f}  {score.call} at {score.peak}"
+        for name, score in ranked
+        if score.call in (Call.PRESENT, Call.INDETERMINATE)
+    )
+    return "\n".join([reading.image, *rows, "", reading.report or "", "", reading.notice or "", ""])
+
+
+def predict(
+    model: Annotated[str, Argument(help="A model folder.")],
+    images: Annotated[list[str], Argument(metavar="IMAGE_OR_FOLDER...", help="DICOM, PNG, JPEG or TIFF.")],
+    describe: Annotated[
+        str | None, Option(metavar="FILE", help="Descriptions of further findings to look for.")
+    ] = None,
+    overlay: Annotated[str | None, Option(metavar="DIR", help="Draw heat maps over the films, as PNG.")] = None,
+    heat_maps: Annotated[bool, Option("--heat-maps", help="Put the heat maps in the records.")] = False,
+    text: Annotated[bool, Option("--text", help="Print for a person to read, not as JSON lines.")] = False,
+    out: Annotated[str | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
+) -> None:
+    """Findings, locations and a draft for each image. Exits with 1 if any image was refused."""
+    from firstread.core.progress import progress_bar
+    from firstread.inference.folder import read_manifest
+    from firstread.lexicon.descriptions import load_descriptions
+
+    # Mistakes in the call are found before torch is imported.
+    read_manifest(model)
+    paths = list(image_paths(images))
+    if out and storage.absolute(out) in map(storage.absolute, paths):
+        raise FirstreadError(f"--out {out} is one of the images.")
+    options: dict[str, Any] = {"describe": load_descriptions(describe)} if describe else {}
+
+    from firstread.inference.models import load_model
+
+    readings = load_model(model).stream(paths, heat_maps=heat_maps or bool(overlay), **options)
+    refused = False
+    with ExitStack() as stack:
+        file = (
+            stack.enter_context(stack.enter_context(storage.new_file(out)).open("w", encoding="utf-8")) if out else None
+        )
+        bar = stack.enter_context(progress_bar("Reading", len(paths), "images"))
+        for reading in readings:
+            refused |= reading.status == "refused"
+            if overlay and reading.findings:
+                from firstread.inference.overlay import write_overlays
+
+                write_overlays(reading.image, reading, overlay, also=list(options.get("describe", ())))
+                for score in () if heat_maps else reading.findings.values():
+                    score.heat_map = None
+            print(as_text(reading) if text else reading.to_json(), file=file)
+            bar.update()
+    raise Exit(int(refused))

@@ -1,0 +1,136 @@
+"""The Reader: a model folder, loaded. The command, the Python API and the service all read through it."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import torch
+
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+from firstread.core.records import Call, FindingScore, Reading
+from firstread.core.storage import Location
+from firstread.drafting import DecisionRule, Drafter, PatternDatabase, Vocabulary
+from firstread.images import Film
+from firstread.images.view_check import ViewCheck
+from firstread.inference import folder
+from firstread.inference.base import BaseReader, in_pixels, peaks_of
+from firstread.lexicon import Lexicon
+from firstread.lexicon.descriptions import ASPECTS, Description
+from firstread.metrics.calibration import Calibration
+from firstread.models.finder import Finder
+from firstread.models.predictor import Outputs, Predictor, load_label_network
+from firstread.models.text_encoder import TextEncoder
+from firstread.training.augment import resize
+
+
+class Observation(NamedTuple):
+    """What the model sees in N films, before any decision."""
+
+    findings: list[str]
+    probabilities: np.ndarray
+    """(N, C)."""
+    fine_probabilities: np.ndarray
+    """(N, F), in the vocabulary's order."""
+    heat_maps: np.ndarray
+    """(N, C, G, G), each summing to 1."""
+    peaks: np.ndarray
+    """(N, C, 2): x and y in [0, 1]."""
+    embedding: np.ndarray
+    """(N, D)."""
+    aspects: np.ndarray
+    """(N, C, K): each aspect's share of the score."""
+
+
+class Reader(BaseReader):
+    def __init__(self, location: Location, manifest: folder.Manifest, local: Path) -> None:
+        super().__init__(manifest, ViewCheck.load(local))
+        self._location = storage.absolute(location)
+        self.lexicon = Lexicon.from_dict(storage.read_json(local / folder.LEXICON))
+        decision = storage.read_json(local / folder.DECISION)
+        self.vocabulary = Vocabulary.from_dict(decision["vocabulary"], self.lexicon)
+        self.rule = DecisionRule.from_dict(decision, self.lexicon)
+        self.database = PatternDatabase.load(local / folder.PATTERNS, self.lexicon)
+        self.drafter = Drafter(self.lexicon, self.database)
+        self._calibration = msgspec.convert(storage.read_json(local / folder.CALIBRATION), Calibration)
+        finder, labels = Finder.load(local), self.vocabulary.fine_labels
+        self.seen = [name for name, seen in zip(self.findings, finder.seen.tolist(), strict=True) if seen]
+        self.calibrated = [name for name, done in zip(self.findings, self._calibration.calibrated, strict=True) if done]
+        self._predictor = Predictor(finder, load_label_network(local, labels, finder), labels, self.device)
+        self._encoder: TextEncoder | None = None
+        self._encoding = threading.Lock()
+        self._vectors = lru_cache(maxsize=256)(self._encode)
+
+    @classmethod
+    def load(cls, path: Location) -> "Reader":
+        """From a model folder, local or in S3. It needs no network beyond that."""
+        manifest = folder.read_manifest(path)
+        if manifest.kind != "reader":
+            raise FirstreadError(f"{path} is a fine-tuned {manifest.kind}, and a model from `firstread run` is needed.")
+        with folder.opened(path) as local:
+            return cls(path, manifest, local)
+
+    def observe(self, pixels: np.ndarray, describe: Mapping[str, Description] | None = None) -> Observation:
+        """From films as uint8 (N, S, S). Described findings follow the model's own."""
+        describe = describe or {}
+        if known := [name for name in describe if name in self.findings]:
+            raise FirstreadError(f"The model already knows '{known[0]}'. Give your description another name.")
+        described = torch.cat([self._vectors(each) for each in describe.values()]) if describe else None
+        size = self._predictor.finder.backbone.image_size
+        batches = torch.tensor(pixels).split(self.batch_size)
+        parts = [self._predictor(resize(batch.to(self.device), size), described) for batch in batches]
+        outputs = Outputs(*map(np.concatenate, zip(*parts, strict=True)))
+        probabilities = self._calibration.probabilities(outputs.logits)
+        return Observation(
+            findings=[*self.findings, *describe],
+            probabilities=probabilities,
+            fine_probabilities=self._predictor.fine_probabilities(probabilities, outputs.details),
+            heat_maps=outputs.heat_maps,
+            peaks=peaks_of(outputs.heat_maps),
+            embedding=outputs.embedding,
+            aspects=outputs.aspects,
+        )
+
+    def _encode(self, description: Description) -> torch.Tensor:
+        with self._encoding:
+            # On first use: transformers takes longer to import than the rest of a model takes to load.
+            if self._encoder is None:
+                with storage.local_folder(storage.join(self._location, folder.TEXT_ENCODER)) as local:
+                    self._encoder = TextEncoder(self._predictor.finder.settings, local)
+            return self._encoder.describe([description])
+
+    def _fill(
+        self,
+        readings: Sequence[Reading],
+        films: Sequence[Film],
+        heat_maps: bool = False,
+        describe: Mapping[str, Description] | None = None,
+    ) -> None:
+        seen = self.observe(np.stack([film.pixels for film in films]), describe)
+        flags = [(name in self.calibrated, name in self.seen) for name in seen.findings]
+        for place, (reading, film) in enumerate(zip(readings, films, strict=True)):
+            decision = self.rule.decide(seen.probabilities[place, : len(self.findings)], seen.fine_probabilities[place])
+            draft = self.drafter.draft(decision)
+            reading.labels, reading.report, reading.sentences = decision.labels, draft.text, draft.sentences
+            maps = _rounded(seen.heat_maps[place], 5) if heat_maps else [None] * len(flags)
+            scores = _rounded(seen.probabilities[place], 6), _rounded(seen.aspects[place], 4)
+            columns = zip(seen.findings, flags, in_pixels(seen.peaks[place], film), *scores, maps, strict=True)
+            reading.findings = {
+                name: FindingScore(
+                    probability,
+                    decision.calls.get(name, Call.NOT_ASSESSED),
+                    *flag,
+                    peak=(x, y),
+                    aspects=dict(zip(ASPECTS, shares, strict=False)),
+                    heat_map=heat_map,
+                )
+                for name, flag, (x, y), probability, shares, heat_map in columns
+            }
+
+
+def _rounded(values: np.ndarray, digits: int) -> list:
+    return values.astype(np.float64).round(digits).tolist()

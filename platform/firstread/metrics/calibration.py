@@ -1,0 +1,70 @@
+"""Platt scaling that stays sane with a handful of validation cases."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+_SLOPE_SPREAD = 0.25
+"""How far a finding's slope is expected to lie from the common one, as a standard deviation of its logarithm."""
+_MAX_SLOPE = 4.0
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return np.exp(-np.logaddexp(0, -logits))
+
+
+class Calibration(msgspec.Struct):
+    slopes: list[float]
+    intercepts: list[float]
+    calibrated: list[bool]
+
+    @classmethod
+    def fit(cls, logits: np.ndarray, truth: np.ndarray, train_truth: np.ndarray, seen: Sequence[bool]) -> "Calibration":
+        """From validation logits and truth, (N, C). Findings not seen, or with one class there, are left as they are.
+
+        Each intercept makes the mean probability equal the finding's prevalence over training and validation together,
+        which is known far better than validation alone could tell it. Slopes are drawn toward a common one.
+        """
+        both = np.concatenate([truth, train_truth])
+        prevalence = (both == 1).sum(0) / np.maximum((both >= 0).sum(0), 1)
+        usable = np.array(seen) & (truth == 1).any(0) & (truth == 0).any(0)
+        columns = {int(c): (logits[truth[:, c] >= 0, c], truth[truth[:, c] >= 0, c]) for c in np.flatnonzero(usable)}
+        candidates = np.geomspace(1 / _MAX_SLOPE**2, _MAX_SLOPE, 49)
+        curves = {c: _profile(*columns[c], prevalence[c], candidates) for c in columns}
+        common = candidates[np.argmin(sum((losses for losses, _ in curves.values()), np.log(candidates) ** 2))]
+        fitted = cls([1.0] * len(usable), [0.0] * len(usable), usable.tolist())
+        for column in np.flatnonzero(seen).tolist():
+            if column in curves:
+                losses, intercepts = curves[column]
+                best = np.argmin(losses + (np.log(candidates / common) / _SLOPE_SPREAD) ** 2 / 2)
+                fitted.slopes[column], fitted.intercepts[column] = float(candidates[best]), float(intercepts[best])
+            else:
+                # Too rare to check, but its score should still be as small as the finding is rare.
+                fitted.slopes[column] = float(common)
+                fitted.intercepts[column] = float(_intercepts(common * logits[None, :, column], prevalence[column])[0])
+        return fitted
+
+    def probabilities(self, logits: np.ndarray) -> np.ndarray:
+        """Columns past the fitted ones belong to described findings, and stay as they are."""
+        extra = (0, logits.shape[1] - len(self.slopes))
+        return sigmoid(logits * np.pad(self.slopes, extra, constant_values=1) + np.pad(self.intercepts, extra))
+
+
+def _intercepts(scaled: np.ndarray, prevalence: float) -> np.ndarray:
+    """For each row of logits, the shift that gives this mean probability, by bisection."""
+    low, high = -scaled.max(1) - 20, -scaled.min(1) + 20
+    for _ in range(24):
+        middle = (low + high) / 2
+        above = sigmoid(scaled + middle[:, None]).mean(1) > prevalence
+        low, high = np.where(above, low, middle), np.where(above, middle, high)
+    return (low + high) / 2
+
+
+def _profile(logits: np.ndarray, truth: np.ndarray, prevalence: float, slopes: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The log loss and the intercept that go with each slope."""
+    scaled = slopes[:, None] * logits
+    # Quantiles stand for a large validation set in the search for intercepts.
+    sample = np.quantile(logits, (np.arange(2000) + 0.5) / 2000) if len(logits) > 2000 else logits
+    intercepts = _intercepts(slopes[:, None] * sample, prevalence)
+    return np.logaddexp(0, (1 - 2 * truth) * (scaled + intercepts[:, None])).sum(1), intercepts

@@ -1,0 +1,106 @@
+"""MAVL together with the findings that it knows: what pretraining makes, and what inference runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from firstread.models.backbones import Backbone, BackboneSpec
+from firstread.models.mavl import Answers, Mavl
+from firstread.settings.model import ModelSettings
+
+WEIGHTS, OUTLINE = "weights.safetensors", "network.json"
+
+
+class Found(NamedTuple):
+    logits: Tensor
+    """(B, C): the supervised head's for findings seen in training, the contrastive head's for the rest."""
+    aspects: Tensor
+    """(B, C, K): each text's share of the score."""
+    heat_maps: Tensor
+    """(B, C, G, G), each summing to 1."""
+    features: Tensor
+    embedding: Tensor
+
+
+class _Outline(msgspec.Struct):
+    settings: ModelSettings
+    backbone: BackboneSpec
+    findings: list[str]
+    text_width: int
+
+
+def save_weights(module: nn.Module, path: Path) -> None:
+    save_file({name: tensor.cpu().contiguous() for name, tensor in module.state_dict().items()}, path)
+
+
+class Finder(Mavl):
+    texts: Tensor
+    """(C + 1, K, T): the findings' text vectors, then those of a healthy chest."""
+    seen: Tensor
+    """(C,): which findings training had cases of."""
+
+    def __init__(self, settings: ModelSettings, backbone: Backbone, findings: Sequence[str], texts: Tensor) -> None:
+        super().__init__(settings, backbone, texts.shape[-1])
+        self.findings = list(findings)
+        self.register_buffer("texts", texts.clone())
+        self.register_buffer("seen", torch.zeros(len(findings), dtype=torch.bool))
+        self.centre_texts(texts)
+
+    def find(self, features: Tensor, described: Tensor | None = None) -> Found:
+        """Score and locate every finding, then the `described` ones, given as text vectors (D, K, T)."""
+        answers = self(features, self.texts, maps=True)
+        found = self.conclude(answers)
+        if described is None:
+            return found
+        # Asked apart, so that the known findings' scores stay as they were even in the paper's design.
+        company = self.texts if self.settings.design == "paper" else self.texts[-1:]
+        answers = self(features, torch.cat([described, company]), maps=True)
+        new = self.conclude(answers, self.seen.new_zeros(len(described)))
+        return Found(*(torch.cat(pair, 1) for pair in zip(found[:-1], new[:-1], strict=True)), found.embedding)
+
+    def conclude(self, answers: Answers, seen: Tensor | None = None) -> Found:
+        """Algorithm 1, for the first len(seen) findings of answers whose last finding is the healthy chest."""
+        seen = self.seen if seen is None else seen
+        count, grid = len(seen), self.backbone.grid
+        votes = self.against_healthy(answers.similarity[:, :count], answers.similarity[:, -1:])
+        shares = torch.where(seen[:, None], answers.evidence[:, :count].softmax(-1), votes / votes.sum(-1, True))
+        assert answers.attention is not None
+        maps = answers.attention[:, :count].float().unflatten(-1, (grid, grid))
+        if answers.likeness is not None:
+            maps = _smoothed(maps * answers.likeness[:, :count].float().unflatten(-1, (grid, grid)))
+        return Found(
+            logits=torch.where(seen, answers.logits[:, :count], votes.mean(-1).logit()),
+            aspects=shares,
+            heat_maps=maps / maps.sum((2, 3), keepdim=True),
+            features=answers.features[:, :count],
+            embedding=answers.embedding,
+        )
+
+    def save(self, folder: Path) -> None:
+        outline = _Outline(self.settings, self.backbone.spec, self.findings, self.texts.shape[-1])
+        # The encoders may have been named by folders, which are no part of a model.
+        stored = msgspec.to_builtins(outline)
+        stored["settings"] |= {"backbone": self.backbone.spec.architecture, "text_encoder": ""}
+        (folder / OUTLINE).write_bytes(msgspec.json.encode(stored))
+        save_weights(self, folder / WEIGHTS)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Finder":
+        outline = msgspec.json.decode((folder / OUTLINE).read_bytes(), type=_Outline)
+        weights = load_file(folder / WEIGHTS)
+        finder = cls(outline.settings, Backbone(outline.settings, outline.backbone), outline.findings, weights["texts"])
+        finder.load_state_dict(weights)
+        return finder.eval()
+
+
+def _smoothed(maps: Tensor) -> Tensor:
+    """A 3 x 3 binomial blur, so that a broad lesion's maximum lies near its middle."""
+    padded = functional.pad(maps, (1, 1, 1, 1))
+    rows = padded[..., :-2] + 2 * padded[..., 1:-1] + padded[..., 2:]
+    return rows[..., :-2, :] + 2 * rows[..., 1:-1, :] + rows[..., 2:, :]

@@ -1,0 +1,109 @@
+"""The main job: every stage in order, skipping those already done with the same inputs and settings.
+
+A stage's module is imported only when the stage runs, so a rerun pays for neither torch nor Ray.
+"""
+
+from typing import Any, Literal
+
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+from firstread.core.progress import say
+from firstread.datasets import shards as shard_files
+from firstread.datasets.shards import Shards
+from firstread.drafting.database import PATTERNS_FILE
+from firstread.inference import folder as model_files
+from firstread.pipeline.executor import Executor
+from firstread.pipeline.plan import SUMMARY, Plan
+from firstread.pipeline.prepare import data_fingerprint, prepare
+from firstread.settings import Settings
+
+Stage = Literal["prepare", "pretrain", "train-labels", "index", "score"]
+RECORD = "run.json"
+
+
+def claim(out: str) -> dict[str, Any]:
+    """The record of a run's folder. A folder that holds anything else is refused."""
+    record = storage.join(out, RECORD)
+    if storage.exists(out) and not storage.is_folder(out):
+        raise FirstreadError(f"{out} is a file; --out names a folder.")
+    if not storage.exists(record):
+        # Hidden files and logs do not count: a shell may be writing this very run's log there.
+        if any(not name.startswith(".") and not name.endswith(".log") for name in storage.list_files(out)):
+            raise FirstreadError(f"{out} holds files that are not a firstread run. Choose a new or empty --out.")
+        storage.write_json(record, {"firstread_run": 1})
+    stored = storage.read_json(record)
+    if not isinstance(stored, dict) or "firstread_run" not in stored:
+        raise FirstreadError(f"{record} is not the record of a firstread run. Choose a new or empty --out.")
+    return stored
+
+
+def _is_due(stage: str, *marks: str) -> bool:
+    done = all(map(storage.exists, marks))
+    if done:
+        say(f"{stage}: already done.")
+    return not done
+
+
+def prepared(dataset: str | None, folder: str, settings: Settings, executor: Executor) -> Shards:
+    manifest = storage.join(folder, shard_files.MANIFEST)
+    stored = storage.read_json(manifest)["fingerprint"] if storage.exists(manifest) else None
+    if stored and stored == data_fingerprint(dataset, settings.data):
+        say("prepare: already done.")
+    else:
+        prepare(dataset, folder, settings.data, executor)
+    return Shards.open(folder)
+
+
+def run_stages(
+    dataset: str | None, out: storage.Location, settings: Settings, executor: Executor, until: Stage = "score"
+) -> dict[str, Any] | None:
+    """With no dataset, the phantom set. Returns the metrics, where the run went as far as scoring."""
+    out = storage.absolute(out)
+    if dataset and not storage.exists(dataset):
+        raise FirstreadError(f"There is no dataset at {dataset}.")
+    record = claim(out)
+    shards = prepared(dataset and storage.absolute(dataset), storage.join(out, "shards"), settings, executor)
+    if until == "prepare":
+        return None
+    plan = Plan.of(out, shards.fingerprint, shards.lexicon(), settings)
+
+    summary = storage.join(plan.pretrain, "network", SUMMARY)
+    if _is_due("pretrain", summary):
+        from firstread.pipeline.pretrain import pretrain
+
+        pretrain(shards, settings, plan.pretrain, plan.cache, executor)
+    storage.write_bytes(storage.join(out, "pretrain.json"), storage.read_bytes(summary))
+    if until == "pretrain":
+        return None
+
+    if _is_due("train-labels", storage.join(plan.labels, "network", SUMMARY)):
+        from firstread.pipeline.train_labels import train_labels
+
+        train_labels(shards, settings, plan, executor)
+    if not storage.exists(storage.join(plan.thresholds, model_files.DECISION)):
+        from firstread.pipeline.train_labels import choose_thresholds
+
+        choose_thresholds(shards, settings, plan)
+    if until == "train-labels":
+        return None
+
+    if _is_due("index", storage.join(plan.patterns, PATTERNS_FILE)):
+        from firstread.pipeline.index import build_index
+
+        build_index(shards, plan.patterns, settings.drafts, executor)
+    return None if until == "index" else _score(out, record, shards, settings, plan)
+
+
+def _score(out: str, record: dict[str, Any], shards: Shards, settings: Settings, plan: Plan) -> dict[str, Any]:
+    model, metrics = storage.join(out, "model"), storage.join(out, "metrics.json")
+    marks = (storage.join(model, model_files.MANIFEST), metrics, storage.join(out, "report.html"))
+    if record.get("scored") != plan.model_id or _is_due("score", *marks):
+        from firstread.pipeline.assemble import write_model
+        from firstread.pipeline.score import score_run
+
+        storage.write_json(storage.join(out, RECORD), record | {"scored": None})
+        write_model(model, shards, settings, plan)
+        score_run(model, shards, out)
+        storage.write_json(storage.join(out, RECORD), record | {"scored": plan.model_id})
+    scores: dict[str, Any] = storage.read_json(metrics)
+    return scores

@@ -1,0 +1,124 @@
+"""MAVL's pretraining objective: the supervised, contrastive and location losses."""
+
+from collections.abc import Collection
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from firstread.metrics.classification import case_counts, cases_needed, mean_auc
+from firstread.models import losses
+from firstread.models.finder import Finder
+from firstread.settings.training import PretrainSettings
+from firstread.training import workers
+from firstread.training.augment import is_mirrored
+from firstread.training.films import Films
+from firstread.training.loop import Batch, Objective, loaded_ahead
+from firstread.training.regions import patch_regions
+from firstread.training.supervision import MIRRORED_POSITIONS, Supervision, truth_of
+
+MIN_SEEN_CASES = 3
+"""With fewer cases a finding is left to its description, since the supervised head would only learn to deny it."""
+_VALIDATION_BATCH = 16
+
+
+class Pretraining(Objective):
+    position_texts: Tensor
+
+    def __init__(
+        self,
+        finder: Finder,
+        position_texts: Tensor,
+        train: tuple[Films, Supervision],
+        val: tuple[Films, Supervision],
+        settings: PretrainSettings,
+        withheld: Collection[str] = (),
+    ) -> None:
+        super().__init__()
+        self.finder, self.settings, self.is_paper = finder, settings, finder.settings.design == "paper"
+        (self.films, self.taught), (self.val_films, self.val_taught) = train, val
+        self.size = len(self.films)
+        self.withheld = np.isin(finder.findings, list(withheld))
+        cases = (self.taught.truth == 1).sum(0)
+        self.seen = (cases[:-1] >= min(MIN_SEEN_CASES, max(1, cases[:-1].max()))) & ~self.withheld
+        finder.seen.copy_(torch.from_numpy(self.seen))
+        # In the paper's design every query bears on every other, so all are asked in training as at inference.
+        self.rows = np.flatnonzero([*(self.seen | self.is_paper), True])
+        self.learnable = np.append(self.seen, True)[self.rows]
+        self.draw_weights = np.sqrt(cases[self.rows] + 1.0)
+        if not self.is_paper:
+            position_texts = torch.nn.functional.normalize(position_texts - position_texts.mean(0), dim=1)
+        self.register_buffer("position_texts", position_texts, persistent=False)
+
+    def load(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
+        batch = self.films.load(indices, random)
+        truth = np.where(self.learnable, self.taught.truth[indices][:, self.rows], -1).astype(np.int8)
+        positions = self.taught.positions(indices)[:, self.rows] & self.learnable[:, None]
+        count = self.settings.sampled_findings
+        if count and count < len(self.rows) and not self.is_paper:
+            # Present findings first, then absent ones, common ones more often; skipped ones only to fill up.
+            keys = np.log(self.draw_weights) + random.gumbel(size=truth.shape) + 100.0 * truth
+            asked = np.argsort(-keys, 1)[:, :count]
+            positions = np.take_along_axis(positions, asked[..., None], 1)
+            batch["asked"] = torch.from_numpy(asked)
+        if self.settings.region_weight:
+            regions = patch_regions(batch["affine"], self.finder.backbone.grid)
+            batch["regions"] = torch.from_numpy(positions).float() @ regions.float() > 0
+        mirrored = is_mirrored(batch["affine"]).numpy()
+        positions[mirrored] = _mirror(positions[mirrored])
+        return batch | {"truth": torch.from_numpy(truth), "positions": torch.from_numpy(positions)}
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        finder, settings, truth, asked = self.finder, self.settings, batch["truth"], batch.get("asked")
+        features = self.films.features(batch, finder.backbone)
+        answers = finder(features, finder.texts[self.rows], asked, maps="regions" in batch)
+        contrast = losses.paper_contrastive_loss if self.is_paper else losses.contrastive_loss
+        parts = {
+            "contrastive": contrast(answers.similarity * finder.log_scale.exp(), truth),
+            "supervised": losses.supervised_loss(answers.logits, truth if asked is None else truth.gather(1, asked)),
+            "location": losses.location_loss(self._position_scores(answers.features), batch["positions"]),
+        }
+        if "regions" in batch:
+            likeness = answers.likeness
+            if likeness is not None and asked is not None:
+                likeness = likeness.take_along_dim(asked[..., None], 1)
+            maps = [each for each in (answers.attention, likeness) if each is not None]
+            strays = torch.stack([losses.region_loss(each, batch["regions"]) for each in maps])
+            parts["location"] = parts["location"] + settings.region_weight * strays.mean()
+        weights = {"contrastive": settings.alpha, "supervised": settings.beta, "location": settings.gamma}
+        return {"loss": torch.stack([weights[name] * part for name, part in parts.items()]).sum(), **parts}
+
+    def _position_scores(self, features: Tensor) -> Tensor:
+        # The text vectors are folded into the head first: there are far fewer positions than dimensions.
+        locate = self.finder.locate
+        return features @ (self.position_texts @ locate.weight).T + self.position_texts @ locate.bias
+
+    def validate(self) -> dict[str, float | None]:
+        finder, films = self.finder, self.val_films
+        batches = workers.own_batches(len(films), _VALIDATION_BATCH)
+        logits, placed = [], []
+        for indices, batch in zip(batches, loaded_ahead(films.load, batches, workers.device()), strict=True):
+            found = finder.find(films.features(batch, finder.backbone))
+            logits.append(found.logits.float().cpu().numpy())
+            best = self._position_scores(found.features).argmax(-1, keepdim=True).cpu().numpy()
+            positions = self.val_taught.positions(indices)[:, :-1] & self.seen[:, None]
+            placed.append(np.take_along_axis(positions, best, -1)[positions.any(-1), 0])
+        scores, right = workers.gather_rows(logits), workers.gather_rows(placed)
+        truth = truth_of(self.val_taught.targets)
+        seen_auc = mean_auc(truth[:, self.seen], scores[:, self.seen])
+        return {
+            "score": seen_auc,
+            "val_auc": seen_auc,
+            "val_withheld_auc": mean_auc(truth[:, self.withheld], scores[:, self.withheld]),
+            "val_location": float(right.mean()) if len(right) else None,
+        }
+
+    def left_out_of_validation(self) -> list[str]:
+        """The seen findings that have too few validation cases to join the mean."""
+        counts = case_counts(truth_of(self.val_taught.targets)[:, self.seen])
+        return np.array(self.finder.findings)[self.seen][counts < cases_needed(counts)].tolist()
+
+
+def _mirror(positions: np.ndarray) -> np.ndarray:
+    # A product and not a permutation, since the left lung has no middle lobe.
+    return positions @ np.eye(positions.shape[-1], dtype=bool)[MIRRORED_POSITIONS]

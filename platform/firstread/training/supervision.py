@@ -1,0 +1,46 @@
+"""What the reports of a split teach: each finding's truth, and where the present ones are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from firstread.core.records import Status
+from firstread.reports import LabelledReport
+from firstread.reports.targets import Target, finding_targets
+from firstread.reports.triplets import POSITIONS, mirror, triplets
+from firstread.settings.training import PretrainSettings
+
+MIRRORED_POSITIONS = [POSITIONS.index(mirror(position)) for position in POSITIONS]
+_TRUTH = {"present": 1, "absent": 0, "skip": -1}
+
+
+def truth_of(targets: np.ndarray, uncertain: str = "present", unmentioned: str = "absent") -> np.ndarray:
+    """`Target` codes as 1 (present), 0 (absent) or -1 (skipped)."""
+    codes = [targets == code for code in (Target.PRESENT, Target.ABSENT, Target.UNCERTAIN, Target.UNMENTIONED)]
+    return np.select(codes, [1, 0, _TRUTH[uncertain], _TRUTH[unmentioned]], -1).astype(np.int8)
+
+
+class Supervision:
+    def __init__(self, reports: Sequence[LabelledReport], findings: Sequence[str], settings: PretrainSettings) -> None:
+        self.targets = finding_targets(reports, findings)
+        """(N, C) `Target` codes."""
+        abnormal = np.isin(self.targets, [Target.PRESENT, Target.UNCERTAIN]).any(1)
+        healthy = np.where(abnormal, 0, [1 if report.complete else -1 for report in reports]).astype(np.int8)
+        self.truth = np.column_stack([truth_of(self.targets, settings.uncertain, settings.unmentioned), healthy])
+        """(N, C + 1): the findings, then the healthy chest."""
+        columns = {name: column * len(POSITIONS) for column, name in enumerate(findings)}
+        cells = [
+            (row, columns[finding] + POSITIONS.index(position))
+            for row, report in enumerate(reports)
+            for finding, position, status in triplets(report)
+            if status is not Status.ABSENT
+        ]
+        places = np.array(cells, dtype=np.int64).reshape(-1, 2).T
+        shape = (len(reports), (len(findings) + 1) * len(POSITIONS))
+        self._positions = csr_array((np.ones(len(cells), dtype=bool), tuple(places)), shape)
+
+    def positions(self, indices: np.ndarray) -> np.ndarray:
+        """(n, C + 1, A): true at the positions of each finding that counts as present."""
+        marked = self._positions[indices].toarray().reshape(len(indices), -1, len(POSITIONS))
+        return marked & (self.truth[indices] == 1)[..., None]
