@@ -71,7 +71,7 @@ class Labeller:
     ) -> Mention:
         """Completes a finding from the lexicon: its parents, and its location where the report gives none."""
         site = modifiers.get("location", finding.location)
-        if site == "pleura" and finding.location == "heart":  # "pleural and pericardial effusions"
+        if site in ("pleura", "mediastinum") and finding.location == "heart":  # "heart and mediastinum enlarged"
             site = finding.location
         if modifiers:
             dropped = ("" if finding.sided else "laterality", "location" if site == finding.location else "")

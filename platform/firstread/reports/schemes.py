@@ -48,8 +48,6 @@ COLUMNS: dict[Scheme, dict[str, tuple[str, ...]]] = {
                             "picc", "pacemaker", "circulatory_support", "prosthetic_valve", "stent"),
     },
 }  # fmt: skip
-CHEXPERT_HEADER = ("Reports", NO_FINDING, *COLUMNS[Scheme.CHEXPERT])
-_CHEXPERT_CELL = {Status.PRESENT: 1, Status.ABSENT: 0, Status.UNCERTAIN: -1, None: ""}
 
 
 def scheme_labels(report: LabelledReport, scheme: Scheme) -> dict[str, Status]:
@@ -61,9 +59,3 @@ def scheme_labels(report: LabelledReport, scheme: Scheme) -> dict[str, Status]:
     if report.complete and all(s is Status.ABSENT for column, s in labels.items() if column != "Support Devices"):
         labels[NO_FINDING] = Status.PRESENT
     return labels
-
-
-def chexpert_cells(report: LabelledReport) -> list[int | str]:
-    """The cells after `Reports` in the CheXpert labeller's CSV: 1, 0, -1, or blank where not mentioned."""
-    labels = scheme_labels(report, Scheme.CHEXPERT)
-    return [_CHEXPERT_CELL[labels.get(column)] for column in CHEXPERT_HEADER[1:]]

@@ -1,0 +1,90 @@
+"""`firstread label`: reports to labels."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from itertools import chain
+from typing import IO, Annotated, Any
+
+import typer
+
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+from firstread.core.progress import progress_bar, say
+from firstread.core.tables import parse_columns, write_csv_rows
+from firstread.lexicon import Lexicon
+from firstread.reports import Labeller
+from firstread.reports.output import Formatter, Line
+from firstread.reports.parallel import map_in_order
+from firstread.reports.radgraph import read_radgraph
+from firstread.reports.schemes import Scheme
+from firstread.reports.sources import read_reports
+
+LexiconOption = Annotated[str | None, typer.Option(metavar="FILE", help="A YAML file of your own terms and findings.")]
+ColumnOption = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=THEIRS", help="The table's own name for report or study_id.")
+]
+EncodingOption = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.")]
+NoHeaderOption = Annotated[bool, typer.Option("--no-header", help="Every row is one report, the first too.")]
+WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes to use.", show_default="every core")]
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+def label(
+    reports: Annotated[str, typer.Argument(help="A table with a report column, a .txt file, or a folder of them.")],
+    scheme: Annotated[Scheme | None, typer.Option(help="Key the labels by this dataset's columns.")] = None,
+    out: Annotated[str | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")] = None,
+    form: Annotated[
+        Format | None, typer.Option("--format", help="CSV holds 1, 0, -1 or blank.", show_default="by --out, or jsonl")
+    ] = None,
+    lexicon: LexiconOption = None,
+    column: ColumnOption = None,
+    encoding: EncodingOption = "utf-8",
+    no_header: NoHeaderOption = False,
+    radgraph: Annotated[bool, typer.Option("--radgraph", help="REPORTS is RadGraph's JSON output.")] = False,
+    workers: WorkersOption = None,
+) -> None:
+    """Label reports: one line for each, in input order."""
+    if out and any(given and storage.absolute(out) == storage.absolute(given) for given in (reports, lexicon)):
+        raise FirstreadError(f"--out would overwrite the input {out}.")
+    as_csv = form is Format.CSV if form else (out or "").lower().endswith(".csv")
+    formatter = Formatter(Labeller(Lexicon.load(lexicon)), scheme, as_csv)
+    if radgraph:
+        key, lines = "study_id", (formatter.format(*pair) for pair in read_radgraph(reports, formatter.labeller))
+    else:
+        stream = read_reports(reports, columns=parse_columns(column), encoding=encoding, header=not no_header)
+        first = next(stream, None)
+        key = next(iter(first.key)) if first else "study_id"
+        lines = map_in_order(formatter, chain([first] if first else [], stream), workers)  # type: ignore[assignment]
+    counts: Counter[bool] = Counter()
+    with _opened(out) as file:
+        counted: Iterator[Any] = _counted(lines, counts)
+        if as_csv:
+            write_csv_rows(file, formatter.header(key), counted)
+        else:
+            file.writelines(line + "\n" for line in counted)
+    if counts[False] or out:
+        say(f"Labelled {counts[True]:,} of {counts.total():,} reports; {counts[False]:,} had nothing to read.")
+
+
+def _counted(lines: Iterable[tuple[bool, Line]], counts: Counter[bool]) -> Iterator[Line]:
+    with progress_bar("Labelling", None, "reports") as bar:
+        for labelled, line in lines:
+            counts[labelled] += 1
+            bar.update()
+            yield line
+
+
+@contextmanager
+def _opened(out: str | None) -> Iterator[IO[str]]:
+    if out is None:
+        yield sys.stdout
+        return
+    with storage.new_file(out) as path, path.open("w", encoding="utf-8", newline="") as file:
+        yield file

@@ -1,0 +1,53 @@
+"""Spreads a stream of reports over the machine's cores, in order and with flat memory."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import chain, islice
+from multiprocessing import get_context
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Starting workers takes about as long as labelling this many reports.
+_FEWEST_FOR_WORKERS = 2000
+_BATCH = 250
+_work: Callable[[Any], Any]
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None) -> Iterator[Result]:
+    """`map`, by several processes once the stream proves long. Each gets a pickled copy of `work`."""
+    stream, workers = iter(items), workers or available_cores()
+    yield from map(work, islice(stream, None if workers == 1 else _FEWEST_FOR_WORKERS))
+    batches = iter(lambda: list(islice(stream, _BATCH)), [])
+    if (first := next(batches, None)) is None:
+        return
+    # Forking would copy the locks of the threads that read from S3.
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (work,))
+    try:
+        waiting: deque[Future[list[Result]]] = deque()
+        for batch in chain([first], batches):
+            waiting.append(pool.submit(_run, batch))
+            if len(waiting) > 2 * workers:
+                yield from waiting.popleft().result()
+        while waiting:
+            yield from waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+
+
+def _run(batch: list[Any]) -> list[Any]:
+    return [_work(item) for item in batch]

@@ -1,0 +1,93 @@
+"""Reports as users bring them: a table, the CheXpert labeller's bare column, a text file or a folder of them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+from firstread.core.storage import Location
+from firstread.core.tables import MissingColumn, Table
+from firstread.reports.labeller import label
+
+_LONGEST_HEADER = 4  # words
+_ROWS_SAMPLED = 20
+
+Key = dict[str, str | int]
+
+
+class Report(NamedTuple):
+    key: Key
+    """Its study_id, or else its row."""
+    text: str
+
+
+class _BareColumn(Table):
+    """A file with no header, whose every row is a report."""
+
+    def _find_header(self) -> list[str]:
+        self.separator = "\x1f"
+        return ["report"]
+
+
+def read_reports(
+    location: Location, *, columns: Mapping[str, str] | None = None, encoding: str = "utf-8", header: bool = True
+) -> Iterator[Report]:
+    """The reports in input order. A wrong path or column raises now; the rest is streamed."""
+    if storage.is_folder(location):
+        names = [name for name in storage.list_files(location) if _is_text(name) and "/." not in f"/{name}"]
+        if not names:
+            raise FirstreadError(f"The folder {location} has no .txt files.")
+        return (_text_file(storage.join(location, name), encoding) for name in names)
+    if not header:
+        return _rows(_BareColumn(location, encoding=encoding))
+    if _is_text(location) and not columns:
+        with suppress(FirstreadError):
+            if len((table := Table(location, ["report"], encoding=encoding)).columns) > 1:
+                return _rows(table)
+        return iter([_text_file(location, encoding)])
+    try:
+        return _rows(Table(location, ["report"], columns=columns, encoding=encoding))
+    except MissingColumn as error:
+        if columns:
+            raise
+        with suppress(MissingColumn):  # as the CheXpert labeller names it
+            return _rows(Table(location, ["report"], columns={"report": "reports"}, encoding=encoding))
+        if _is_bare_column(location, encoding):
+            return _rows(_BareColumn(location, encoding=encoding))
+        raise MissingColumn(f"{error} For one report a row and no header, pass --no-header.") from None
+
+
+def _is_text(location: Location) -> bool:
+    return str(location).lower().endswith(".txt")
+
+
+def _is_bare_column(location: Location, encoding: str) -> bool:
+    """Whether the first row is a report, and no row has an id or another cell beside it."""
+    if not str(location).lower().removesuffix(".gz").endswith((".csv", ".tsv")):
+        return False
+    try:
+        texts = [row["report"] for row in islice(_BareColumn(location, encoding=encoding), _ROWS_SAMPLED)]
+    except FirstreadError:
+        return False
+    openings = [text.partition(" ")[0] for text in texts]
+    if any(mark in opening.rstrip(",;") for opening in openings for mark in ",;\t"):
+        return False
+    return len(texts[0].split()) > _LONGEST_HEADER or texts[0].endswith(".") or not texts[0] or label(texts[0]).complete
+
+
+def _rows(table: Table) -> Iterator[Report]:
+    has_ids = "study_id" in table.columns
+    return (
+        Report({"study_id": row["study_id"]} if has_ids else {"row": row.number}, row.cells["report"]) for row in table
+    )
+
+
+def _text_file(location: Location, encoding: str) -> Report:
+    try:
+        text = storage.read_bytes(location).decode(encoding)
+    except (UnicodeError, LookupError):
+        raise FirstreadError(f"{location} is not {encoding} text. Name its encoding with --encoding.") from None
+    return Report({"study_id": PurePosixPath(location).stem}, text)
