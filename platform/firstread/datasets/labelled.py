@@ -5,7 +5,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from firstread.datasets.files import REASON_FOR_VIEW, LeftOut, Reason, require_i
 from firstread.datasets.label_cells import ABSENT, LABEL_VALUES, PRESENT, finding_name, label_value
 from firstread.datasets.masks import Mask
 from firstread.datasets.public_labels import LISTED, RUN_LENGTHS, labelled_rows
-from firstread.datasets.splits import NO_PATIENT_IDS, assign_splits, leak, stated_split
+from firstread.datasets.splits import NO_PATIENT_IDS, assign_splits, leak, patient_set, stand_in, stated_split
 from firstread.images import View
 from firstread.lexicon import Lexicon
 from firstread.reports import Labeller
@@ -71,6 +71,13 @@ class Case:
         return union
 
 
+class _Listing(NamedTuple):
+    number: int
+    patient_id: str
+    stand_in: str
+    split: str
+
+
 @dataclass(frozen=True)
 class LabelledSet:
     cases: list[Case]
@@ -81,19 +88,30 @@ class LabelledSet:
     left_out: list[LeftOut]
     fingerprint: str
     """Changes with any cell, and with any file's size or time of change."""
+    roster: list[_Listing]
+    """Every row, left out or not, so that splits are drawn as `prepare` draws them."""
 
-    def with_splits(self, seed: int, one_study_per_patient: bool = False) -> "LabelledSet":
-        """Every case with a split, by patient. Stated splits are obeyed, and a missing val or test is drawn."""
+    @property
+    def patient_set(self) -> str:
+        """Equal to the shards' where both tables have the same patients."""
+        named = any(row.patient_id for row in self.roster)
+        return patient_set(row.patient_id if named else row.stand_in for row in self.roster)
+
+    def with_splits(self, seed: int, one_study_per_patient: bool = False, **fractions: Any) -> "LabelledSet":
+        """Every case with a split, by patient. `fractions` are DataSettings' val_fraction and test_fraction."""
+        patients = [row.patient_id or (row.stand_in if one_study_per_patient else "") for row in self.roster]
+        named = [(row.number, name, row.split) for row, name in zip(self.roster, patients, strict=True) if name]
+        if not named:
+            raise FirstreadError(NO_PATIENT_IDS)
+        splits = assign_splits(named, DataSettings(seed=seed, **fractions))
+        patient_of = {number: name for number, name, _ in named}
         cases, left_out = [], list(self.left_out)
         for case in self.cases:
-            if patient := case.patient_id or ((case.study_id or case.image) if one_study_per_patient else ""):
-                cases.append(replace(case, patient_id=patient))
+            if patient := patient_of.get(case.row):
+                cases.append(replace(case, patient_id=patient, split=splits[patient]))
             else:
                 left_out.append(LeftOut(case.row, Reason.NO_PATIENT, "", case.image))
-        if not cases:
-            raise FirstreadError(NO_PATIENT_IDS)
-        splits = assign_splits(((case.row, case.patient_id, case.split) for case in cases), DataSettings(seed=seed))
-        return replace(self, cases=[replace(case, split=splits[case.patient_id]) for case in cases], left_out=left_out)
+        return replace(self, cases=cases, left_out=left_out)
 
 
 def read_labelled(
@@ -139,7 +157,8 @@ def read_labelled(
     regions = [region.finding for case in cases for region in [*case.boxes, *case.masks] if region.finding]
     findings = list(dict.fromkeys([*truth.columns.values(), *truth.listed, *regions]))
     fingerprint = storage.fingerprint([row.cells for row in rows], found)
-    return LabelledSet(cases, findings, truth.kinds, sorted(left_out), fingerprint)
+    roster = [_Listing(row.number, row["patient_id"], stand_in(row, location), stated_split(row)) for row in rows]
+    return LabelledSet(cases, findings, truth.kinds, sorted(left_out), fingerprint, roster)
 
 
 def _region(row: Row) -> list[str]:

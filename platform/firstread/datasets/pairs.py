@@ -11,7 +11,7 @@ from firstread.core.errors import FirstreadError
 from firstread.core.tables import Row
 from firstread.datasets.archives import archive_rows
 from firstread.datasets.files import LeftOut, Reason, require_images, stamps
-from firstread.datasets.splits import NO_PATIENT_IDS, assign_splits, leak, stated_split
+from firstread.datasets.splits import NO_PATIENT_IDS, assign_splits, leak, patient_set, stand_in, stated_split
 from firstread.images import View
 from firstread.settings.data import DataSettings
 
@@ -25,6 +25,7 @@ class Pairs:
     """row, image, study_id, patient_id, view, split and report, then the user's other columns, as text."""
     left_out: list[LeftOut]
     states_splits: bool
+    patient_set: str
     fingerprint: str
     """Changes with any cell, and with any image's size or time of change."""
 
@@ -32,7 +33,7 @@ class Pairs:
 def read_pairs(dataset: str, settings: DataSettings) -> Pairs:
     digest = hashlib.sha256()
     rows, batches = archive_rows(dataset, settings), []
-    while batch := [_pair(row, settings) for row in islice(rows, _BATCH_ROWS)]:
+    while batch := [_pair(row, dataset, settings) for row in islice(rows, _BATCH_ROWS)]:
         digest.update(storage.fingerprint(batch).encode())
         names = {name: None for pair in batch for name in pair}
         batches.append(pa.table({name: [pair.get(name, "") for pair in batch] for name in names}))
@@ -59,11 +60,11 @@ def read_pairs(dataset: str, settings: DataSettings) -> Pairs:
             left_out.append(LeftOut(number, Reason.DUPLICATE_ROW, f"The image of row {numbers[first]}.", image))
             usable[place] = False
     table = table.set_column(table.column_names.index("split"), "split", [[splits.get(name, "") for name in patients]])
-    return Pairs(table.filter(usable), left_out, states_splits, digest.hexdigest())
+    return Pairs(table.filter(usable), left_out, states_splits, patient_set(patients), digest.hexdigest())
 
 
-def _pair(row: Row, settings: DataSettings) -> dict[str, str | int]:
-    patient = row["patient_id"] or ((row["study_id"] or row["image"]) if settings.one_study_per_patient else "")
+def _pair(row: Row, dataset: str, settings: DataSettings) -> dict[str, str | int]:
+    patient = row["patient_id"] or (stand_in(row, dataset) if settings.one_study_per_patient else "")
     pair: dict[str, str | int] = {
         "row": row.number,
         "image": row["image"],

@@ -62,11 +62,11 @@ FINDINGS = tuple(_WORDINGS)
 _INDICATIONS = ("Cough.", "Chest pain.", "Short of breath.", "Evaluate for pneumothorax.", "Fever, rule out effusion.")
 
 
-def write_phantoms(folder: Location, patients: int, seed: int) -> str:
+def write_phantoms(folder: Location, patients: int, seed: int, **fractions: Any) -> str:
     """Write the images, pairs.csv, labels.csv, boxes.csv and masks.csv. Returns the location of pairs.csv."""
     folder = storage.absolute(folder)
     names = [f"phantom{number:05d}" for number in range(patients)]
-    splits = draw_splits(names, DataSettings(seed=seed))
+    splits = draw_splits(names, DataSettings(seed=seed, **fractions))
     tables: dict[str, list[list[Any]]] = {"pairs": [], "labels": [], "boxes": [], "masks": []}
     for number, patient in enumerate(names):
         random = np.random.default_rng([seed, number])

@@ -44,6 +44,8 @@ class Summary(Record):
     cases: dict[str, dict[str, int]]
     """Images whose report has the finding, by finding and split."""
     synthetic: bool
+    patient_set: str
+    """One digest of the whole archive's patient ids."""
     notes: list[str]
 
 

@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Iterable
 
+from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.core.storage import Location
 from firstread.core.tables import Row
 from firstread.settings.data import DataSettings
 
@@ -21,6 +23,16 @@ def stated_split(row: Row) -> str:
     if split and split not in SPLITS:
         raise row.error("'split' should be train, val or test.")
     return split
+
+
+def stand_in(row: Row, dataset: Location) -> str:
+    """What stands for the patient where each has one study and no id. A moved archive keeps it."""
+    return row["study_id"] or row["image"].removeprefix(storage.parent(dataset))
+
+
+def patient_set(patients: Iterable[str]) -> str:
+    """One digest of all of a table's patients, which tells the same archive again and names nobody."""
+    return storage.fingerprint(sorted(set(patients) - {""}))
 
 
 def draw_splits(patients: Iterable[str], settings: DataSettings) -> dict[str, str]:

@@ -14,6 +14,7 @@ from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi, apply
 
 from firstread.core import storage
 from firstread.core.errors import OversizedImage, RefusedImage
+from firstread.images import compressed
 from firstread.images.film import FRONTAL_ONLY, MAX_BYTES, Film, Pixels, View, check_size, is_dicom
 from firstread.images.grey import display_range, stretch, to_grey
 
@@ -90,13 +91,22 @@ def decode_dicom(content: bytes) -> Film:
     try:
         dataset = _parse(content)
         _refuse_by_tags(dataset)
-        pixels = _displayed(dataset, pixel_array(dataset))
+        pixels = _displayed(dataset, _stored(dataset))
         return Film(pixels, width=pixels.shape[1], height=pixels.shape[0], view=_view(dataset))
     except RefusedImage:
         raise
     except Exception:
         # pydicom and its codecs fail on damaged files in many ways, and their messages may quote identifiers.
         raise RefusedImage("The DICOM file is truncated or damaged.") from None
+
+
+def _stored(dataset: pydicom.Dataset) -> NDArray[Any]:
+    syntax = dataset.file_meta.TransferSyntaxUID
+    if syntax in compressed.SYNTAXES:
+        return compressed.decompress(dataset)
+    if syntax not in (*uid.UncompressedTransferSyntaxes, uid.RLELossless):
+        raise RefusedImage("The DICOM file is compressed in a way that firstread does not read.")
+    return pixel_array(dataset, index=0)
 
 
 def _tag(dataset: pydicom.Dataset, keyword: str) -> str:

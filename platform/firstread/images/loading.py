@@ -84,6 +84,8 @@ def _from_picture(source: bytes | Image.Image) -> Pixels:
         check_size(*picture.size)
         if picture.format != "MPO" and getattr(picture, "is_animated", False):
             raise RefusedImage("The file holds several images; give one at a time.")
+        if isinstance(source, bytes) and picture.mode.startswith("RGB") and ";16" in str(picture.tile[:1]):
+            picture = _with_all_bits(picture, source)
         deep = picture.mode.startswith(("I", "F"))
         # Pillow itself inverts only 8-bit files of this kind.
         inverted = deep and getattr(picture, "tag_v2", {}).get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO
@@ -99,3 +101,13 @@ def _from_picture(source: bytes | Image.Image) -> Pixels:
         # Decoders fail on damaged files in many ways, and their messages may quote the file.
         raise RefusedImage("The image is truncated or damaged.") from None
     return 255 - to_grey(samples) if inverted else to_grey(samples)
+
+
+def _with_all_bits(picture: Image.Image, content: bytes) -> Image.Image:
+    """Pillow keeps only the top byte of 16-bit colour, which of 12-bit values is next to nothing."""
+    import imagecodecs
+
+    codec: Any = imagecodecs.png_decode if picture.format == "PNG" else imagecodecs.tiff_decode
+    grey = Image.fromarray(_from_array(codec(content)))
+    grey.getexif().update(picture.getexif())
+    return grey

@@ -62,8 +62,9 @@ def prepare(dataset: str | None, folder: Location, settings: DataSettings, execu
     folder = storage.absolute(folder)
     if dataset is None:
         say(f"Drawing synthetic films of {settings.phantom_patients:,} phantom patients.")
-        storage.remove(storage.join(folder, "phantoms"))
-        table = phantoms.write_phantoms(storage.join(folder, "phantoms"), settings.phantom_patients, settings.seed)
+        storage.remove(drawn := storage.join(folder, "phantoms"))
+        fractions = {"val_fraction": settings.val_fraction, "test_fraction": settings.test_fraction}
+        table = phantoms.write_phantoms(drawn, settings.phantom_patients, settings.seed, **fractions)
         pairs, fingerprint = read_pairs(table, DataSettings()), _fingerprint(None, settings)
     else:
         pairs = read_pairs(dataset, settings)

@@ -85,6 +85,7 @@ class Selection:
             left_out=dict(Counter(row.reason.value for row in self.left_out).most_common()),
             cases={finding: {split: counts[split] for split in SPLITS} for finding, counts in commonest},
             synthetic=self._synthetic,
+            patient_set=self._pairs.patient_set,
             notes=self._notes(),
         )
 

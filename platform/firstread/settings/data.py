@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from firstread.core.errors import FirstreadError
+from firstread.settings.bounds import check_bounds
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,6 @@ class DataSettings:
     """A model folder whose view check is used in place of one fitted to this archive."""
 
     def __post_init__(self) -> None:
-        if not 32 <= self.image_size <= 1024:
-            raise FirstreadError(f"data.image_size is {self.image_size}; it must be from 32 to 1024.")
+        check_bounds(self, "data", image_size=(32, 1024), seed=(0, 2**31), phantom_patients=(3, 1e6))
         if min(self.val_fraction, self.test_fraction) <= 0 or self.val_fraction + self.test_fraction >= 1:
             raise FirstreadError("data.val_fraction and data.test_fraction must be above 0, and sum to less than 1.")
-        if self.phantom_patients < 3:
-            raise FirstreadError("data.phantom_patients must be at least 3, one for each split.")
-        if self.seed < 0:
-            raise FirstreadError(f"data.seed is {self.seed}; it must not be negative.")

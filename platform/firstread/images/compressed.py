@@ -1,0 +1,44 @@
+"""The JPEG family inside DICOM.
+
+pydicom's own plugins will not do: GDCM ends the process on some damaged files, and none bounds its memory.
+"""
+
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import imagecodecs
+import numpy as np
+from numpy.typing import NDArray
+from pydicom import Dataset, uid
+from pydicom.encaps import generate_frames
+
+SYNTAXES = (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes, *uid.JPEG2000TransferSyntaxes)
+_END_OF_IMAGE = b"\xff\xd9"
+
+
+def decompress(dataset: Dataset) -> NDArray[Any]:
+    """The stored values of the first frame, or RGB. Raises ValueError or a codec's error where it is damaged."""
+    frame = next(generate_frames(dataset.PixelData, number_of_frames=1))
+    # Given half an image, codecs fill in the rest.
+    if _END_OF_IMAGE not in frame.rstrip(b"\0")[-16:]:
+        raise ValueError("The frame is truncated.")
+    syntax = dataset.file_meta.TransferSyntaxUID
+    codec: Any = imagecodecs.jpegls_decode if syntax in uid.JPEGLSTransferSyntaxes else imagecodecs.jpeg2k_decode
+    if syntax in uid.JPEGTransferSyntaxes:
+        untransformed = dataset.PhotometricInterpretation == "RGB" and b"JFIF" not in frame[:32]
+        codec = partial(imagecodecs.jpeg8_decode, colorspace="RGB" if untransformed else None)
+    shape = (dataset.Rows, dataset.Columns) if dataset.SamplesPerPixel == 1 else (dataset.Rows, dataset.Columns, 3)
+    # A codec refuses an output that does not match its stream, so a stream larger than the tags say costs nothing.
+    for dtype in (np.uint16, np.uint8, np.int16, np.int8):
+        with suppress(ValueError):
+            return _signed(codec(frame, out=np.empty(shape, dtype)).reshape(shape), dataset)
+    raise ValueError("The frame is not of the size that the tags give.")
+
+
+def _signed(values: NDArray[Any], dataset: Dataset) -> NDArray[Any]:
+    """Most codecs know only unsigned numbers, so the sign is the top stored bit."""
+    if dataset.PixelRepresentation == 0 or values.dtype.kind == "i":
+        return values
+    spare = max(0, 8 * values.itemsize - dataset.BitsStored)
+    return (values << spare).view(f"i{values.itemsize}") >> spare
