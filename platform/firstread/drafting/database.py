@@ -98,7 +98,7 @@ class PatternDatabase:
         return cls(_Stored(vocabulary.support, labels, sentences, patterns), vocabulary.lexicon)
 
     def extended(self, reports: Counter[ArchiveReport]) -> "PatternDatabase":
-        """The database that these reports would have given together with the present ones, under the same vocabulary."""
+        """The database that these reports and the present ones give together, under the same vocabulary."""
         together = reports.copy()
         for pattern in self._stored.patterns:
             labels = tuple(self.labels[column] for column in pattern.labels)

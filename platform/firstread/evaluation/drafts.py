@@ -88,6 +88,7 @@ class _Judge:
         self.core = binary_truth(self.targets)
         self.fine = vocabulary.encode(_labelled(self.claims))
         self.critical = {name: c for c, name in enumerate(findings) if is_critical(name, self._lexicon)}
+        self._rolls_up = np.array([np.isin(findings, self._lexicon.ancestors(name)) for name in findings])
         self._described = [c for c, label in enumerate(vocabulary.fine_labels) if label.modifiers]
 
     def false_denials(self, texts: list[str]) -> dict[str, int]:
@@ -108,7 +109,12 @@ class _Judge:
         claims = [self.read(text) for text in texts]
         core = finding_targets(_labelled(claims), self.findings) == Target.PRESENT
         fine = self._vocabulary.encode(_labelled(claims))[:, self._described] == 1
-        cells = {"core": _cells(self.core, core), "fine": _cells(self.fine[:, self._described], fine)}
+        # A parent counts only where it is named alone, or else one effusion would be two hits.
+        counted = self._most_specific(core) | self._most_specific(self.core == 1)
+        cells = {
+            "core": _cells(np.where(counted, self.core, -1), core),
+            "fine": _cells(self.fine[:, self._described], fine),
+        }
         estimates = bootstrap(partial(_micro_scores, cells), self._patients)
         sides = [
             side == true[finding]
@@ -124,6 +130,9 @@ class _Judge:
             **{name: plain(x) for name, x in text_scores([*map(self._body, texts)], self._references).items()},
             "distinct_texts": len(set(texts)),
         }
+
+    def _most_specific(self, present: np.ndarray) -> np.ndarray:
+        return present & ~(present @ self._rolls_up)
 
     def _sides(self, claims: Claims) -> dict[str, str]:
         labels = map(FineLabel.parse, claims.positive)

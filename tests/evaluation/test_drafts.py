@@ -1,0 +1,76 @@
+import json
+from types import SimpleNamespace
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from firstread.drafting import DecisionRule, Drafter, Vocabulary
+from firstread.evaluation.drafts import SYSTEMS, Archive, score_drafts
+from firstread.lexicon import Lexicon
+from firstread.pipeline.executor import LocalExecutor
+from firstread.pipeline.index import index_reports
+from firstread.reports import label
+from firstread.reports.targets import finding_targets
+from firstread.settings.drafts import DraftSettings
+
+LEFT, RIGHT = "Left pleural effusion, told to Dr. Okonkwo.", "Right pleural effusion."
+HEART, NORMAL = "Cardiomegaly. No pleural effusion.", "The lungs are clear."
+ARCHIVE = [LEFT, RIGHT, HEART, NORMAL] * 12
+
+
+def seeing(texts, findings, vocabulary):
+    """What a model observes that sees exactly what these texts say."""
+    reports = [label(text) for text in texts]
+    core = np.where(finding_targets(reports, findings) == 1, 0.99, 0.01)
+    fine = np.where(vocabulary.encode(reports) == 1, 0.99, 0.01)
+    return SimpleNamespace(probabilities=core, fine_probabilities=fine, embedding=np.hstack([core, fine]))
+
+
+@pytest.fixture(scope="module")
+def reader():
+    lexicon, reports, ids = Lexicon.load(), [label(text) for text in ARCHIVE], [str(n) for n in range(len(ARCHIVE))]
+    findings, vocabulary = list(lexicon.findings), Vocabulary.build(reports, ids, lexicon)
+    seen = seeing(ARCHIVE, findings, vocabulary)
+    rule = DecisionRule.fit(
+        lexicon=lexicon,
+        findings=findings,
+        probabilities=seen.probabilities,
+        targets=finding_targets(reports, findings),
+        vocabulary=vocabulary,
+        fine_probabilities=seen.fine_probabilities,
+        fine_targets=vocabulary.encode(reports),
+        training_cases=dict.fromkeys(findings, 12),
+        settings=DraftSettings(),
+    )
+    rows = pa.table({"report": ARCHIVE, "study_id": ids, "patient_id": ids})
+    database = index_reports(rows, lexicon, DraftSettings(), LocalExecutor())
+    parts = {"lexicon": lexicon, "findings": findings, "vocabulary": vocabulary, "rule": rule, "database": database}
+    return SimpleNamespace(**parts, drafter=Drafter(lexicon, database))
+
+
+def test_scores_worked_out_by_hand(reader):
+    # One right, one on the wrong side, one missed, one false alarm, and one with no report.
+    truth, seen = [LEFT, LEFT, RIGHT, NORMAL, ""], [LEFT, RIGHT, NORMAL, HEART, HEART]
+    archive = Archive(seeing(ARCHIVE, reader.findings, reader.vocabulary).embedding, ARCHIVE)
+    scores = score_drafts(reader, seeing(seen, reader.findings, reader.vocabulary), truth, archive=archive)
+    systems = scores["systems"]
+    assert (scores["images"], scores["round_trip_failures"], list(systems)) == (4, 0, list(SYSTEMS))
+    for name in ("drafts", "templates", "nearest_image"):
+        figures = [systems[name][f"{level}_{kind}"] for level in ("core", "fine") for kind in ("precision", "recall")]
+        assert figures == pytest.approx([2 / 3, 2 / 3, 1 / 2, 1 / 3], abs=1e-4)
+        assert (systems[name]["sides_checked"], systems[name]["wrong_sides"]) == (2, 1)
+    assert (systems["cfl_only"]["core_f1"], systems["cfl_only"]["fine_f1"]) == (systems["drafts"]["core_f1"], 0)
+    assert systems["true_labels"]["core_f1"] == systems["true_labels"]["fine_f1"] == 1
+    assert systems["constant"]["core_precision"] is None
+    denials = {"drafts": 1, "cfl_only": 1, "templates": 1, "nearest_image": 0, "constant": 3, "true_labels": 0}
+    assert scores["false_denials"] == {"pleural_effusion": {"cases": 3, **denials}}
+    assert scores["auc"]["core"]["mean"] == pytest.approx(5 / 6, abs=1e-4)
+    assert "Okonkwo" not in json.dumps(scores, allow_nan=False)
+
+
+def test_images_without_reports_give_undefined_figures(reader):
+    scores = score_drafts(reader, seeing([NORMAL], reader.findings, reader.vocabulary), [""])
+    assert scores["images"] == 0
+    assert scores["systems"]["drafts"]["core_f1"] is scores["systems"]["drafts"]["bleu_4"] is None
+    assert "nearest_image" not in scores["systems"]
