@@ -45,7 +45,7 @@ def contents(path):
 def test_the_copy_has_the_new_reports_and_the_model_is_untouched(model, tmp_path):
     before, out = contents(model), tmp_path / "more"
     result = add_reports(model, out)
-    assert "Left out 1 unlabelled reports (numbers 3 in input order)" in result.stderr
+    assert "Left out 1 unlabelled (input numbers 3)" in result.stderr
     database = PatternDatabase.load(out / folder.PATTERNS, LEXICON)
     assert database.counts["reports"] == 3
     assert database.retrieve(["emphysema"], 1)[0].report == "Emphysema. No fracture."

@@ -92,13 +92,14 @@ class _Judge:
         self._described = [c for c, label in enumerate(vocabulary.fine_labels) if label.modifiers]
 
     def false_denials(self, texts: list[str]) -> dict[str, int]:
-        """For each critical finding, the images that have it and whose text denies it, or calls the chest normal."""
+        """For each critical finding, the images that have it and whose text denies it, or for lungs calls them normal."""
 
         def denies(claims: Claims, finding: str) -> bool:
             named = {FineLabel.parse(label).finding for label in claims.stated} | claims.doubted
             if finding in named or not named.isdisjoint(self._lexicon.descendants(finding)):
                 return False
-            return claims.blanket or not claims.denied.isdisjoint((finding, *self._lexicon.ancestors(finding)))
+            covered = claims.blanket and self._lexicon.findings[finding].location == "lung"
+            return covered or not claims.denied.isdisjoint((finding, *self._lexicon.ancestors(finding)))
 
         return {
             finding: sum(denies(self.read(texts[row]), finding) for row in np.flatnonzero(self.core[:, column] == 1))

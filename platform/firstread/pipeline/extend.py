@@ -41,9 +41,7 @@ def extend_model(model: Location, reports: Iterable[Report], out: Location, exec
             raise FirstreadError("None of the reports can be labelled. `firstread label` says why.")
         if left_out := [str(number) for place, number in enumerate(numbers) if place not in digests]:
             listed = ", ".join(left_out[:_LISTED]) + (", ..." if len(left_out) > _LISTED else "")
-            say(
-                f"Left out {len(left_out):,} unlabelled reports (numbers {listed} in input order). `firstread label` says why."
-            )
+            say(f"Left out {len(left_out):,} unlabelled (input numbers {listed}). `firstread label` says why.")
         added = Counter(digests.values())
         extended = database.extended(added)
         made = {"extends": manifest.id, "patterns": extended.counts}
