@@ -12,7 +12,7 @@ from firstread.metrics.grounding import Areas, dice, enlarge, iou, points_inside
 
 SIDE = 256
 """Regions are compared at this size whatever the model reads, so that models can be compared."""
-_FIGURES = ("pointing_game", "dice", "iou")
+FIGURES = ("pointing_game", "dice", "iou")
 
 
 class Scale(NamedTuple):
@@ -101,7 +101,7 @@ def score_regions(
             name: ratio((member * above) @ weights, (member * below) @ weights)
             for name, (above, below) in fractions.items()
         }
-        return figures | {f"mean_{name}": mean_of_defined(figures[name][:-1]) for name in _FIGURES}
+        return figures | {f"mean_{name}": mean_of_defined(figures[name][:-1]) for name in FIGURES}
 
     estimates = bootstrap(statistics, [case.patient for case in test])
     best = {name: _best_level(cases)[1] for name in findings if (cases := _with_region(test, name))}
@@ -118,7 +118,7 @@ def score_regions(
     best_overall = ratio(np.dot([best.get(name, 0) for name in findings], counts[:-1]), counts[-1])
     return {
         **entry(-1, best_overall),
-        **estimates.entries(*(f"mean_{name}" for name in _FIGURES)),
+        **estimates.entries(*(f"mean_{name}" for name in FIGURES)),
         "threshold_unit": scale.unit,
         "findings": {
             name: {

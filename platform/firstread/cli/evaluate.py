@@ -1,0 +1,69 @@
+"""`firstread evaluate`: a model's scores against labels, boxes, masks or reports."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+
+
+class Split(StrEnum):
+    TEST = "test"
+    VAL = "val"
+    TRAIN = "train"
+    ALL = "all"
+
+
+def _claim(out: str) -> None:
+    """An earlier evaluation is replaced. A run's own scores, or someone else's files of the same names, are not."""
+    from firstread.evaluation.files import may_write_to
+    from firstread.inference.folder import MANIFEST
+
+    if storage.exists(out) and not storage.is_folder(out):
+        raise FirstreadError(f"{out} is a file; --out names a folder.")
+    if any(storage.exists(storage.join(out, name)) for name in (MANIFEST, f"model/{MANIFEST}")):
+        raise FirstreadError(f"{out} holds a model, whose own scores are kept. Choose another --out.")
+    if not may_write_to(out):
+        raise FirstreadError(
+            f"{out} holds a metrics.json or report.html that evaluate did not write. Choose another --out."
+        )
+
+
+def evaluate(
+    model: Annotated[str, Argument(help="A model folder, from run or finetune.")],
+    table: Annotated[str, Argument(help="Labels, boxes, masks or image-report pairs; or a run's shards folder.")],
+    out: Annotated[str, Option(metavar="DIR", help="For metrics.json, report.html and the files of patient data.")],
+    split: Annotated[Split, Option(help="The rows to score. Without a split column, all are test.")] = Split.TEST,
+    by: Annotated[list[str] | None, Option(metavar="COLUMN", help="Also score by this column's groups.")] = None,
+    describe: Annotated[str | None, Option(metavar="FILE", help="Descriptions of further findings.")] = None,
+    finding: Annotated[str | None, Option(metavar="NAME", help="What the masks show, if no column says.")] = None,
+    model_thresholds: Annotated[
+        bool, Option("--model-thresholds", help="Keep the model's thresholds even where the table has val rows.")
+    ] = False,
+    column: Annotated[list[str] | None, Option(metavar="NAME=THEIRS", help="Map a column's name.")] = None,
+    encoding: Annotated[str, Option(metavar="NAME", help="The table's encoding.")] = "utf-8",
+    images: Annotated[str | None, Option(metavar="DIR", help="The images, if not beside the table.")] = None,
+) -> None:
+    """Score a model against labels, boxes, masks or reports. Exits with 1 if any image was missing or refused."""
+    from firstread.core.tables import parse_columns
+    from firstread.inference.folder import read_manifest
+    from firstread.lexicon.descriptions import load_descriptions
+
+    # Mistakes in the call are found before torch is imported.
+    read_manifest(model)
+    if not storage.exists(table):
+        raise FirstreadError(f"There is no table at {table}.")
+    _claim(out)
+    described, columns = load_descriptions(describe) if describe else {}, parse_columns(column)
+
+    from firstread.evaluation import files
+    from firstread.evaluation.evaluate import Options, evaluate_table
+    from firstread.evaluation.summary import any_refused, summary_lines
+
+    options = Options(split.value, by or (), described, finding, model_thresholds, columns, encoding, images)
+    metrics = evaluate_table(model, table, out, options)
+    listed = f" {files.LEFT_OUT} lists what was left out." if metrics["left_out"] else ""
+    print(*summary_lines(metrics), f"Wrote {files.METRICS} and {files.REPORT} in {out}.{listed}", sep="\n")
+    raise Exit(int(any_refused(metrics)))

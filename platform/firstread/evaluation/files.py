@@ -1,0 +1,15 @@
+"""What an evaluation writes. The files that name patients or show their films say so in their names."""
+
+from firstread.core import storage
+from firstread.core.storage import Location
+
+METRICS, REPORT = "metrics.json", "report.html"
+GALLERY = "gallery.patient-data.html"
+PREDICTIONS = "predictions.patient-data.csv"
+LEFT_OUT = "left_out.patient-data.csv"
+
+
+def may_write_to(folder: Location) -> bool:
+    """False where the folder has a metrics.json or report.html from elsewhere. The predictions are written first."""
+    taken = any(storage.exists(storage.join(folder, name)) for name in (METRICS, REPORT))
+    return not taken or storage.exists(storage.join(folder, PREDICTIONS))

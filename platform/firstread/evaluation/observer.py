@@ -1,0 +1,66 @@
+"""A model of any kind as evaluation sees it: a probability, and perhaps a map, for each finding that it can name."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from firstread.core.errors import FirstreadError
+from firstread.core.storage import Location
+from firstread.core.tables import column_name
+from firstread.evaluation.findings import Threshold
+from firstread.evaluation.regions import HEAT, PIXEL_PROBABILITY
+from firstread.inference.base import peaks_of
+from firstread.inference.models import load_model
+from firstread.inference.reader import Reader
+from firstread.lexicon import Lexicon
+from firstread.lexicon.descriptions import Description
+from firstread.reports.schemes import COLUMNS, Scheme
+
+ANY_FINDING = "any_finding"
+"""What a mask shows when its table does not say."""
+
+
+class Observer:
+    def __init__(self, location: Location, describe: Mapping[str, Description] | None = None) -> None:
+        self.model = load_model(location)
+        self.reader = self.model if isinstance(self.model, Reader) else None
+        self.kind: str = self.model.manifest.kind
+        if describe and not self.reader:
+            raise FirstreadError(f"--describe needs a model from `firstread run`; this one is a {self.kind}.")
+        self._describe = dict(describe or {})
+        self.findings = [*self.model.findings, *self._describe]
+        self.lexicon = self.reader.lexicon if self.reader else Lexicon.load()
+        self.scale = PIXEL_PROBABILITY if self.kind == "segmenter" else HEAT
+        self.seen = set(self.reader.seen if self.reader else self.findings)
+        self.calibrated = set(self.model.calibrated)
+        thresholds = self.reader.rule.thresholds if self.reader else self.model.thresholds
+        self.thresholds = {name: Threshold(value, "model") for name, value in thresholds.items()}
+        self.members = {name: [name] for name in self.findings}
+        """The model's own findings that answer for each name. Some public columns cover several."""
+        if self.reader:
+            broad = {column_name(column): names for column, names in COLUMNS[Scheme.CHEXPERT].items()}
+            self.members = {name: [*names] for name, names in broad.items()} | self.members
+            self.members[ANY_FINDING] = sorted(self.seen) or self.findings
+
+    def observe(self, pixels: np.ndarray) -> Any:
+        return self.reader.observe(pixels, describe=self._describe) if self.reader else self.model.observe(pixels)
+
+    def _columns(self, observation: Any, name: str) -> list[int]:
+        return [observation.findings.index(member) for member in self.members[name]]
+
+    def probabilities(self, observation: Any, names: list[str]) -> np.ndarray:
+        """(N, len(names)). A name that covers several findings gets the highest of theirs."""
+        found = np.empty((len(observation.probabilities), len(names)), np.float32)
+        for column, name in enumerate(names):
+            found[:, column] = observation.probabilities[:, self._columns(observation, name)].max(axis=1)
+        return found
+
+    def locate(self, observation: Any, row: int, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """One image's map and its peak. The maps of several findings are mixed in proportion to their probabilities."""
+        maps = observation.heat_maps if self.scale is HEAT else observation.masks
+        columns = self._columns(observation, name)
+        if len(columns) == 1:
+            return maps[row, columns[0]], observation.peaks[row, columns[0]]
+        mixed = np.average(maps[row, columns], axis=0, weights=observation.probabilities[row, columns] + 1e-12)
+        return mixed, peaks_of(mixed[None, None])[0, 0]

@@ -1,0 +1,94 @@
+"""One pass of a model over a split. Pixels and maps are dropped batch by batch, so memory holds only numbers."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from firstread.core.progress import progress_bar
+from firstread.datasets.files import LeftOut, Reason
+from firstread.evaluation.examples import Example, Examples, Facts
+from firstread.evaluation.findings import Outcomes
+from firstread.evaluation.observer import Observer
+from firstread.evaluation.regions import Located
+from firstread.images.view_check import LATERAL
+
+BATCH = 32
+
+
+@dataclass
+class Sample:
+    """The images that were read, row for row, and those that were not."""
+
+    findings: list[str]
+    indices: list[int] = field(default_factory=list)
+    """Each one's place among the examples."""
+    facts: list[Facts] = field(default_factory=list)
+    truth: list[np.ndarray] = field(default_factory=list)
+    probabilities: list[np.ndarray] = field(default_factory=list)
+    located: list[list[Located]] = field(default_factory=list)
+    for_drafts: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list)
+    """The probabilities of all the model's findings, and of its fine labels. Only with reports to compare."""
+    left_out: list[LeftOut] = field(default_factory=list)
+
+    def outcomes(self) -> Outcomes:
+        shape = (len(self.facts), len(self.findings))
+        truth, probabilities = (np.array(rows).reshape(shape) for rows in (self.truth, self.probabilities))
+        return Outcomes(self.findings, truth, probabilities, np.array([facts.patient for facts in self.facts]))
+
+    def regions(self, chosen: np.ndarray | None = None) -> list[Located]:
+        rows = range(len(self.located)) if chosen is None else np.flatnonzero(chosen)
+        return [region for row in rows for region in self.located[row]]
+
+
+def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -> Iterator[tuple[int, Example]]:
+    """The examples that `predict` would read, each image once. The others join `left_out`."""
+    first_with: dict[bytes, int] = {}
+    with progress_bar("Scoring", len(examples), "images") as bar:
+        for start in range(0, len(examples), BATCH):
+            indices = range(start, min(start + BATCH, len(examples)))
+            loaded = dict(zip(indices, examples.load(indices), strict=True))
+            left_out += [item for item in loaded.values() if isinstance(item, LeftOut)]
+            usable = {index: item for index, item in loaded.items() if isinstance(item, Example)}
+            pixels = [example.pixels for example in usable.values()]
+            refusals = observer.model.view_check.refusals(np.array(pixels)) if pixels else []
+            for (index, example), refusal in zip(usable.items(), refusals, strict=True):
+                row, image = example.facts.row, example.facts.image
+                if refusal:
+                    reason = Reason.LATERAL_PIXELS if refusal == LATERAL else Reason.UNFAMILIAR
+                    left_out.append(LeftOut(row, reason, refusal, image))
+                elif (first := first_with.setdefault(hashlib.sha256(example.pixels.tobytes()).digest(), row)) != row:
+                    left_out.append(LeftOut(row, Reason.DUPLICATE_IMAGE, f"The same pixels as row {first}.", image))
+                else:
+                    yield index, example
+            bar.update(len(indices))
+
+
+def _read(observer: Observer, batch: Sequence[tuple[int, Example]], sample: Sample) -> None:
+    observation = observer.observe(np.array([example.pixels for _, example in batch]))
+    probabilities = observer.probabilities(observation, sample.findings)
+    for row, (index, example) in enumerate(batch):
+        located = []
+        for name, mask in example.regions.items():
+            grid, peak = observer.locate(observation, row, name)
+            known = name, example.facts.patient, float(probabilities[row, sample.findings.index(name)])
+            located.append(Located.measure(*known, grid=grid, peak=peak, mask=mask, scale=observer.scale))
+        sample.indices.append(index)
+        sample.facts.append(example.facts)
+        sample.truth.append(example.truth)
+        sample.probabilities.append(probabilities[row])
+        sample.located.append(located)
+        if observer.reader and example.facts.report is not None:
+            own = observation.probabilities[row, : len(observer.reader.findings)]
+            sample.for_drafts.append((own, observation.fine_probabilities[row]))
+
+
+def take_sample(observer: Observer, examples: Examples, findings: list[str]) -> Sample:
+    sample = Sample(findings)
+    # Batches are filled after the refusals, so a table and its shards give the model the very same ones.
+    accepted = _accepted(observer, examples, sample.left_out)
+    while batch := list(islice(accepted, BATCH)):
+        _read(observer, batch, sample)
+    return sample
