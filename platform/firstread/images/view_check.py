@@ -25,9 +25,9 @@ MIN_LATERALS = 10
 _GRID, _DIRECTIONS = 8, 8
 _FEATURES = _GRID * _GRID * _DIRECTIONS
 _SHRINKAGE = 0.4 / _FEATURES
-# The limit lies midway between a typical film and a picture of nothing, and at most this far short of the latter,
-# so that a very uniform archive still admits other hospitals' films.
-_MARGIN = 0.26
+# A limit lies midway between a typical film and a picture of nothing, and at most this far short of the latter,
+# so that a very uniform archive still admits other hospitals' films. One for each of `_forms`.
+_MARGINS = (0.26, 0.15)
 # Laterals resemble each other, while sick and rotated frontals stray, so the boundary lies nearer the laterals.
 _BOUNDARY = 0.68
 _FOLDS = 5
@@ -37,10 +37,10 @@ Floats = NDArray[np.float32]
 
 @dataclass(frozen=True, eq=False)
 class ViewCheck:
-    centre: Floats
-    metric: Floats
-    """Discounts the ways in which frontal films differ from each other."""
-    limit: float
+    centres: Floats
+    metrics: Floats
+    """Discount the ways in which frontal films differ from each other."""
+    limits: Floats
     head: Floats | None
     """Weights, then a bias, that are positive for a lateral. None where the archive tagged too few."""
 
@@ -53,38 +53,28 @@ class ViewCheck:
             head = _fit_head(features, np.stack([_describe(laterals), _describe(laterals[:, :, ::-1])], axis=1))
         if head is not None:
             features = features[_score(head, features) <= 0]
-        offsets = np.linalg.norm(features - features.mean(axis=0), axis=1)
-        usual = offsets <= 1.5 * np.median(offsets)
-        centre, metric = _fit_spread(features[usual])
-        folds = np.arange(len(features)) % _FOLDS
-        held_out = [
-            _distance(*_fit_spread(features[usual & (folds != fold)]), features[folds == fold])
-            for fold in range(_FOLDS)
-            if (usual & (folds != fold)).any()
-        ]
-        typical = float(np.median(np.concatenate(held_out))) if len(features) > 1 else 0.0
-        far = float(np.median(_distance(centre, metric, _describe(_blotches()))))
-        return cls(centre, metric, max((typical + far) / 2, far - _MARGIN, 1.2 * typical), head)
+        fitted = map(_fit_distance, _forms(features), _forms(_describe(_blotches())), _MARGINS)
+        centres, metrics, limits = (np.array(parts, np.float32) for parts in zip(*fitted, strict=True))
+        return cls(centres, metrics, limits, head)
 
     def refusals(self, pixels: Pixels) -> list[str | None]:
         """For each of (N, S, S) images, why it is refused, or None."""
         features = _describe(pixels)
-        unfamiliar = _distance(self.centre, self.metric, features) > self.limit
-        lateral = np.zeros_like(unfamiliar) if self.head is None else _score(self.head, features) > 0
+        distances = np.stack(list(map(_distance, self.centres, self.metrics, _forms(features))), axis=1)
+        unfamiliar = (distances > self.limits).any(axis=1)
+        lateral = np.zeros(len(pixels), bool) if self.head is None else _score(self.head, features) > 0
         return [LATERAL if side else UNFAMILIAR if far else None for side, far in zip(lateral, unfamiliar, strict=True)]
 
     def save(self, folder: Location) -> None:
-        arrays = {"centre": self.centre, "metric": self.metric, "limit": np.array([self.limit])}
-        storage.write_bytes(
-            storage.join(folder, FILE), save(arrays if self.head is None else arrays | {"head": self.head})
-        )
+        arrays = {name: array for name, array in vars(self).items() if array is not None}
+        storage.write_bytes(storage.join(folder, FILE), save(arrays))
 
     @classmethod
     def load(cls, folder: Location) -> "ViewCheck":
         location = storage.join(folder, FILE)
         try:
             arrays = load(storage.read_bytes(location))
-            return cls(arrays["centre"], arrays["metric"], float(arrays["limit"][0]), arrays.get("head"))
+            return cls(arrays["centres"], arrays["metrics"], arrays["limits"], arrays.get("head"))
         except (SafetensorError, KeyError):
             raise FirstreadError(f"{location} is damaged. Copy the folder again.") from None
 
@@ -114,6 +104,29 @@ def _describe(pixels: Pixels) -> Floats:
         row -= row.mean()
         row /= np.linalg.norm(row) + 1e-9
     return features
+
+
+def _forms(features: Floats) -> tuple[Floats, Floats]:
+    """The description, and the same with less of what runs the image's whole height: a limb can mimic a spine."""
+    grid = features.reshape(-1, _DIRECTIONS, _GRID, _GRID)
+    varying = (grid - 0.7 * grid.mean(axis=2, keepdims=True)).reshape(-1, _FEATURES)
+    return features, varying / (np.linalg.norm(varying, axis=1, keepdims=True) + 1e-9)
+
+
+def _fit_distance(features: Floats, blotches: Floats, margin: float) -> tuple[Floats, Floats, float]:
+    """The centre, metric and limit. Stray films do not shape them, and the typical distance is that of unseen ones."""
+    offsets = np.linalg.norm(features - features.mean(axis=0), axis=1)
+    usual = offsets <= 1.5 * np.median(offsets)
+    centre, metric = _fit_spread(features[usual])
+    folds = np.arange(len(features)) % _FOLDS
+    held_out = [
+        _distance(*_fit_spread(features[usual & (folds != fold)]), features[folds == fold])
+        for fold in range(_FOLDS)
+        if (usual & (folds != fold)).any()
+    ]
+    typical = float(np.median(np.concatenate(held_out))) if len(features) > 1 else 0.0
+    far = float(np.median(_distance(centre, metric, blotches)))
+    return centre, metric, max((typical + far) / 2, far - margin, 1.2 * typical)
 
 
 def _fit_spread(features: Floats) -> tuple[Floats, Floats]:

@@ -112,6 +112,7 @@ def _fingerprint(pairs: Pairs | None, settings: DataSettings) -> str:
         settings,
         Lexicon.load(settings.lexicon).to_dict(),
         rules_fingerprint(),
+        [path.read_bytes() for path in sorted(Path(view_check.__file__).parent.glob("*.py"))],
         [storage.read_bytes(location) for location in others if location],
     )
 

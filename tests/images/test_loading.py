@@ -1,0 +1,256 @@
+import struct
+import tracemalloc
+import zlib
+from contextlib import suppress
+
+import imagecodecs
+import numpy as np
+import pydicom
+import pytest
+from PIL import Image, ImageOps
+from pydicom import uid
+from pydicom.encaps import encapsulate
+
+from firstread.core.errors import OversizedImage, RefusedImage
+from firstread.images import MAX_BYTES, View, decode, load_film
+from tests.images.files import dicom, dicom_file, phantom, picture_file
+
+GREY = phantom(0)[:, 16:208].copy()
+TWELVE = np.rint(GREY * (4095 / 255)).astype(np.uint16)
+SIXTEEN = GREY.astype(np.uint16) * 257
+IMAGE = Image.fromarray(GREY)
+
+
+def compressed(syntax, frame=None, pixels=TWELVE, bits=12):
+    dataset = dicom(pixels, bits)
+    if frame is None:
+        dataset.compress(syntax)
+    else:
+        dataset.PixelData = encapsulate([bytes(frame)])
+        dataset.file_meta.TransferSyntaxUID = syntax
+    return dicom_file(dataset)
+
+
+def with_syntax(syntax, dataset):
+    dataset.file_meta.TransferSyntaxUID = syntax
+    return dicom_file(dataset)
+
+
+def with_voi_table():
+    table = pydicom.Dataset()
+    table.add_new("LUTDescriptor", "US", [256, 1000, 16])
+    table.add_new("LUTData", "US", [257 * level for level in range(256)])
+    window = {"WindowCenter": 10, "WindowWidth": 20}
+    return dicom_file(dicom(GREY.astype(np.uint16) + 1000, VOILUTSequence=[table], **window))
+
+
+def without_file_meta():
+    dataset = dicom(TWELVE, 12)
+    del dataset.file_meta
+    return dicom_file(dataset, enforce_file_format=False, implicit_vr=True)
+
+
+def with_reversed_palette():
+    picture = Image.fromarray(255 - GREY)
+    picture.putpalette([255 - level for level in range(256) for _ in range(3)])
+    return picture_file(picture)
+
+
+def turned(kind, pixels=GREY, **options):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return picture_file(np.rot90(pixels).copy(), kind, exif=exif, **options)
+
+
+def lossless(pixels, bits):
+    return imagecodecs.jpeg8_encode(pixels, lossless=True, bitspersample=bits)
+
+
+SIGNED = (TWELVE.astype(np.int16) - 2048).astype(np.int16)
+SAME_PICTURE = {
+    "png": lambda: picture_file(GREY),
+    "16-bit png": lambda: picture_file(SIXTEEN),
+    "12 bits in a 16-bit png": lambda: picture_file(TWELVE),
+    "12 bits in a 16-bit rgb png": lambda: bytes(imagecodecs.png_encode(np.dstack([TWELVE] * 3))),
+    "12 bits in a 16-bit png with alpha": lambda: bytes(imagecodecs.png_encode(np.dstack([TWELVE, SIXTEEN]))),
+    "12 bits in a 16-bit rgb tiff": lambda: bytes(imagecodecs.tiff_encode(np.dstack([TWELVE] * 3), photometric="rgb")),
+    "12 bits in a 16-bit tiff": lambda: picture_file(TWELVE, "TIFF"),
+    "big-endian tiff": lambda: picture_file(SIXTEEN.astype(">u2"), "TIFF"),
+    "16-bit tiff whose zero is white": lambda: bytes(imagecodecs.tiff_encode(~SIXTEEN, photometric="miniswhite")),
+    "float tiff": lambda: picture_file(GREY.astype(np.float32) / 255, "TIFF"),
+    "rgb": lambda: picture_file(IMAGE.convert("RGB")),
+    "rgba": lambda: picture_file(IMAGE.convert("RGBA")),
+    "grey with alpha": lambda: picture_file(IMAGE.convert("LA")),
+    "palette": with_reversed_palette,
+    "jpeg with an orientation": lambda: turned("JPEG", quality=100),
+    "tiff with an orientation": lambda: turned("TIFF"),
+    "16-bit png with an orientation": lambda: turned("PNG", SIXTEEN),
+    "pillow image": lambda: IMAGE,
+    "array": lambda: GREY,
+    "float array, channel first": lambda: GREY[None] / 255,
+    "8-bit dicom": lambda: dicom_file(dicom(GREY)),
+    "10-bit dicom": lambda: dicom_file(dicom(TWELVE >> 2, 10)),
+    "16-bit dicom": lambda: dicom_file(dicom(SIXTEEN)),
+    "rgb dicom": lambda: dicom_file(dicom(np.dstack([GREY] * 3), photometric="RGB")),
+    "monochrome1": lambda: dicom_file(dicom(4095 - TWELVE, 12, "MONOCHROME1")),
+    "monochrome1 and inverse": lambda: dicom_file(dicom(~SIXTEEN, 16, "MONOCHROME1", PresentationLUTShape="INVERSE")),
+    "two windows": lambda: dicom_file(dicom(TWELVE + 5000, WindowCenter=[7048, 10], WindowWidth=[4096, 20])),
+    "rescale, sign and window": lambda: dicom_file(
+        dicom(SIGNED, 12, RescaleSlope=2, RescaleIntercept=-1000, WindowCenter=-1000, WindowWidth=8192)
+    ),
+    "negative slope": lambda: dicom_file(dicom(4095 - TWELVE, 12, RescaleSlope=-1, RescaleIntercept=0)),
+    "window of no width": lambda: dicom_file(dicom(TWELVE, 12, WindowCenter=0, WindowWidth=0)),
+    "voi table before window": with_voi_table,
+    "no preamble": lambda: dicom_file(dicom(TWELVE, 12))[132:],
+    "no file meta": without_file_meta,
+    "deflated": lambda: with_syntax(uid.DeflatedExplicitVRLittleEndian, dicom(TWELVE, 12)),
+    "rle": lambda: compressed(uid.RLELossless),
+    "jpeg-ls": lambda: compressed(uid.JPEGLSLossless),
+    "jpeg 2000": lambda: compressed(uid.JPEG2000Lossless),
+    "jpeg lossless": lambda: compressed(uid.JPEGLosslessSV1, lossless(TWELVE, 12)),
+    "12-bit jpeg": lambda: compressed(uid.JPEGExtended12Bit, imagecodecs.jpeg8_encode(TWELVE, 100, bitspersample=12)),
+    "baseline jpeg": lambda: compressed(uid.JPEGBaseline8Bit, picture_file(GREY, "JPEG", quality=100), GREY, 8),
+}
+
+
+@pytest.mark.parametrize("kind", SAME_PICTURE)
+def test_every_way_to_save_a_film_gives_the_same_picture(kind):
+    film = decode(SAME_PICTURE[kind]())
+    assert (film.width, film.height) == (192, 256)
+    assert film.pixels.dtype == np.uint8
+    assert np.abs(film.pixels.astype(int) - GREY).max() <= 2
+
+
+@pytest.mark.parametrize("syntax", [uid.JPEGLSLossless, uid.JPEG2000Lossless])
+def test_signed_values_survive_compression(syntax):
+    assert np.array_equal(decode(compressed(syntax, pixels=SIGNED)).pixels, decode(dicom_file(dicom(SIGNED))).pixels)
+
+
+def test_a_narrow_window_clips_as_a_viewer_does():
+    ramp = np.tile(np.arange(0, 400, 4, dtype=np.uint16), (40, 1))
+    shown = decode(dicom_file(dicom(ramp, 12, WindowCenter=200.5, WindowWidth=101))).pixels[0]
+    assert shown[[0, 37, 45, 55, 63, 99]].tolist() == pytest.approx([0, 0, 77, 179, 255, 255], abs=1)
+
+
+def test_deep_images_that_use_little_of_their_range_are_not_left_dim():
+    marked = TWELVE.copy()
+    marked[:6, :6] = 65535
+    assert np.abs(decode(picture_file(marked)).pixels[6:].astype(int) - GREY[6:]).max() <= 1
+    assert np.ptp(decode(picture_file(TWELVE + 30000)).pixels) == 255
+
+
+def test_squashing_crops_nothing(tmp_path):
+    wide = np.zeros((100, 400), np.uint8)
+    wide[:10, :40], wide[-10:, -40:] = 200, 100
+    (tmp_path / "wrong.dcm").write_bytes(picture_file(wide))
+    film = load_film(tmp_path / "wrong.dcm", 50)
+    assert (film.width, film.height, film.pixels.shape) == (400, 100, (50, 50))
+    assert (film.pixels[1, 1], film.pixels[-2, -2]) == (200, 100)
+
+
+def test_a_tinted_film_with_a_coloured_arrow_is_read():
+    tinted = ImageOps.colorize(IMAGE, "black", "white", mid=(90, 120, 190))
+    tinted.paste((255, 0, 0), (20, 20, 60, 30))
+    assert np.corrcoef(decode(tinted).pixels.ravel(), GREY.ravel())[0, 1] > 0.98
+
+
+def half(content):
+    return content[: len(content) // 2]
+
+
+REFUSED = {
+    "empty": [lambda: b""],
+    "not an image": [lambda: b"patient,report\n" * 20, lambda: b"%PDF-1.7"],
+    "no such file": [lambda: "nowhere/film.png"],
+    "blank": [lambda: picture_file(GREY * 0 + 90), lambda: dicom_file(dicom(TWELVE * 0, 12))],
+    "truncated": [
+        lambda: half(picture_file(GREY)),
+        lambda: half(picture_file(GREY, "JPEG")),
+        lambda: half(picture_file(SIXTEEN, "TIFF")),
+        lambda: half(dicom_file(dicom(TWELVE, 12))),
+        lambda: half(compressed(uid.JPEG2000Lossless)),
+        lambda: compressed(uid.JPEGLosslessSV1, half(lossless(TWELVE, 12))),
+        lambda: compressed(uid.JPEGLosslessSV1, lossless(np.tile(TWELVE, 2), 12)),
+    ],
+    "at least 32": [lambda: picture_file(GREY[:8])],
+    "several": [
+        lambda: picture_file(GREY, "TIFF", save_all=True, append_images=[IMAGE]),
+        lambda: dicom_file(dicom(np.stack([GREY, GREY]))),
+    ],
+    "not one image": [lambda: np.stack([GREY] * 8)],
+    "not numbers": [lambda: GREY * np.nan],
+    "colour picture": [lambda: np.dstack([GREY, GREY[::-1], 255 - GREY])],
+    "a CT image": [lambda: dicom_file(dicom(GREY, Modality="CT"))],
+    r"body part \(knee\)": [lambda: dicom_file(dicom(GREY, BodyPartExamined="KNEE"))],
+    "lateral": [lambda: dicom_file(dicom(GREY, ViewPosition="LL"))],
+}
+
+
+@pytest.mark.filterwarnings("ignore:End of file")
+@pytest.mark.parametrize(("cause", "make"), [(cause, make) for cause, makes in REFUSED.items() for make in makes])
+def test_what_cannot_be_read_is_refused_with_its_cause(cause, make):
+    with pytest.raises(RefusedImage, match=cause):
+        load_film(make(), 64)
+
+
+@pytest.mark.parametrize("part", ["CHEST", "PORT CHEST", "THORAX", "CHESTABDOMEN", "PECHO", ""])
+def test_a_site_may_spell_the_chest_its_own_way(part):
+    assert load_film(dicom_file(dicom(GREY, BodyPartExamined=part, ViewPosition="AP")), 64).view is View.AP
+
+
+@pytest.mark.parametrize(
+    ("tag", "view"),
+    [("pa", "PA"), ("AP_horizontal", "AP"), ("postero-anterior", "PA"), ("Frontal", "frontal"), ("L", "lateral"),
+     ("XTABLE LATERAL", "lateral"), ("AP LLD", "other"), ("PA and lateral", "unknown"), ("", "unknown")],
+)  # fmt: skip
+def test_view_tags(tag, view):
+    assert View.parse(tag) == view
+
+
+def png_claiming(side):
+    content = picture_file(GREY)
+    header = b"IHDR" + struct.pack(">II", side, side) + content[24:29]
+    return content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
+
+
+def test_input_past_a_limit_is_refused_before_its_memory_is_spent(tmp_path, monkeypatch):
+    with (tmp_path / "huge.dcm").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    inflating = with_syntax(uid.DeflatedExplicitVRLittleEndian, dicom(np.zeros((3000, 3000), np.uint16)))
+    monkeypatch.setattr("firstread.images.dicom.MAX_BYTES", 10**6)
+    claiming = dicom_file(dicom(GREY, Rows=30000, Columns=30000))
+    tracemalloc.start()
+    try:
+        for source in (tmp_path / "huge.dcm", png_claiming(8000), png_claiming(60000), claiming, inflating):
+            with pytest.raises(OversizedImage, match="limit"):
+                decode(source)
+        assert tracemalloc.get_traced_memory()[1] < 12 * 10**6
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "kind", ["png", "12 bits in a 16-bit tiff", "rle", "jpeg-ls", "jpeg lossless", "baseline jpeg"]
+)
+def test_a_damaged_file_is_read_or_refused_and_never_raises_anything_else(kind):
+    content, random = SAME_PICTURE[kind](), np.random.default_rng(0)
+    for _ in range(40):
+        damaged = np.frombuffer(content, np.uint8).copy()
+        damaged[random.integers(0, 800, 3)] = random.integers(0, 256, 3)
+        with suppress(RefusedImage):
+            assert load_film(damaged.tobytes(), 32).pixels.shape == (32, 32)
+
+
+def test_real_chest_files_have_bright_bones_and_one_film_reads_alike_in_two_codecs(public_data):
+    films = {path.name: load_film(path, 64).pixels.astype(int) for path in (public_data / "dicom/chest").iterdir()}
+    assert len(films) == 5
+    for pixels in films.values():
+        assert pixels[24:48, 29:35].mean() > pixels[16:32, 14:22].mean() + 30
+    assert np.abs(films["RG1_J2KI.dcm"] - films["RG1_JLSN.dcm"]).max() <= 3
+
+
+def test_real_files_of_other_kinds_are_refused_by_their_tags(public_data):
+    for name, cause in [("CT_small", "CT"), ("MR_small", "MR"), ("test-SR", "report"), ("leg_RG3_J2KI", "body part")]:
+        with pytest.raises(RefusedImage, match=cause):
+            decode(public_data / f"dicom/not_chest/{name}.dcm")
