@@ -67,6 +67,6 @@ def test_rule_out_thresholds_reach_their_sensitivity_on_new_cases(cases):
 
 def test_the_same_auc_beats_chance_only_with_enough_patients():
     truth, scores = np.array([1, 1, 0, 0]), np.array([0.9, 0.4, 0.5, 0.1])
-    assert beats_chance(truth, scores, 20, 200)
-    assert not beats_chance(truth, scores, 3, 200)
-    assert not beats_chance(np.zeros(4), scores, 0, 4)
+    assert beats_chance(truth, scores, 20, 200, 0.01)
+    assert not beats_chance(truth, scores, 3, 200, 0.01)
+    assert not beats_chance(np.zeros(4), scores, 0, 4, 0.01)

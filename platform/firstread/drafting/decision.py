@@ -12,8 +12,11 @@ from firstread.drafting.labels import bare_label, binary_truth, is_critical
 from firstread.drafting.phrasing import Phraser
 from firstread.drafting.vocabulary import Vocabulary
 from firstread.lexicon import Lexicon
+from firstread.reports.targets import Target
 from firstread.settings.drafts import DraftSettings
 
+# Among many findings a weak one passes by luck, and would then miss more cases than its rule-out threshold promises.
+_SIGNIFICANCE, _CRITICAL_SIGNIFICANCE = 0.01, 0.0005
 _OPPOSITES = (("hyperinflation", "low_lung_volumes"),)
 
 
@@ -82,43 +85,39 @@ class DecisionRule:
         from firstread.metrics import thresholds as choose
 
         patients = np.arange(len(targets)) if patient_ids is None else np.unique(patient_ids, return_inverse=True)[1]
-        truth = binary_truth(targets)
-        phraser = Phraser(lexicon)
+        truth, phraser = binary_truth(targets), Phraser(lexicon)
         fitted = _Fitted(list(findings), {}, {}, {}, {}, [], {})
-        for column, finding in enumerate(findings):
-            cases, controls = (len(np.unique(patients[truth[:, column] == value])) for value in (1, 0))
+        for finding, column, scores in zip(findings, truth.T, probabilities.T, strict=True):
+            cases, controls = (len(np.unique(patients[column == value])) for value in (1, 0))
+            level = _CRITICAL_SIGNIFICANCE if is_critical(finding, lexicon) else _SIGNIFICANCE
             fitted.validation_cases[finding] = cases
             if training_cases.get(finding, 0) < settings.min_training_cases:
                 fitted.not_assessed[finding] = "too few training cases"
             elif min(cases, controls) < settings.min_validation_cases:
                 fitted.not_assessed[finding] = "too few validation cases"
-            elif not choose.beats_chance(truth[:, column], probabilities[:, column], cases, controls):
+            elif not choose.beats_chance(column, scores, cases, controls, level):
                 fitted.not_assessed[finding] = "not shown to beat chance on validation data"
             elif not phraser.can_word(finding):
                 fitted.not_assessed[finding] = "its phrase in the lexicon does not read back as this finding"
 
-        assessed = [column for column, finding in enumerate(findings) if finding not in fitted.not_assessed]
+        assessed = np.array([finding not in fitted.not_assessed for finding in findings], dtype=bool)
         as_paper = settings.threshold_rule == "paper"
         rule = choose.per_image_f1_thresholds if as_paper else choose.pooled_f1_thresholds
-        for column, cut in zip(assessed, rule(truth[:, assessed], probabilities[:, assessed]).tolist(), strict=True):
-            finding = findings[column]
-            fitted.thresholds[finding] = cut
+        # A report's hedge is a case here, as it is in calibration. The cases of what is not assessed are misses.
+        cuts = rule(np.where(targets == Target.UNCERTAIN, 1, truth), probabilities * assessed).tolist()
+        for position in np.flatnonzero(assessed).tolist():
+            finding, has = findings[position], truth[:, position] == 1
+            fitted.thresholds[finding] = cuts[position]
             if is_critical(finding, lexicon):
-                rows = np.flatnonzero(truth[:, column] == 1)
-                fitted.rule_outs[finding] = min(
-                    cut,
-                    choose.rule_out_threshold(
-                        probabilities[rows, column], settings.rule_out_sensitivity, patients[rows]
-                    ),
-                )
+                scores, sensitivity = probabilities[has, position], settings.rule_out_sensitivity
+                limit = choose.rule_out_threshold(scores, sensitivity, patients[has])
+                fitted.rule_outs[finding] = min(cuts[position], limit)
             if finding in vocabulary.columns:
                 fitted.details += validated_details(
                     vocabulary, finding, fine_probabilities, fine_targets, patients, settings
                 )
 
-        fine_cuts = np.zeros(len(vocabulary.labels))
-        if as_paper:
-            fine_cuts = choose.per_image_f1_thresholds(fine_targets, fine_probabilities)
+        fine_cuts = rule(fine_targets, fine_probabilities) if as_paper else np.zeros(len(vocabulary.labels))
         validated = {(detail.finding, value) for detail in fitted.details for value in detail.values}
         for label, cut in zip(vocabulary.fine_labels, fine_cuts.tolist(), strict=True):
             supported = label.modifiers and all((label.finding, value) in validated for value in label.modifiers)

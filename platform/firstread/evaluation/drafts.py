@@ -92,7 +92,7 @@ class _Judge:
         self._described = [c for c, label in enumerate(vocabulary.fine_labels) if label.modifiers]
 
     def false_denials(self, texts: list[str]) -> dict[str, int]:
-        """For each critical finding, the images that have it and whose text denies it, or for lungs calls them normal."""
+        """For each critical finding, the images that have it and whose text denies it. Normal lungs deny theirs."""
 
         def denies(claims: Claims, finding: str) -> bool:
             named = {FineLabel.parse(label).finding for label in claims.stated} | claims.doubted

@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
-from scipy.special import expit, logit, stdtrit
+from scipy.special import expit, logit, ndtri, stdtrit
 
 from firstread.metrics.classification import Confusion, auc
 
 NEVER = 2.0
 """A threshold that no probability reaches."""
-_PRIOR_CASES = 50
+_PRIOR_CASES = 100
 _EDGE = 1e-6
 
 
@@ -60,7 +60,7 @@ def pooled_f1_thresholds(truth: np.ndarray, probabilities: np.ndarray) -> np.nda
         own = _best_cut(levels, counts.hits - shared * (counts.hits + counts.false_alarms))
         cases = int((column == 1).sum())
         trust = cases / (cases + _PRIOR_CASES)
-        thresholds.append(trust * min(own, max(shared, float(scores.max()))) + (1 - trust) * shared)
+        thresholds.append(min(own, max(shared, float(scores.max()))) ** trust * shared ** (1 - trust))
     return np.array(thresholds)
 
 
@@ -81,9 +81,9 @@ def rule_out_threshold(case_scores: np.ndarray, sensitivity: float, patients: np
     return float(min(ordered[0], expit(limit)))
 
 
-def beats_chance(truth: np.ndarray, scores: np.ndarray, cases: int, controls: int) -> bool:
-    """Whether the AUC is above 0.5 by a one-sided Mann-Whitney test at 1%, given so many independent patients."""
+def beats_chance(truth: np.ndarray, scores: np.ndarray, cases: int, controls: int, level: float) -> bool:
+    """Whether the AUC is above 0.5 by a one-sided Mann-Whitney test, given so many independent patients."""
     area = auc(truth, scores)
     if area is None:
         return False
-    return area - 0.5 > 2.326 * math.sqrt((cases + controls + 1) / (12 * cases * controls))
+    return bool(area - 0.5 > ndtri(1 - level) * math.sqrt((cases + controls + 1) / (12 * cases * controls)))
