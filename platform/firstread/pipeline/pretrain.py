@@ -72,7 +72,7 @@ def open_films(
         yield CachedFilms(films.pixels, views, local)
 
 
-def _text_vectors(lexicon: Lexicon, settings: Settings, cache: str) -> dict[str, torch.Tensor]:
+def text_vectors(lexicon: Lexicon, settings: Settings, cache: str) -> dict[str, torch.Tensor]:
     folder = text_folder(cache, lexicon, settings)
     if not storage.exists(storage.join(folder, _VECTORS)):
         encoder = TextEncoder(settings.model)
@@ -88,7 +88,7 @@ def _text_vectors(lexicon: Lexicon, settings: Settings, cache: str) -> dict[str,
 
 
 def _write_start(lexicon: Lexicon, settings: Settings, folder: str, cache: str) -> None:
-    vectors = _text_vectors(lexicon, settings, cache)
+    vectors = text_vectors(lexicon, settings, cache)
     with torch.random.fork_rng([]):
         torch.manual_seed(settings.pretrain.seed)
         finder = Finder(settings.model, Backbone(settings.model), list(lexicon.findings), vectors["findings"])
@@ -148,6 +148,12 @@ def pretrain(
         _write_start(lexicon, settings, storage.join(folder, "start"), cache)
     task = PretrainTask(shards, settings, folder, cache)
     with training_monitor("Pretraining", storage.join(folder, "tensorboard")) as monitor:
-        executor.train(task, folder=folder, on_report=on_report or monitor)
+
+        def report(message: dict[str, Any]) -> None:
+            monitor(message)
+            if on_report:
+                on_report(message)
+
+        executor.train(task, folder=folder, on_report=report)
     summary: dict[str, Any] = storage.read_json(storage.join(folder, "network", SUMMARY))
     return summary

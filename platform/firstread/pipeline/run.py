@@ -21,19 +21,19 @@ Stage = Literal["prepare", "pretrain", "train-labels", "index", "score"]
 RECORD = "run.json"
 
 
-def claim(out: str) -> dict[str, Any]:
-    """The record of a run's folder. A folder that holds anything else is refused."""
-    record = storage.join(out, RECORD)
+def claim(out: str, file: str = RECORD) -> dict[str, Any]:
+    """The record of a run's folder, or by `file` a sweep's or a batch's. A folder of anything else is refused."""
+    record, kind = storage.join(out, file), file.strip("_").removesuffix(".json")
     if storage.exists(out) and not storage.is_folder(out):
         raise FirstreadError(f"{out} is a file; --out names a folder.")
     if not storage.exists(record):
         # Hidden files and logs do not count: a shell may be writing this very run's log there.
         if any(not name.startswith(".") and not name.endswith(".log") for name in storage.list_files(out)):
-            raise FirstreadError(f"{out} holds files that are not a firstread run. Choose a new or empty --out.")
-        storage.write_json(record, {"firstread_run": 1})
+            raise FirstreadError(f"{out} holds files that are not a firstread {kind}. Choose a new or empty --out.")
+        storage.write_json(record, {f"firstread_{kind}": 1})
     stored = storage.read_json(record)
-    if not isinstance(stored, dict) or "firstread_run" not in stored:
-        raise FirstreadError(f"{record} is not the record of a firstread run. Choose a new or empty --out.")
+    if not isinstance(stored, dict) or f"firstread_{kind}" not in stored:
+        raise FirstreadError(f"{record} is not the record of a firstread {kind}. Choose a new or empty --out.")
     return stored
 
 

@@ -73,7 +73,11 @@ def fill_cache(films: Films, backbone: Backbone, views: int, folder: str, done: 
     chunks = [(view, start) for view in range(views) for start in range(0, len(films), _CHUNK)]
     own, present = chunks[workers.rank() :: workers.worker_count()], set(storage.list_files(folder))
     missing = [chunk for chunk in own if _chunk_name(*chunk) not in present]
+    # The trials of a sweep fill one cache together, so each starts elsewhere and skips what the others have done.
+    np.random.default_rng().shuffle(missing)
     for number, (view, start) in enumerate(missing, 1):
+        if storage.exists(storage.join(folder, _chunk_name(view, start))):
+            continue
         chunk = _viewed(films, view, start)
         parts = []
         for first in range(0, len(chunk["pixels"]), _BATCH):
