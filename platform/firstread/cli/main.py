@@ -25,6 +25,11 @@ COMMANDS = {
     "finetune": "finetune:finetune",
     "add-reports": "add_reports:add_reports",
     "serve": "serve:serve",
+    "batch": "batch:batch",
+    "sweep": "sweep:sweep",
+    "submit": "submit:submit",
+    "job": "submit:job",
+    "preflight": "preflight:preflight",
 }
 
 

@@ -6,9 +6,10 @@ from typing import Self
 
 import pyarrow as pa
 
-from firstread.cluster.placement import Node, Placement, place
+from firstread.cluster.placement import Node, Placement, place, pool
 from firstread.cluster.session import cluster_address, ray_session
 from firstread.core import storage
+from firstread.core.errors import FirstreadError
 from firstread.pipeline.executor import Report
 from firstread.settings.cluster import ClusterSettings
 
@@ -51,13 +52,18 @@ class RayExecutor:
         self._placement = self._placement or place(self.settings, self.nodes())
         return self._placement
 
-    def map_tables(self, work: Callable[[pa.Table], pa.Table], tables: Sequence[pa.Table]) -> Iterator[pa.Table]:
+    def map_tables(
+        self, work: Callable[[pa.Table], pa.Table], tables: Sequence[pa.Table], *, holds_model: bool = False
+    ) -> Iterator[pa.Table]:
+        """Work that `holds_model` stays in a few long-lived workers, on GPUs where there are any."""
         if not tables:
             return iter(())
-        self.connect()
+        nodes = self.nodes()
+        if not any(node.cpus for node in nodes) and not self.settings.autoscale:
+            raise FirstreadError("The cluster has no CPU to work on. Set cluster.autoscale=true if it can grow.")
         from firstread.cluster.mapping import map_tables
 
-        results = map_tables(work, tables, self.settings)
+        results = map_tables(work, tables, self.settings, pool=pool(self.settings, nodes) if holds_model else None)
         # Ray Data must have stopped before Ray does, also where the caller gives up half way.
         self._stack.callback(results.close)
         return results

@@ -41,12 +41,10 @@ def on_each(nodes: Sequence[Node], function: Callable[[], Any], *, timeout_s: fl
     return {node: ray.get(answer) for node, answer in answers.items()}
 
 
-def check_shared(out: str | None, reads: Sequence[str], *, timeout_s: float) -> None:
-    """Stop unless every other working node can read `reads`, and writes to the same `out` as this process."""
-    here = ray.get_runtime_context().get_node_id()
-    others = [node for node in live_nodes() if node.id != here and (node.cpus or node.gpus)]
-    if not others or not (out or reads):
-        return
+def unreachable_by_node(
+    nodes: Sequence[Node], out: str | None, reads: Sequence[str], *, timeout_s: float
+) -> dict[Node, str | None]:
+    """For each node, the first of `reads` that it cannot read, or `out` if it does not share that with this process."""
     probe = storage.join(out, f".probe-{uuid.uuid4().hex}") if out else None
 
     def unreachable() -> str | None:
@@ -55,22 +53,30 @@ def check_shared(out: str | None, reads: Sequence[str], *, timeout_s: float) -> 
                 if storage.exists(place):
                     continue
             return place
-        if probe is None:
-            return None
-        # Both ways: a node could write to a folder of the same name on its own disk.
-        with suppress(OSError, FirstreadError):
-            storage.write_bytes(probe, storage.read_bytes(probe))
-            return None
-        return out
+        try:
+            # Reading first, since a node could write to a folder of the same name on its own disk.
+            if probe:
+                storage.write_bytes(probe, storage.read_bytes(probe))
+        except Exception:  # pyarrow, boto3 and its transfer layer each raise their own kinds
+            return out
+        return None
 
     if probe:
         storage.write_bytes(probe, b"")
     try:
-        answers = on_each(others, unreachable, timeout_s=timeout_s)
+        return on_each(nodes, unreachable, timeout_s=timeout_s)
     finally:
         if probe:
             storage.remove(probe)
-    for node, place in answers.items():
+
+
+def check_shared(out: str | None, reads: Sequence[str], *, timeout_s: float) -> None:
+    """Stop unless every other working node can read `reads`, and writes to the same `out` as this process."""
+    here = ray.get_runtime_context().get_node_id()
+    others = [node for node in live_nodes() if node.id != here and (node.cpus or node.gpus)]
+    if not others or not (out or reads):
+        return
+    for node, place in unreachable_by_node(others, out, reads, timeout_s=timeout_s).items():
         if place:
             raise FirstreadError(
                 f"Node {node.name} cannot reach {place}. On a cluster, give an s3:// location that every node has "

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from firstread.core.errors import FirstreadError
 from firstread.settings.cluster import ClusterSettings
 
 _SMALLEST_SHARE = 0.5
+_CPUS_PER_READER = 4
 
 
 @dataclass(frozen=True)
@@ -56,3 +57,12 @@ def place(settings: ClusterSettings, nodes: Sequence[Node], *, runs: int = 1) ->
         f"{gpus} GPUs and {sum(node.cpus for node in nodes):g} CPUs on {len(nodes)} node(s). Ask for less with "
         "cluster.workers, cluster.use_gpu or cluster.cpus_per_worker, or set cluster.autoscale=true if it can grow."
     )
+
+
+def pool(settings: ClusterSettings, nodes: Sequence[Node]) -> Placement:
+    """Workers that each hold a model. On CPUs, several small ones on a node read faster than one large one."""
+    whole = place(settings, nodes)
+    if whole.gpu or settings.workers:
+        return whole
+    cpus = settings.cpus_per_worker or min(whole.cpus, _CPUS_PER_READER)
+    return replace(whole, cpus=cpus, workers=max(1, capacity(nodes, gpu=False, cpus=cpus)))

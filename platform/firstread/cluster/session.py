@@ -75,7 +75,7 @@ def ray_session(address: str | None = None) -> Iterator[None]:
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
     _check_reachable(address)
-    with _environment(_ANY_SESSION), _signal_handlers_kept():
+    with environment(_ANY_SESSION), _signal_handlers_kept():
         ray = _configured_ray()
         try:
             try:
@@ -83,7 +83,7 @@ def _joined(address: str) -> Iterator[None]:
             except ray.exceptions.AuthenticationError:
                 raise FirstreadError(
                     f"The Ray cluster at {address} did not accept this token. "
-                    "Set RAY_AUTH_MODE=token, and RAY_AUTH_TOKEN to the cluster's."
+                    "Set RAY_AUTH_TOKEN to the cluster's, or RAY_AUTH_MODE=disabled if it has none."
                 ) from None
             except (ConnectionError, RuntimeError, ValueError) as error:
                 raise FirstreadError(f"Could not join the Ray cluster at {address}: {error}") from None
@@ -102,7 +102,7 @@ def _embedded() -> Iterator[None]:
             )
         )
         home = str(Path.home())
-        stack.enter_context(_environment(private_environment(Path(scratch))))
+        stack.enter_context(environment(private_environment(Path(scratch))))
         ray = _configured_ray()
         before = set(psutil.Process().children())
         daemons: set[psutil.Process] = set()
@@ -201,7 +201,7 @@ def _signal_handlers_kept() -> Iterator[None]:
 
 
 @contextmanager
-def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+def environment(variables: Mapping[str, str]) -> Iterator[None]:
     earlier = {name: os.environ.get(name) for name in variables}
     os.environ.update(variables)
     try:

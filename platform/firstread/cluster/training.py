@@ -24,6 +24,7 @@ Task = Callable[[Report], None]
 
 _POLL_S = 0.5
 _START_TIMEOUT_S = 60.0
+_ABORT_S = 20.0
 
 
 def train(task: Task, placement: Placement, settings: ClusterSettings, *, folder: str, on_report: Report) -> None:
@@ -46,15 +47,26 @@ def train(task: Task, placement: Placement, settings: ClusterSettings, *, folder
     except ray.exceptions.RayActorError:
         raise FirstreadError("The process that steers training died. Run the same command to resume.") from None
     finally:
+        with suppress(ray.exceptions.RayError):
+            ray.get(launcher.abort.remote(), timeout=_ABORT_S)
         ray.kill(launcher)
 
 
 @ray.remote(num_cpus=0, max_concurrency=4)
 class _Launcher:
-    """Owns the run, so that killing it ends the run at once: `fit` has no cancel, and takes over Ctrl-C."""
+    """Owns the run, so that the driver stays free to end it: a trainer's `fit` has no cancel, and takes over Ctrl-C."""
 
     def __init__(self) -> None:
         self._messages: queue.Queue[tuple[str, Any]] = queue.Queue()
+        self._controller: Any = None
+
+    def adopt(self, controller: Any) -> None:
+        self._controller = controller
+
+    def abort(self) -> None:
+        """A controller that is merely killed keeps its workers' CPUs and GPUs reserved."""
+        if self._controller:
+            ray.get(self._controller.abort.remote())
 
     def post(self, kind: str, content: Any) -> None:
         self._messages.put((kind, content))
@@ -79,8 +91,13 @@ class _Launcher:
 def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str, launcher: Any) -> None:
     from ray.train import ControllerError, FailureConfig, RunConfig, ScalingConfig, UserCallback, WorkerGroupError
     from ray.train.torch import TorchTrainer
+    from ray.train.v2._internal.execution.callback import ControllerCallback
 
     from firstread.cluster.rendezvous import torch_config
+
+    class Adoption(ControllerCallback):
+        def after_controller_start(self, train_run_context: Any) -> None:
+            ray.get(launcher.adopt.remote(ray.get_runtime_context().current_actor))
 
     class Restarts(UserCallback):
         def after_exception(self, run_context: Any, worker_exceptions: dict[int, Exception]) -> None:
@@ -120,7 +137,7 @@ def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str
             storage_path=ray.get_runtime_context().get_temp_dir(),
             name=f"train-{uuid.uuid4().hex}",
             failure_config=FailureConfig(max_failures=settings.retries, controller_failure_limit=attempts - 1),
-            callbacks=[Restarts()],
+            callbacks=[Adoption(), Restarts()],
         ),
     )
     try:

@@ -1,0 +1,126 @@
+"""`firstread batch`: a whole archive, read or labelled on Ray Data, into Parquet."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from firstread.cli.label import ColumnOption, EncodingOption, LexiconOption, NoHeaderOption
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+from firstread.core.tables import Table, parse_columns
+from firstread.reports.schemes import Scheme
+
+if TYPE_CHECKING:
+    from firstread.cluster.executor import RayExecutor
+
+Out = Annotated[str, Option(metavar="DIR", help="A folder for the Parquet parts. Finished parts in it are kept.")]
+Address = Annotated[str | None, Option(help="A running Ray cluster. Without one, Ray starts here.")]
+Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A `cluster.` setting.")]
+
+_IMAGES_PER_PART, _REPORTS_PER_PART = 256, 2048
+
+batch = typer.Typer(help="Read or label a whole archive on Ray Data, into Parquet. Resumes.", no_args_is_help=True)
+
+
+@batch.command()
+def predict(
+    model: Annotated[str, Argument(help="A model folder.")],
+    images: Annotated[str, Argument(help="A folder of images, or a table with an `image` column.")],
+    out: Out,
+    describe: Annotated[str | None, Option(metavar="FILE", help="Descriptions of further findings.")] = None,
+    column: Annotated[list[str] | None, Option(metavar="NAME=THEIRS", help="Map a column's name.")] = None,
+    encoding: EncodingOption = "utf-8",
+    address: Address = None,
+    changes: Changes = None,
+) -> None:
+    """The records of `predict`, one row for each image. Exits with 1 if any image was refused."""
+    from firstread.cluster.batch import run_batch
+    from firstread.inference.folder import read_manifest
+    from firstread.lexicon.descriptions import load_descriptions
+    from firstread.pipeline.archive import ReadImages
+
+    model, images = storage.absolute(model), storage.absolute(images)
+    work = ReadImages(model, read_manifest(model).id, load_descriptions(describe) if describe else {})
+    rows = _image_rows(images, parse_columns(column), encoding)
+    identity = {"archive": images, "model": work.model_id, "set of descriptions": storage.fingerprint(work.describe)}
+    with _executor(address, changes, out, [model, images]) as executor:
+        counts = run_batch(
+            work,
+            rows,
+            out,
+            executor,
+            identity=identity,
+            rows_per_part=_IMAGES_PER_PART,
+            unit="images",
+            holds_model=True,
+        )
+    print(f"Read {counts['ok']:,} of {counts.total():,} images into {out}; {counts['refused']:,} were refused.")
+    raise typer.Exit(int(counts["refused"] > 0))
+
+
+@batch.command()
+def label(
+    reports: Annotated[str, Argument(help="A table with a report column, or a folder of .txt files.")],
+    out: Out,
+    scheme: Annotated[Scheme | None, Option(help="Key the labels by this dataset's columns.")] = None,
+    lexicon: LexiconOption = None,
+    column: ColumnOption = None,
+    encoding: EncodingOption = "utf-8",
+    no_header: NoHeaderOption = False,
+    address: Address = None,
+    changes: Changes = None,
+) -> None:
+    """The records of `label`, one row for each report."""
+    from firstread.cluster.batch import run_batch
+    from firstread.lexicon import Lexicon
+    from firstread.pipeline.archive import LabelReports
+    from firstread.reports import Labeller, rules_fingerprint
+    from firstread.reports.sources import read_reports
+
+    work = LabelReports(Labeller(Lexicon.load(lexicon)), scheme)
+    stream = read_reports(reports, columns=parse_columns(column), encoding=encoding, header=not no_header)
+    with _executor(address, changes, out, []) as executor:
+        counts = run_batch(
+            work,
+            (report.key | {"report": report.text} for report in stream),
+            out,
+            executor,
+            identity={"archive": storage.absolute(reports), "scheme": scheme},
+            version=storage.fingerprint(work.labeller.lexicon.to_dict(), rules_fingerprint()),
+            rows_per_part=_REPORTS_PER_PART,
+            unit="reports",
+        )
+    print(f"Labelled {counts['ok']:,} of {counts.total():,} reports into {out}.")
+
+
+def _image_rows(images: str, columns: dict[str, str], encoding: str) -> list[dict[str, Any]]:
+    """Each image with its keys, and a stamp that changes with the file."""
+    from firstread.cli.predict import image_paths
+    from firstread.datasets.files import locate, stamps
+
+    rows: list[dict[str, Any]]
+    if storage.is_folder(images):
+        rows = [{"image": path} for path in image_paths([images])]
+    else:
+        table, folder = Table(images, ["image"], columns=columns, encoding=encoding), storage.parent(images)
+        keys = [name for name in ("study_id", "patient_id") if name in table.columns]
+        rows = [
+            {"row": row.number, "image": locate(folder, row["image"]), **{key: row[key] for key in keys}}
+            for row in table
+        ]
+    found = stamps(row["image"] for row in rows)
+    if not found:
+        raise FirstreadError(f"None of the images of {images} exists. Paths are absolute, or relative to the table.")
+    return [row | {"stamp": str(found.get(row["image"]))} for row in rows]
+
+
+def _executor(address: str | None, changes: list[str] | None, out: str, reads: list[str]) -> "RayExecutor":
+    from firstread.cluster.executor import RayExecutor
+    from firstread.settings import resolve_settings
+    from firstread.settings.overrides import flatten
+
+    overrides = flatten(changes or []) | ({"cluster.address": address} if address else {})
+    if others := [key for key in overrides if not key.startswith("cluster.")]:
+        raise FirstreadError(f"{others[0]} has no effect here: a batch takes only `cluster.` settings.")
+    return RayExecutor(resolve_settings(None, overrides).cluster, out=out, reads=reads)

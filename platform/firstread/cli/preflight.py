@@ -1,0 +1,42 @@
+"""`firstread preflight`: checks every node of a cluster before a long run."""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+
+def preflight(
+    data: Annotated[str | None, Option(metavar="DATASET", help="Check that every node can read this.")] = None,
+    out: Annotated[str | None, Option(metavar="DIR", help="Check that every node can write here.")] = None,
+    preset: Annotated[str | None, Option(metavar="NAME", help="Whose encoders to load. Default: as for `run`.")] = None,
+    changes: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting.")] = None,
+    address: Annotated[str | None, Option(help="A running Ray cluster. Without one, this machine is checked.")] = None,
+) -> None:
+    """Check versions, FAISS, encoders, storage, CUDA and an all-reduce on every node. Exits with 1 on a failure."""
+    from firstread.cluster.executor import RayExecutor
+    from firstread.core import storage
+    from firstread.settings import resolve_settings
+    from firstread.settings.overrides import flatten
+
+    overrides = flatten(changes or []) | ({"cluster.address": address} if address else {})
+    # A check that passes on its second try has still found something.
+    overrides.setdefault("cluster.retries", 0)
+    failures = 0
+    with RayExecutor(resolve_settings(preset, overrides).cluster) as executor:
+        settings = resolve_settings(preset, overrides, default="gpu" if executor.has_gpu() else "cpu")
+        placement = executor.placement()
+        from firstread.cluster import preflight as checks
+
+        reads = [storage.absolute(data)] if data else []
+        for check in checks.preflight(executor, settings, out and storage.absolute(out), reads):
+            print(f"{'ok' if check.passed else 'FAILED':<7}{check.name:<11}{check.node}  {check.detail}", flush=True)
+            failures += not check.passed
+    if not out:
+        print("Storage for results was not checked; give --out.")
+    schedule = settings.pretrain
+    print(
+        f"The {settings.preset} preset would train on {placement}: global batch "
+        f"{schedule.batch_size * placement.workers}, learning rate {schedule.learning_rate:g}."
+    )
+    print(f"{failures} check(s) failed." if failures else "All checks passed.")
+    raise Exit(int(failures > 0))
