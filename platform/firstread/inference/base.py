@@ -20,7 +20,7 @@ SYNTHETIC_NOTICE = "This model was trained on synthetic phantoms, and says nothi
 
 
 def peaks_of(heat_maps: np.ndarray) -> np.ndarray:
-    """The maximum of each map (..., H, W) as (x, y) in [0, 1]: within the best cell, leaning to its better neighbour."""
+    """The maximum of each map (..., H, W) as (x, y) in [0, 1]: in the best cell, leaning to its better neighbour."""
     *leading, height, width = heat_maps.shape
     maps = heat_maps.reshape(-1, height, width)
     each, (row, column) = np.arange(len(maps)), np.divmod(maps.reshape(len(maps), height * width).argmax(1), width)

@@ -19,7 +19,7 @@ WEIGHTS, OUTLINE = "weights.safetensors", "network.json"
 
 class Found(NamedTuple):
     logits: Tensor
-    """(B, C): the supervised head's for findings seen in training, the contrastive head's for the rest."""
+    """(B, C): for a finding not seen in training, from its texts' votes against the healthy chest's."""
     aspects: Tensor
     """(B, C, K): each text's share of the score."""
     heat_maps: Tensor
@@ -69,13 +69,20 @@ class Finder(Mavl):
         seen = self.seen if seen is None else seen
         count, grid = len(seen), self.backbone.grid
         votes = self.against_healthy(answers.similarity[:, :count], answers.similarity[:, -1:])
-        shares = torch.where(seen[:, None], answers.evidence[:, :count].softmax(-1), votes / votes.sum(-1, True))
-        assert answers.attention is not None
-        maps = answers.attention[:, :count].float().unflatten(-1, (grid, grid))
+        evidence, maps = answers.evidence, answers.attention
         if answers.likeness is not None:
-            maps = _smoothed(maps * answers.likeness[:, :count].float().unflatten(-1, (grid, grid)))
+            # The two heads err differently, so their sum ranks better than either. The cosines also point better.
+            evidence, maps = (
+                evidence + answers.similarity * self.log_scale.exp() / self.settings.slots,
+                answers.likeness,
+            )
+        assert maps is not None
+        maps = maps[:, :count].float().unflatten(-1, (grid, grid))
+        maps = maps if answers.likeness is None else _smoothed(maps)
+        evidence = evidence[:, :count]
+        shares = torch.where(seen[:, None], evidence.softmax(-1), votes / votes.sum(-1, keepdim=True))
         return Found(
-            logits=torch.where(seen, answers.logits[:, :count], votes.mean(-1).logit()),
+            logits=torch.where(seen, evidence.sum(-1) + self.classifier.bias, votes.mean(-1).logit()),
             aspects=shares,
             heat_maps=maps / maps.sum((2, 3), keepdim=True),
             features=answers.features[:, :count],

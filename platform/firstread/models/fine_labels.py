@@ -38,7 +38,7 @@ class FineHead(nn.Module):
         nn.init.zeros_(self.habits.weight)
 
     def log_probabilities(self, features: Tensor, finding: Tensor) -> Tensor:
-        """From one finding's features (..., W), every label's (..., F). Only that finding's own labels mean anything."""
+        """From one finding's features (..., W), every label's (..., F). Only its own labels mean anything."""
         with torch.autocast(features.device.type, enabled=False):
             return functional.logsigmoid(self.modifiers(features.float()) + self.habits(finding)) @ self.has_modifier.T
 

@@ -26,17 +26,17 @@ class Settings:
 
 
 _GPU = Settings()
-_SMALL_HEAD = PretrainSettings(epochs=12, batch_size=32, learning_rate=1e-3)
+_SMALL_HEAD = PretrainSettings(epochs=8, batch_size=32, learning_rate=1e-3, cached_views=0)
 PRESETS = {
     "demo": Settings(
         "demo",
         model=ModelSettings(backbone="resnet18.a1_in1k", stages=3, frozen_stages=3, layers=1),
-        pretrain=PretrainSettings(epochs=12, batch_size=16, learning_rate=2e-3, cached_views=2, sampled_findings=10),
-        labels=LabelSettings(batch_size=16),
+        pretrain=PretrainSettings(epochs=6, batch_size=16, learning_rate=2e-3, cached_views=2, sampled_findings=10),
+        labels=LabelSettings(batch_size=32),
     ),
     "cpu": Settings(
         "cpu",
-        model=ModelSettings(backbone="vit_small_patch14_dinov2.lvd142m", stages=8, frozen_stages=8, layers=1),
+        model=ModelSettings(frozen_stages=2, layers=1),
         pretrain=_SMALL_HEAD,
         labels=LabelSettings(batch_size=32),
     ),

@@ -80,7 +80,7 @@ class LabelSettings(Schedule):
 
     network: Literal["head", "pyramid"] = "head"
     """A head on MAVL's features, or the FFL paper's two pyramid networks."""
-    epochs: int = 4
+    epochs: int = 15
     learning_rate: float = 2e-3
     warmup_epochs: float = 0.2
     vgg: str = "vgg16.tv_in1k"

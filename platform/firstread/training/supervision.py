@@ -34,7 +34,7 @@ class Supervision:
             (row, columns[finding] + POSITIONS.index(position))
             for row, report in enumerate(reports)
             for finding, position, status in triplets(report)
-            if status is not Status.ABSENT
+            if status is not Status.ABSENT and finding in columns
         ]
         places = np.array(cells, dtype=np.int64).reshape(-1, 2).T
         shape = (len(reports), (len(findings) + 1) * len(POSITIONS))

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+import torch
+from tests.models.small import small_finder
+
+import firstread
+from firstread.reports.triplets import POSITIONS
+from firstread.settings.training import PretrainSettings
+from firstread.training.augment import augment, draw_views, is_mirrored
+from firstread.training.films import CachedFilms, Films, fill_cache
+from firstread.training.pretraining import Pretraining
+from firstread.training.regions import patch_regions
+from firstread.training.supervision import Supervision
+
+FINDINGS = ("pleural_effusion", "pneumothorax", "nodule", "cardiomegaly")
+REPORTS = ["Left pleural effusion. No pneumothorax.", "Possible right apical pneumothorax.", "The lungs are clear."] * 8
+PIXELS = np.random.default_rng(0).integers(256, size=(len(REPORTS), 72, 72), dtype=np.uint8)
+
+
+def objective(settings=None, withheld=(), **model):
+    settings = settings or PretrainSettings(sampled_findings=2)
+    split = Films(PIXELS, settings.augment), Supervision(list(map(firstread.label, REPORTS)), FINDINGS, settings)
+    positions = torch.randn(len(POSITIONS), 24)
+    return Pretraining(small_finder(FINDINGS, **model), positions, split, split, settings, withheld).train()
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, [[1, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0, 0, 1]]),
+        ({"uncertain": "skip", "unmentioned": "skip"}, [[1, 0, -1, -1, 0], [-1, -1, -1, -1, 0], [-1, -1, -1, -1, 1]]),
+    ],
+)
+def test_truth_follows_the_settings(changes, expected):
+    assert objective(PretrainSettings(**changes)).taught.truth[:3].tolist() == expected
+
+
+def test_a_report_that_only_compares_teaches_nothing():
+    taught = Supervision([firstread.label("No interval change.")], FINDINGS, PretrainSettings())
+    assert taught.truth.tolist() == [[-1] * 5]
+
+
+@pytest.mark.parametrize("model", [{}, {"design": "paper", "patch_positions": False}, {"frozen_stages": 2}])
+def test_every_trained_parameter_gets_a_gradient(model):
+    training = objective(**model)
+    losses = training(training.load(np.arange(6), np.random.default_rng(0)))
+    losses["loss"].backward()
+    assert all(losses[name] > 0 for name in ("contrastive", "supervised", "location"))
+    assert [name for name, each in training.named_parameters() if each.requires_grad and each.grad is None] == []
+
+
+def test_a_flip_swaps_the_side_and_the_region():
+    training = objective(PretrainSettings(sampled_findings=None))
+    batch = training.load(np.arange(0, len(REPORTS), 3), np.random.default_rng(0))
+    mirrored = is_mirrored(batch["affine"]).tolist()
+    assert set(mirrored) == {True, False}
+    for flipped, positions, region in zip(mirrored, batch["positions"][:, 0], batch["regions"][:, 0], strict=True):
+        assert [POSITIONS[at] for at in positions.nonzero()] == ["right_pleura" if flipped else "left_pleura"]
+        # The patient's left is on the right of an unflipped film.
+        columns = region.view(4, 4).any(0).tolist()
+        assert any(columns) and not any(columns[2:] if flipped else columns[:2])
+
+
+def test_findings_without_cases_or_withheld_are_not_trained():
+    training = objective(withheld=["pneumothorax"])
+    assert training.finder.seen.tolist() == [True, False, False, False]
+    assert training.rows.tolist() == [0, 4]
+
+
+def test_sampling_always_asks_for_the_present_findings():
+    training = objective()
+    batch = training.load(np.arange(len(REPORTS)), np.random.default_rng(0))
+    assert batch["truth"].gather(1, batch["asked"]).eq(1).sum() == batch["truth"].eq(1).sum() == len(REPORTS)
+
+
+def test_every_position_that_names_a_part_of_the_film_has_a_region():
+    covered = patch_regions(torch.eye(2, 3)[None], 14)[0].any(1)
+    assert {name for name, has in zip(POSITIONS, covered, strict=True) if not has} == {"unspecified", "other", "rib"}
+
+
+@pytest.mark.parametrize("recipe", ["gentle", "mavl", "crop", "ffl"])
+def test_the_picture_is_mirrored_exactly_where_its_view_says_so(recipe):
+    ramp = torch.linspace(40, 180, 64).byte().expand(40, 64, 64)
+    views = draw_views(recipe, 40, np.random.default_rng(0))
+    images = augment(ramp, views, 32, recipe)
+    assert images.min() >= 0 and images.max() <= 1
+    assert (images[:, 0, 16, 12] > images[:, 0, 16, 20]).equal(is_mirrored(views.affine))
+
+
+@pytest.mark.parametrize("architecture", ["resnet10t", "vit_tiny_patch16_224"])
+def test_cached_features_equal_fresh_ones(tmp_path, architecture):
+    backbone, films = small_finder(architecture=architecture, frozen_stages=2).backbone, Films(PIXELS, "gentle")
+    fill_cache(films, backbone, 2, str(tmp_path), lambda share: None)
+    cached, indices = CachedFilms(PIXELS, 2, tmp_path), np.array([5, 1])
+    fresh = films.trunk(films.load(indices), backbone)
+    assert (cached.trunk(cached.load(indices), backbone) - fresh).norm() < 0.02 * fresh.norm()
