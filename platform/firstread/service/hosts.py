@@ -1,0 +1,143 @@
+"""What answers for the app: a loaded model, and a model's lexicon and pattern database. Neither knows of Ray."""
+
+import asyncio
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+
+import numpy as np
+
+from firstread.core import storage
+from firstread.core.errors import FirstreadError, RefusedImage
+from firstread.core.records import Reading
+from firstread.drafting import PatternDatabase
+from firstread.images import Film, load_film
+from firstread.inference import folder
+from firstread.lexicon import Lexicon
+from firstread.lexicon.descriptions import Description
+from firstread.reports import Labeller
+from firstread.service.decoding import Decoders, preview_png
+from firstread.service.replies import Reply, failure, json_reply, problem, replying, status_of
+from firstread.service.schemas import ModelCard, Retrieval, Upload
+
+LANES = 2
+"""Batches in progress at once. While one runs Python, the other can use the cores or the GPU."""
+_TRUSTED_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    film: Film
+    heat_maps: bool
+    describe: tuple[tuple[str, Description], ...]
+
+
+class ModelHost:
+    def __init__(self, location: str, cores: int) -> None:
+        # Only a model's replicas pay for torch.
+        import torch
+
+        from firstread.inference.models import load_model
+
+        self.reader = load_model(location)
+        self.model_id = self.reader.manifest.id
+        lanes = min(LANES, cores)
+        self._lanes = ThreadPoolExecutor(lanes, initializer=torch.set_num_threads, initargs=(cores // lanes,))
+        self._decoders = Decoders(cores)
+        self._trusted_until = 0.0
+
+    async def start(self) -> None:
+        await asyncio.gather(self._decoders.start(), self.check())
+
+    async def check(self) -> None:
+        """Run the network, unless it has just answered. Raises, or never returns, if the model cannot answer."""
+        if time.monotonic() >= self._trusted_until:
+            size = self.reader.image_size
+            await asyncio.wrap_future(self._lanes.submit(self.reader.observe, np.zeros((1, size, size), np.uint8)))
+            self._trusted_until = time.monotonic() + _TRUSTED_SECONDS
+
+    @replying
+    async def card(self) -> Reply:
+        manifest = self.reader.manifest
+        return json_reply(ModelCard(**{name: getattr(manifest, name) for name in ModelCard.__struct_fields__}))
+
+    @replying
+    async def preview(self, content: bytes) -> Reply:
+        return Reply(HTTPStatus.OK, await self._decoders.run(preview_png, content), "image/png")
+
+    @replying
+    async def read(self, upload: Upload) -> Reply:
+        if upload.describe and self.reader.manifest.kind != "reader":
+            raise FirstreadError("A fine-tuned model scores only its own findings, and takes no descriptions.")
+        try:
+            film = await self._decoders.run(load_film, upload.content, self.reader.image_size)
+        except RefusedImage as refusal:
+            return json_reply(self.reader.read_films([refusal], [upload.name])[0], status_of(refusal))
+        return await self.submit(Job(upload.name, film, upload.heat_maps, tuple((upload.describe or {}).items())))
+
+    async def submit(self, job: Job) -> Reply:
+        """Read one film. The deployment replaces this with a form that gathers batches."""
+        return (await self.read_batch([job]))[0]
+
+    async def read_batch(self, jobs: list[Job]) -> list[Reply]:
+        return await asyncio.wrap_future(self._lanes.submit(self._read_by_options, jobs))
+
+    def _read_by_options(self, jobs: list[Job]) -> list[Reply]:
+        alike: dict[Any, list[int]] = defaultdict(list)
+        for place, job in enumerate(jobs):
+            alike[job.heat_maps, job.describe].append(place)
+        replies: dict[int, Reply] = {}
+        for places in alike.values():
+            replies.update(zip(places, self._read_alike([jobs[place] for place in places]), strict=True))
+        return [replies[place] for place in range(len(jobs))]
+
+    def _read_alike(self, jobs: list[Job]) -> list[Reply]:
+        options: dict[str, Any] = {"describe": dict(jobs[0].describe)} if jobs[0].describe else {}
+        films, names = [job.film for job in jobs], [job.name for job in jobs]
+        try:
+            readings = self.reader.read_films(films, names, heat_maps=jobs[0].heat_maps, **options)
+        except Exception as error:
+            if len(jobs) > 1:
+                # One by one, so that only the film at fault fails.
+                return [reply for job in jobs for reply in self._read_alike([job])]
+            if not isinstance(error, FirstreadError):
+                self._trusted_until = 0.0
+            return [failure(error)]
+        if any(reading.status == "ok" for reading in readings):
+            self._trusted_until = time.monotonic() + _TRUSTED_SECONDS
+        return list(map(_reading_reply, readings))
+
+
+def _reading_reply(reading: Reading) -> Reply:
+    return json_reply(reading, HTTPStatus.OK if reading.status == "ok" else HTTPStatus.UNPROCESSABLE_ENTITY)
+
+
+class IndexHost:
+    """The text side of a model, without its network. A fine-tuned model has only the shipped lexicon."""
+
+    def __init__(self, location: str) -> None:
+        manifest = folder.read_manifest(location)
+        self.model_id = manifest.id
+        self._labeller, self._database = Labeller(), None
+        if manifest.kind == "reader":
+            with folder.opened(location) as local:
+                lexicon = Lexicon.from_dict(storage.read_json(local / folder.LEXICON))
+                self._labeller = Labeller(lexicon)
+                self._database = PatternDatabase.load(local / folder.PATTERNS, lexicon)
+            # The first search builds the FAISS index.
+            self._database.retrieve([], 1)
+
+    @replying
+    async def label(self, report: str, study_id: str | None) -> Reply:
+        labelled = await asyncio.to_thread(self._labeller.label, report)
+        return json_reply(({} if study_id is None else {"study_id": study_id}) | labelled.to_dict())
+
+    @replying
+    async def retrieve(self, labels: list[str], k: int) -> Reply:
+        if self._database is None:
+            return problem(HTTPStatus.NOT_FOUND, "A fine-tuned model has no pattern database.")
+        return json_reply(Retrieval(await asyncio.to_thread(self._database.retrieve, labels, k), self.model_id))
