@@ -96,7 +96,7 @@ def _unnamed_finding(observer: Observer, labelled: LabelledSet, asked: str | Non
     return name
 
 
-def _truth(observer: Observer, labelled: LabelledSet, finding: str | None) -> tuple[Truth, dict[str, str]]:
+def table_truth(observer: Observer, labelled: LabelledSet, finding: str | None = None) -> tuple[Truth, dict[str, str]]:
     """What to score, and each finding's source. A column of labels outranks the report."""
     labeller = Labeller(observer.lexicon)
     unnamed = _unnamed_finding(observer, labelled, finding, labeller)
@@ -135,7 +135,7 @@ def table_task(observer: Observer, model: Location, table: Location, options: Op
             f"No row of {table} can be scored. The first is left out as: {labelled.left_out[0].reason}."
         )
     by = _group_columns(options.by, labelled.cases[0].cells)
-    truth, sources = _truth(observer, labelled, options.finding)
+    truth, sources = table_truth(observer, labelled, options.finding)
     if not sources:
         raise FirstreadError(
             f"The model knows none of the findings of {table}: {', '.join(labelled.findings)}. "

@@ -33,6 +33,24 @@ class Sample:
     """The probabilities of all the model's findings, and of its fine labels. Only with reports to compare."""
     left_out: list[LeftOut] = field(default_factory=list)
 
+    def add(self, observer: Observer, batch: Sequence[tuple[int, Example]]) -> None:
+        observation = observer.observe(np.array([example.pixels for _, example in batch]))
+        probabilities = observer.probabilities(observation, self.findings)
+        for row, (index, example) in enumerate(batch):
+            located = []
+            for name, mask in example.regions.items():
+                grid, peak = observer.locate(observation, row, name)
+                known = name, example.facts.patient, float(probabilities[row, self.findings.index(name)])
+                located.append(Located.measure(*known, grid=grid, peak=peak, mask=mask, scale=observer.scale))
+            self.indices.append(index)
+            self.facts.append(example.facts)
+            self.truth.append(example.truth)
+            self.probabilities.append(probabilities[row])
+            self.located.append(located)
+            if observer.reader and example.facts.report is not None:
+                own = observation.probabilities[row, : len(observer.reader.findings)]
+                self.for_drafts.append((own, observation.fine_probabilities[row]))
+
     def outcomes(self) -> Outcomes:
         shape = (len(self.facts), len(self.findings))
         truth, probabilities = (np.array(rows).reshape(shape) for rows in (self.truth, self.probabilities))
@@ -66,29 +84,10 @@ def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -
             bar.update(len(indices))
 
 
-def _read(observer: Observer, batch: Sequence[tuple[int, Example]], sample: Sample) -> None:
-    observation = observer.observe(np.array([example.pixels for _, example in batch]))
-    probabilities = observer.probabilities(observation, sample.findings)
-    for row, (index, example) in enumerate(batch):
-        located = []
-        for name, mask in example.regions.items():
-            grid, peak = observer.locate(observation, row, name)
-            known = name, example.facts.patient, float(probabilities[row, sample.findings.index(name)])
-            located.append(Located.measure(*known, grid=grid, peak=peak, mask=mask, scale=observer.scale))
-        sample.indices.append(index)
-        sample.facts.append(example.facts)
-        sample.truth.append(example.truth)
-        sample.probabilities.append(probabilities[row])
-        sample.located.append(located)
-        if observer.reader and example.facts.report is not None:
-            own = observation.probabilities[row, : len(observer.reader.findings)]
-            sample.for_drafts.append((own, observation.fine_probabilities[row]))
-
-
 def take_sample(observer: Observer, examples: Examples, findings: list[str]) -> Sample:
     sample = Sample(findings)
     # Batches are filled after the refusals, so a table and its shards give the model the very same ones.
     accepted = _accepted(observer, examples, sample.left_out)
     while batch := list(islice(accepted, BATCH)):
-        _read(observer, batch, sample)
+        sample.add(observer, batch)
     return sample

@@ -1,0 +1,229 @@
+"""A saved model against tables of each kind, on the tiny phantom run."""
+
+import json
+import re
+import shutil
+from functools import cache
+
+import msgspec
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.metrics import roc_auc_score
+from typer.testing import CliRunner
+
+from firstread import Reader
+from firstread.cli.main import build_app
+from firstread.core.errors import FirstreadError
+from firstread.core.tables import Table, write_csv
+from firstread.datasets.labelled import read_labelled
+from firstread.datasets.splits import draw_splits
+from firstread.evaluation import files
+from firstread.evaluation.evaluate import Options, evaluate_table
+from firstread.evaluation.held_out import with_models_splits
+from firstread.lexicon.descriptions import shipped_descriptions, to_yaml
+from firstread.settings.data import DataSettings
+
+
+@pytest.fixture(scope="module")
+def reader(tiny_model):
+    return Reader.load(tiny_model)
+
+
+@pytest.fixture(scope="module")
+def phantoms(tiny_run):
+    """Rows of one of the phantom tables, with absolute paths, of the images that the run used."""
+    folder = tiny_run / "shards" / "phantoms"
+    left_out = {row["image"] for row in Table(tiny_run / "shards" / "left_out.csv")}
+
+    @cache
+    def rows(table, split=None):
+        paths = ("image", "mask")
+        found = [row.cells for row in Table(folder / f"{table}.csv") if split in (None, row["split"])]
+        found = [row | {name: str(folder / row[name]) for name in paths if name in row} for row in found]
+        return [row for row in found if row["image"] not in left_out]
+
+    return rows
+
+
+def save(folder, rows, without=()):
+    header = [name for name in rows[0] if name not in without]
+    write_csv(folder / "table.csv", header, ([row[name] for name in header] for row in rows))
+    return folder / "table.csv"
+
+
+@pytest.fixture
+def scored(tiny_model, tmp_path):
+    def run(rows, without=(), **options):
+        return evaluate_table(tiny_model, save(tmp_path, rows, without), tmp_path / "out", Options(**options))
+
+    return run
+
+
+def command(*arguments):
+    return CliRunner().invoke(build_app(["evaluate"]), ["evaluate", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.mark.parametrize("table", ["shards", "shards/phantoms/pairs.csv"])
+def test_a_saved_model_reproduces_its_runs_scores(tiny_run, tiny_model, tmp_path, table):
+    metrics = evaluate_table(tiny_model, tiny_run / table, tmp_path)
+    assert metrics == json.loads((tmp_path / files.METRICS).read_text())
+    assert metrics["test"] == json.loads((tiny_run / files.METRICS).read_text())["test"]
+    assert metrics["test"]["mean_auc"] > 0.5
+    assert "labeller" in metrics["truth"]
+
+
+def test_the_pages_to_pass_around_hold_nothing_of_a_patient_and_fetch_nothing(tiny_run, phantoms):
+    page = (tiny_run / files.REPORT).read_text()
+    assert "Synthetic." in page and "ROC curve of" in page and "Calibration of" in page
+    assert not re.search(r"<img|<script|<link|https?:|url\(", page)
+    for text in (page, (tiny_run / files.METRICS).read_text()):
+        assert not re.search(rf"phantom\d|\.png|INDICATION|{re.escape(str(tiny_run))}", text)
+    gallery = (tiny_run / files.GALLERY).read_text()
+    assert "Patient data" in gallery and "data:image/jpeg" in gallery
+
+
+def test_labels_under_public_names_are_scored_on_the_test_rows_as_predict_reads_them(scored, phantoms, reader):
+    test = phantoms("labels", "test")[:24]
+    rows = [
+        {
+            "image": row["image"],
+            "split": row["split"],
+            "Effusion": row["pleural_effusion"],
+            "Lung Lesion": row["nodule"],
+        }
+        | {"Gout": row["nodule"]}
+        for row in test + phantoms("labels", "train")[:5]
+    ]
+    metrics = scored(rows)
+    found = metrics["test"]["findings"]
+    assert (metrics["test"]["images"], list(found)) == (24, ["pleural_effusion", "lung_lesion"])
+    truth = [int(row["pleural_effusion"]) for row in test]
+    readings = [reading.findings["pleural_effusion"] for reading in reader.read([row["image"] for row in test])]
+    probabilities = [reading.probability for reading in readings]
+    effusion = found["pleural_effusion"]
+    assert effusion["auc"] == pytest.approx(roc_auc_score(truth, probabilities), abs=0.01)
+    assert (effusion["cases"], effusion["expected_cases"]) == (sum(truth), pytest.approx(sum(probabilities), abs=0.06))
+    assert (effusion["truth"], effusion["threshold_from"]) == ("your labels", "model")
+    assert any("gout" in note for note in metrics["notes"])
+
+
+def test_val_rows_choose_the_threshold_and_test_labels_never_do(scored, phantoms, reader):
+    columns = ("image", "patient_id", "split", "pleural_effusion")
+    val, test = ([{name: row[name] for name in columns} for row in phantoms("labels", s)] for s in ("val", "test"))
+    flipped = [row | {"pleural_effusion": 1 - int(row["pleural_effusion"])} for row in test[:12]]
+    first, second = (scored(val + rows)["test"]["findings"]["pleural_effusion"] for rows in (test[:12], flipped))
+    assert (first["threshold"], first["threshold_from"]) == (second["threshold"], "val rows")
+    kept = scored(val + test[:12], model_thresholds=True)["test"]["findings"]["pleural_effusion"]
+    assert kept["threshold"] == round(reader.rule.thresholds["pleural_effusion"], 4)
+
+
+def test_without_a_split_column_the_runs_own_training_patients_are_not_scored(scored, phantoms):
+    metrics = scored(phantoms("labels", "train")[:9] + phantoms("labels", "test")[:4], without=["split"])
+    assert metrics["test"]["images"] == 4
+    assert metrics["notes"][0].startswith("9 images are of the model's own")
+
+
+def test_a_copy_of_the_models_archive_is_split_as_it_was_for_training(phantoms, reader, tmp_path):
+    rows = phantoms("labels")[:40]
+    labelled = read_labelled(save(tmp_path, rows, without=["split"]), reader.lexicon)
+    assert with_models_splits(labelled, reader.manifest) is labelled
+    own = msgspec.structs.replace(reader.manifest, training={"data": {"patient_set": labelled.patient_set}})
+    expected = draw_splits((row["patient_id"] for row in rows), DataSettings(**own.settings["data"]))
+    assert {case.patient_id: case.split for case in with_models_splits(labelled, own).cases} == expected
+
+
+def test_boxes_are_in_pixels_of_the_image_as_given(scored, phantoms, reader, tmp_path):
+    image = tmp_path / "wide.png"
+    Image.open(phantoms("labels", "test")[0]["image"]).resize((600, 500)).save(image)
+    findings = reader.read([image])[0].findings
+
+    def box(finding, x, y):
+        return {"image": image, "finding": finding, "x": x - 4, "y": y - 4, "width": 9, "height": 9}
+
+    x, y = findings["nodule"].peak
+    rows = [box("Cardiomegaly", *findings["cardiomegaly"].peak), box("Nodule", (x + 300) % 600, y)]
+    grounding = scored(rows)["test"]["grounding"]["findings"]
+    assert {name: entry["pointing_game"] for name, entry in grounding.items()} == {"cardiomegaly": 1, "nodule": 0}
+    with pytest.raises(FirstreadError, match="outside its 600 x 500 pixels"):
+        scored([box("Nodule", 900, 100)])
+
+
+def test_empty_masks_are_counted_and_leave_dice_as_it_was(scored, phantoms, tmp_path):
+    Image.new("L", (64, 64)).save(tmp_path / "empty.png")
+    masks = [row for row in phantoms("masks", "test") if row["finding"] == "cardiomegaly"][:6]
+    healthy = [row for row in phantoms("labels", "test") if row["cardiomegaly"] == "0"][:8]
+    empty = [masks[0] | {"image": row["image"], "mask": tmp_path / "empty.png"} for row in healthy]
+    alone = scored(masks)["test"]
+    mixed = scored(masks + empty, without=["finding"], finding="Cardiomegaly")["test"]
+    assert mixed["dice"] == alone["dice"] > 0
+    assert (mixed["grounding"]["regions"], mixed["grounding"]["empty_regions"]) == (6, 8)
+    assert alone["mean_auc"] is None and mixed["mean_auc"] is not None
+    assert list(scored(masks, without=["finding"])["test"]["grounding"]["findings"]) == ["any_finding"]
+
+
+def test_a_described_finding_is_scored_as_unseen(tiny_model, phantoms, tmp_path):
+    (tmp_path / "new.yaml").write_text(to_yaml({"boot_heart": shipped_descriptions()["cardiomegaly"]}))
+    rows = [{"image": row["image"], "Boot heart": row["cardiomegaly"]} for row in phantoms("labels", "test")[:16]]
+    with pytest.raises(FirstreadError, match=r"knows none .* boot_heart"):
+        command(tiny_model, save(tmp_path, rows), "--out", tmp_path)
+    command(tiny_model, tmp_path / "table.csv", "--out", tmp_path, "--describe", tmp_path / "new.yaml")
+    entry = json.loads((tmp_path / files.METRICS).read_text())["test"]["findings"]["boot_heart"]
+    assert entry["auc"] is not None
+    assert (entry["seen"], entry["calibrated"], entry["f1"]) == (False, False, None)
+
+
+def test_groups_are_scored_and_their_names_stay_text(scored, phantoms, tmp_path):
+    sites = ["<b>North</b>", "South"]
+    rows = [row | {"Site": sites[int(row["patient_id"][-1]) % 2]} for row in phantoms("labels", "test")[:45]]
+    groups = scored(rows, by=["Site"])["test"]["subgroups"]["site"]["groups"]
+    assert {name: group["images"] for name, group in groups.items()} == {
+        site: sum(row["Site"] == site for row in rows) for site in sites
+    }
+    assert "&lt;b&gt;North" in (tmp_path / "out" / files.REPORT).read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"by": ["Patient ID"]}, "patients' details"),
+        ({"by": ["splt"]}, "Did you mean 'split'"),
+        ({"split": "val"}, "no val images. Use --split test or all"),
+        ({"finding": "nodule"}, "here there are none"),
+    ],
+)
+def test_a_wrong_call_names_its_cause(scored, phantoms, tmp_path, options, message):
+    with pytest.raises(FirstreadError, match=message):
+        scored(phantoms("labels", "test")[:2], **options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_refused_images_are_listed_and_the_rest_scored(tiny_model, phantoms, tmp_path):
+    good = phantoms("labels", "test")[0]
+    (tmp_path / "text.png").write_text("not an image")
+    shutil.copy(good["image"], tmp_path / "copy.png")
+    Image.fromarray(np.random.default_rng(0).integers(256, size=(99, 99), dtype=np.uint8)).save(tmp_path / "noise.png")
+    rows = [good, *(good | {"image": f"{name}.png"} for name in ("text", "missing", "noise", "copy"))]
+    out = tmp_path / "out"
+    assert command(tiny_model, save(tmp_path, rows), "--out", out).exit_code == 1
+    assert [(row["row"], row["reason"]) for row in Table(out / files.LEFT_OUT)] == [
+        ("3", "refused image"),
+        ("4", "missing image"),
+        ("5", "not a frontal chest film by pixels"),
+        ("6", "identical image"),
+    ]
+    assert json.loads((out / files.METRICS).read_text())["test"]["images"] == 1
+    assert ".png" not in (out / files.REPORT).read_text() + (out / files.METRICS).read_text()
+
+    assert command(tiny_model, save(tmp_path, rows[:1]), "--out", out).exit_code == 0
+    assert not (out / files.LEFT_OUT).exists()
+    with pytest.raises(FirstreadError, match="None of the test images can be scored: 1 refused image"):
+        command(tiny_model, save(tmp_path, rows[1:2]), "--out", out)
+
+
+def test_a_runs_own_scores_and_other_peoples_files_are_not_overwritten(tiny_run, tiny_model, tmp_path):
+    (tmp_path / files.REPORT).write_text("mine")
+    for out in (tiny_run, tiny_model, tmp_path):
+        with pytest.raises(FirstreadError, match="Choose another --out"):
+            command(tiny_model, tiny_run / "shards", "--out", out)
+    assert (tmp_path / files.REPORT).read_text() == "mine"
