@@ -10,10 +10,10 @@ import pytest
 from PIL import Image, ImageOps
 from pydicom import uid
 from pydicom.encaps import encapsulate
+from tests.images.files import dicom, dicom_file, phantom, picture_file
 
 from firstread.core.errors import OversizedImage, RefusedImage
 from firstread.images import MAX_BYTES, View, decode, load_film
-from tests.images.files import dicom, dicom_file, phantom, picture_file
 
 GREY = phantom(0)[:, 16:208].copy()
 TWELVE = np.rint(GREY * (4095 / 255)).astype(np.uint16)

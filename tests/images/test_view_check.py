@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from tests.benchmarks.bench_view_check import archives, held_out, photographs_and_noise, refused
+from tests.images.files import phantom
 
 from firstread.core.errors import FirstreadError
 from firstread.images.film import squash
 from firstread.images.view_check import FILE, LATERAL, ViewCheck
-from tests.benchmarks.bench_view_check import archives, held_out, photographs_and_noise, refused
-from tests.images.files import phantom
 
 
 @pytest.fixture(scope="module")

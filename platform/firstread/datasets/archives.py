@@ -74,7 +74,7 @@ def _openi(folder: str, images: str | None) -> Iterator[Row]:
         if (identifier := root.find("uId")) is None:
             raise FirstreadError(f"{source} is not an Open-i report: it has no uId.")
         study = identifier.get("id", name)
-        sections = [f"{part.get('Label')}: {part.text.strip()}" for part in root.iter("AbstractText") if part.text]
+        sections = [f"{part.get('Label')}: {part.text or ''}".strip() for part in root.iter("AbstractText")]
         for image in [image.get("id", "") for image in root.iter("parentImage")] or [""]:
             number += 1
             # Some copies of the collection drop the series number from the few names that have one.

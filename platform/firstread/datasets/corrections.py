@@ -1,4 +1,4 @@
-"""A user's corrected labels, which override the labeller's."""
+"""Labels that override the labeller's: RadGraph's annotations, and a user's corrections."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -13,8 +13,10 @@ from firstread.datasets.files import locate
 from firstread.datasets.label_cells import ABSENT, PRESENT, UNCERTAIN, finding_name, label_value
 from firstread.lexicon import MODIFIER_KINDS
 from firstread.reports import LabelledReport, Labeller
-from firstread.reports.labeller import roll_up
+from firstread.reports.radgraph import read_radgraph
 from firstread.reports.records import STRENGTH
+from firstread.reports.summary import roll_up
+from firstread.settings.data import DataSettings
 
 _STATUS_FOR = {PRESENT: Status.PRESENT, ABSENT: Status.ABSENT, UNCERTAIN: Status.UNCERTAIN}
 
@@ -23,6 +25,28 @@ class _Correction(NamedTuple):
     finding: str
     status: Status
     modifiers: dict[str, str]
+
+
+class RadGraphLabels:
+    key = "study_id"
+
+    def __init__(self, location: str, labeller: Labeller) -> None:
+        self.location = location
+        self._labels = {
+            str(report.key["study_id"]): ours.to_json() for report, ours in read_radgraph(location, labeller)
+        }
+
+    def _stored(self, study: str) -> str | None:
+        """MIMIC's files put an s before the study_id of its tables."""
+        return self._labels.get(study) or self._labels.get(f"s{study}")
+
+    def coverage(self, studies: set[str]) -> str:
+        if not (covered := sum(1 for study in studies if self._stored(study))):
+            raise FirstreadError(f"No report in {self.location} has the study_id of a study in the archive.")
+        return f"RadGraph's labels cover {covered:,} of {len(studies):,} studies; the labeller reads the rest."
+
+    def apply(self, key: str, report: LabelledReport) -> LabelledReport:
+        return LabelledReport.from_json(stored) if (stored := self._stored(key)) else report
 
 
 class Corrections:
@@ -35,8 +59,7 @@ class Corrections:
         self.location, self._labeller = location, labeller
         self.key = "study_id" if "study_id" in table.columns else "image"
         """The column of the pairs that rows are matched on."""
-        self.rows: dict[str, int] = {}
-        """The first row of each study or image."""
+        self._first_rows: dict[str, int] = {}
         self._corrections: dict[str, list[_Correction]] = defaultdict(list)
         named = {column: finding_name(column, labeller) for column in table.columns}
         wide = {column: name for column, name in named.items() if name in labeller.lexicon.findings}
@@ -44,7 +67,7 @@ class Corrections:
             raise FirstreadError(f"{location} needs finding and status columns, or a column for each finding.")
         for row in table:
             key = row["study_id"] if self.key == "study_id" else locate(storage.parent(location), row["image"])
-            self.rows.setdefault(key, row.number)
+            self._first_rows.setdefault(key, row.number)
             for column, name in wide.items():
                 if (value := label_value(row, column)) is not None:
                     self._corrections[key].append(_Correction(name, _STATUS_FOR[value], {}))
@@ -63,6 +86,15 @@ class Corrections:
             if value not in (known := self._labeller.lexicon.modifiers[kind]):
                 raise row.error(f"its {kind} is not in the lexicon.{suggestion(value, known)}")
         return modifiers
+
+    def coverage(self, keys: set[str]) -> str:
+        """How many of the archive's studies or images are corrected, and which rows match none."""
+        stray = [str(number) for key, number in self._first_rows.items() if key not in keys]
+        if len(stray) == len(self._first_rows):
+            raise FirstreadError(f"No row of {self.location} has the {self.key} of a usable row of the archive.")
+        applied = f"Corrections apply to {len(self._first_rows) - len(stray):,} of {len(keys):,} {self.key} values."
+        shown = ", ".join(stray[:10]) + (", ..." if stray[10:] else "")
+        return f"{applied} {len(stray):,} match nothing usable: see their rows {shown}." if stray else applied
 
     def apply(self, key: str, report: LabelledReport) -> LabelledReport:
         """Mentions that a correction contradicts go. One that it only confirms keeps its side and size."""
@@ -84,3 +116,10 @@ class Corrections:
             mentions += [self._labeller.mention(finding, said.status, said.modifiers, (0, 0)) for said in stated]
         normal = report.normal and all(m.status is Status.ABSENT for m in mentions if m not in report.findings)
         return msgspec.structs.replace(report, status="ok", labels=roll_up(mentions), findings=mentions, normal=normal)
+
+
+def label_overrides(settings: DataSettings, labeller: Labeller) -> list[RadGraphLabels | Corrections]:
+    """In the order to apply them, so that corrections have the last word."""
+    imported = [RadGraphLabels(settings.radgraph, labeller)] if settings.radgraph else []
+    corrected = [Corrections(settings.corrections, labeller, settings.encoding)] if settings.corrections else []
+    return [*imported, *corrected]

@@ -26,6 +26,7 @@ class Pairs:
     left_out: list[LeftOut]
     states_splits: bool
     patient_set: str
+    image_bytes: int
     fingerprint: str
     """Changes with any cell, and with any image's size or time of change."""
 
@@ -60,7 +61,8 @@ def read_pairs(dataset: str, settings: DataSettings) -> Pairs:
             left_out.append(LeftOut(number, Reason.DUPLICATE_ROW, f"The image of row {numbers[first]}.", image))
             usable[place] = False
     table = table.set_column(table.column_names.index("split"), "split", [[splits.get(name, "") for name in patients]])
-    return Pairs(table.filter(usable), left_out, states_splits, patient_set(patients), digest.hexdigest())
+    image_bytes = sum(size for size, _ in found.values())
+    return Pairs(table.filter(usable), left_out, states_splits, patient_set(patients), image_bytes, digest.hexdigest())
 
 
 def _pair(row: Row, dataset: str, settings: DataSettings) -> dict[str, str | int]:

@@ -1,5 +1,6 @@
 """The first stage: an archive becomes shards."""
 
+import hashlib
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -18,7 +19,7 @@ from firstread.core.progress import progress_bar, say
 from firstread.core.storage import Location
 from firstread.core.tables import write_csv
 from firstread.datasets import phantom_drawing, phantoms, shards
-from firstread.datasets.corrections import Corrections
+from firstread.datasets.corrections import label_overrides
 from firstread.datasets.files import REASON_FOR_VIEW, LeftOut
 from firstread.datasets.pairs import Pairs, read_pairs
 from firstread.datasets.shards import Shards, Summary
@@ -105,7 +106,7 @@ def write_left_out(location: Location, left_out: list[LeftOut]) -> None:
 def _fingerprint(pairs: Pairs | None, settings: DataSettings) -> str:
     drawing = [Path(str(module.__file__)).read_bytes() for module in (phantoms, phantom_drawing)]
     lender = _lender(settings)
-    others = [settings.corrections, lender and storage.join(lender, view_check.FILE)]
+    others = [settings.radgraph, settings.corrections, lender and storage.join(lender, view_check.FILE)]
     return storage.fingerprint(
         shards.FORMAT,
         pairs.fingerprint if pairs else drawing,
@@ -113,7 +114,7 @@ def _fingerprint(pairs: Pairs | None, settings: DataSettings) -> str:
         Lexicon.load(settings.lexicon).to_dict(),
         rules_fingerprint(),
         [path.read_bytes() for path in sorted(Path(view_check.__file__).parent.glob("*.py"))],
-        [storage.read_bytes(location) for location in others if location],
+        [hashlib.sha256(storage.read_bytes(location)).digest() for location in others if location],
     )
 
 
@@ -145,9 +146,8 @@ class _Preparation:
     def __init__(self, pairs: Pairs, name: str, settings: DataSettings, folder: str, *, keep_pixels: bool) -> None:
         self.folder, self.labeller = folder, Labeller(Lexicon.load(settings.lexicon))
         self.borrowed = ViewCheck.load(lender) if (lender := _lender(settings)) else None
-        self.corrections = (
-            Corrections(settings.corrections, self.labeller, settings.encoding) if settings.corrections else None
-        )
+        self.overrides = label_overrides(settings, self.labeller)
+        self.notes = [override.coverage(set(pairs.table[override.key].to_pylist())) for override in self.overrides]
         self.pairs = _without_spare_views(pairs, 0 if self.borrowed else _VIEW_CHECK_FILMS)
         parts_folder = storage.join(folder, shards.PARTS) if keep_pixels else None
         self.decoder = Decoder(self.labeller, settings.image_size, parts_folder)
@@ -160,12 +160,12 @@ class _Preparation:
         self._decode(executor)
         check = self.borrowed or self._fit_view_check()
         storage.remove(storage.join(self.folder, shards.MANIFEST))
-        selection = Selection(self.pairs, check, self.corrections)
+        selection = Selection(self.pairs, check, self.overrides)
         seconds = self._write_indexes(selection)
         write_left_out(storage.join(self.folder, shards.LEFT_OUT), selection.left_out)
         storage.write_json(storage.join(self.folder, shards.LEXICON), self.labeller.lexicon.to_dict())
         check.save(self.folder)
-        return Survey(selection.summary(), sorted(selection.left_out), seconds)
+        return Survey(selection.summary(self.notes), sorted(selection.left_out), seconds)
 
     def _decode(self, executor: Executor) -> None:
         finished = set(storage.list_files(storage.join(self.folder, _UNFINISHED)))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from firstread.core.records import Status
-from firstread.datasets.corrections import Corrections
+from firstread.datasets.corrections import Corrections, RadGraphLabels
 from firstread.datasets.files import LeftOut, Reason
 from firstread.datasets.pairs import Pairs
 from firstread.datasets.shards import Summary
@@ -15,6 +15,11 @@ from firstread.datasets.splits import SPLITS, leak
 from firstread.images.film import Pixels
 from firstread.images.view_check import LATERAL, THUMBNAIL_SIZE, ViewCheck
 from firstread.reports import LabelledReport
+
+_UNFILTERED = (
+    "Laterals were not filtered by a frontal-or-lateral check, since the archive tags too few to learn one from. "
+    "Untagged ones may be trained on and read. Borrow another model's check with --view-check MODEL."
+)
 
 
 def thumbnails(stored: Iterable[bytes]) -> Pixels:
@@ -24,9 +29,9 @@ def thumbnails(stored: Iterable[bytes]) -> Pixels:
 class Selection:
     """Takes the parts in the archive's order, so that the first of two identical images is the one kept."""
 
-    def __init__(self, pairs: Pairs, view_check: ViewCheck, corrections: Corrections | None) -> None:
+    def __init__(self, pairs: Pairs, view_check: ViewCheck, overrides: list[RadGraphLabels | Corrections]) -> None:
         self.left_out = list(pairs.left_out)
-        self._pairs, self._view_check, self._corrections = pairs, view_check, corrections
+        self._pairs, self._view_check, self._overrides = pairs, view_check, overrides
         self._first_with: dict[bytes, tuple[int, str]] = {}
         self._used: dict[bytes, int] = {}
         self._images: Counter[str] = Counter()
@@ -44,8 +49,8 @@ class Selection:
                 continue
             self._check_leak(row, note["digest"])
             report = LabelledReport.from_json(note["labels"])
-            if self._corrections:
-                report = self._corrections.apply(row[self._corrections.key], report)
+            for override in self._overrides:
+                report = override.apply(row[override.key], report)
             if refusal := next(refusals):
                 self._leave_out(row, Reason.LATERAL_PIXELS if refusal == LATERAL else Reason.UNFAMILIAR, "")
             elif report.status != "ok":
@@ -76,7 +81,8 @@ class Selection:
             if status is Status.PRESENT:
                 self._cases[finding][row["split"]] += 1
 
-    def summary(self) -> Summary:
+    def summary(self, notes: list[str]) -> Summary:
+        unfiltered = self._view_check.head is None and not self._synthetic
         commonest = sorted(self._cases.items(), key=lambda item: (-item[1].total(), item[0]))
         return Summary(
             rows=self._images.total() + len(self.left_out),
@@ -86,20 +92,5 @@ class Selection:
             cases={finding: {split: counts[split] for split in SPLITS} for finding, counts in commonest},
             synthetic=self._synthetic,
             patient_set=self._pairs.patient_set,
-            notes=self._notes(),
+            notes=[*notes, _UNFILTERED] if unfiltered else notes,
         )
-
-    def _notes(self) -> list[str]:
-        notes = []
-        if self._view_check.head is None and not self._synthetic:
-            notes.append(
-                "Laterals were not filtered by pixels, since the archive tags too few to learn from. Untagged ones may "
-                "be trained on, and the model may read one. Borrow another model's check with --view-check MODEL."
-            )
-        if corrections := self._corrections:
-            unmatched = corrections.rows.keys() - set(self._pairs.table[corrections.key].to_pylist())
-            notes.append(f"Corrections apply to {len(corrections.rows) - len(unmatched):,} studies or images.")
-            if rows := sorted(corrections.rows[key] for key in unmatched):
-                shown = ", ".join(map(str, rows[:10])) + (", ..." if rows[10:] else "")
-                notes.append(f"{len(rows):,} more match no usable image: see rows {shown} of the corrections.")
-        return notes

@@ -25,6 +25,8 @@ class DataSettings:
     encoding: str = "utf-8"
     images: str | None = None
     """The folder of the images, where it is not the table's."""
+    radgraph: str | None = None
+    """RadGraph's JSON, whose annotations take the labeller's place for the studies that it holds."""
     corrections: str | None = None
     """A table of corrected labels, which override the labeller's."""
     view_check: str | None = None

@@ -1,0 +1,48 @@
+"""How long training will take, from timing the preset's own network on this machine. Nothing is downloaded."""
+
+import time
+from collections.abc import Callable
+
+import torch
+
+from firstread.datasets.shards import Summary
+from firstread.models.backbones import Backbone, BackboneSpec
+from firstread.models.finder import Finder
+from firstread.models.precision import autocast, current_device
+from firstread.settings import Settings
+from firstread.training.films import bytes_per_view
+
+_TEXT_WIDTH = 768
+
+
+def training_seconds(settings: Settings, summary: Summary, findings: int) -> float:
+    """Pretraining, the fine-label head and scoring, on one worker. Start-up and the pyramid networks are left out."""
+    device, schedule = current_device(), settings.pretrain
+    count = 32 if device.type == "cuda" else 4
+    backbone = Backbone(settings.model, BackboneSpec(settings.model.backbone, (0.5,) * 3, (0.5,) * 3))
+    texts = torch.randn(findings + 1, settings.model.slots, _TEXT_WIDTH)
+    finder = Finder(settings.model, backbone, [""] * findings, texts).to(device)
+    images = torch.rand(count, 1, backbone.image_size, backbone.image_size, device=device)
+    sampled = schedule.sampled_findings if settings.model.design != "paper" else None
+    asked = finder.texts[: min(sampled or findings, findings) + 1]
+
+    def per_image(work: Callable[[], object]) -> float:
+        for _ in range(2):  # the first call warms up
+            started = time.perf_counter()
+            with autocast(device, schedule.precision):
+                work()
+            if device.type == "cuda":
+                torch.cuda.synchronize()
+        return (time.perf_counter() - started) / count
+
+    with autocast(device, schedule.precision):
+        trunk = backbone.trunk(images)
+    frozen = per_image(lambda: backbone.trunk(images))
+    step = per_image(lambda: finder(backbone.top(trunk), asked, maps=True).logits.sum().backward())
+    with torch.no_grad():
+        answer = per_image(lambda: finder.eval().find(backbone.top(trunk)))
+    train, val, test = summary.images.values()
+    views = min(schedule.cached_views, int(schedule.cache_gb * 1e9 / bytes_per_view(backbone) - val) // train)
+    frozen_passes = views * train + val if views >= 1 else (schedule.epochs + 1) * (train + val)
+    answers = schedule.epochs * val + train + 2 * val + test
+    return frozen * (frozen_passes + val + test) + step * schedule.epochs * train + answer * answers
