@@ -43,7 +43,7 @@ def _command(until: Any, summary: str) -> Callable[..., None]:
         with RayExecutor(resolved.cluster, out=out, reads=[dataset] if dataset else []) as executor:
             if dataset and not preset and executor.has_gpu():
                 resolved = resolve_settings(preset, overrides, settings, default="gpu")
-            metrics = run_stages(dataset, out, resolved, executor, until)
+            metrics = executor.outlasting_outages(lambda: run_stages(dataset, out, resolved, executor, until))
         if metrics:
             from firstread.evaluation.summary import summary_lines
 

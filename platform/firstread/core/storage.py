@@ -138,10 +138,15 @@ def new_file(location: Location) -> Iterator[Path]:
 
 def _upload(source: Path, location: str) -> None:
     import boto3
+    from boto3.exceptions import Boto3Error
+    from botocore.exceptions import BotoCoreError, ClientError
 
     # boto3 abandons a failed upload, where closing a pyarrow stream would publish the part that was sent.
     bucket, _, key = location.removeprefix(_S3).partition("/")
-    boto3.client("s3").upload_file(str(source), bucket, key)
+    try:
+        boto3.client("s3").upload_file(str(source), bucket, key)
+    except (Boto3Error, BotoCoreError, ClientError) as error:
+        raise OSError(f"Could not write {location}: {error}") from error
 
 
 def write_bytes(location: Location, content: bytes) -> None:

@@ -1,0 +1,35 @@
+import json
+import shutil
+
+from typer.testing import CliRunner
+
+from firstread import Reader
+from firstread.cli.main import build_app
+from firstread.lexicon.descriptions import shipped_descriptions, to_yaml
+
+
+def predict(*arguments):
+    return CliRunner().invoke(build_app(["predict"]), ["predict", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_a_folder_gives_one_line_an_image_and_status_1_when_one_is_refused(tiny_run, tiny_model, tmp_path):
+    film = next((tiny_run / "shards" / "phantoms" / "images").iterdir())
+    shutil.copy(film, tmp_path / "b_no_extension")
+    (tmp_path / "a.png").write_bytes(film.read_bytes()[:300])
+    for other in ("labels.csv", ".DS_Store"):
+        (tmp_path / other).write_text("not an image")
+    result = predict(tiny_model, tmp_path)
+    broken, read = map(json.loads, result.stdout.splitlines())
+    assert (result.exit_code, broken["status"]) == (1, "refused")
+    assert read == json.loads(Reader.load(tiny_model).read(tmp_path / "b_no_extension")[0].to_json())
+
+
+def test_described_findings_overlays_and_text(tiny_run, tiny_model, tmp_path):
+    film = next((tiny_run / "shards" / "phantoms" / "images").iterdir())
+    (tmp_path / "new.yaml").write_text(to_yaml({"lump": shipped_descriptions()["mass"]}))
+    flags = ["--describe", tmp_path / "new.yaml", "--overlay", tmp_path / "maps", "--out", tmp_path / "out.jsonl"]
+    assert predict(tiny_model, film, *flags).exit_code == 0
+    record = json.loads((tmp_path / "out.jsonl").read_text())
+    assert set(record["findings"]["lump"]) == {"probability", "call", "calibrated", "seen", "peak", "aspects"}
+    assert list((tmp_path / "maps").glob("*.png"))
+    assert record["report"] in predict(tiny_model, film, "--text").stdout

@@ -1,0 +1,48 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import firstread
+
+PACKAGE = Path(firstread.__file__).parent
+ROOMS = [
+    *("core", "settings", "lexicon", "reports", "images", "datasets", "metrics", "models", "training", "drafting"),
+    *("inference", "evaluation", "pipeline", "cluster", "service", "cli"),
+]
+
+
+def imports_of(room):
+    for path in (PACKAGE / room).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                yield from ((path.name, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield path.name, node.module
+
+
+def test_every_room_has_its_place():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(ROOMS)
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_a_room_imports_only_the_rooms_above_it(room):
+    banned = [f"firstread.{below}" for below in ROOMS[ROOMS.index(room) + 1 :]]
+    banned += [] if room in ("cluster", "service") else ["ray"]
+    banned += ["torch"] if ROOMS.index(room) < ROOMS.index("models") else []
+    assert [each for each in imports_of(room) if any(f"{each[1]}.".startswith(f"{name}.") for name in banned)] == []
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("from firstread.cli.main import *; build_app(list(COMMANDS)); firstread.label('Clear.')", {"torch", "ray"}),
+        ("import firstread.training.pretraining", {"ray", "faiss", "pydicom", "boto3", "pydantic"}),
+    ],
+)
+def test_light_paths_load_no_heavy_library(code, unwanted):
+    program = f"import sys, firstread; {code}; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    assert unwanted & set(loaded.split()) == set()
