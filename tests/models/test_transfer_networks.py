@@ -52,17 +52,18 @@ def test_the_classifiers_logits_are_a_linear_layer_on_the_average():
 
 
 def test_segmentation_loss_by_hand():
-    # Two images of two pixels. Sums run over the batch: overlap 0.8 + 0.5, predicted 1.6, true 2.
-    probabilities = torch.tensor([0.8, 0.2, 0.5, 0.1]).view(2, 1, 1, 2)
-    losses = segmentation_loss(probabilities.logit(), torch.tensor([1, 0, 1, 0]).view(2, 1, 1, 2))
+    # Two images of two pixels, and a third whose mask is unknown. Over the batch: overlap 1.3, predicted 1.6, true 2.
+    probabilities = torch.tensor([0.8, 0.2, 0.5, 0.1, 0.9, 0.9]).view(3, 1, 1, 2)
+    masks, known = torch.tensor([1, 0, 1, 0, 0, 0]).view(3, 1, 1, 2), torch.tensor([[True], [True], [False]])
+    losses = segmentation_loss(probabilities.logit(), masks, known)
     entropy, dice = -math.log(0.8 * 0.8 * 0.5 * 0.9) / 4, 1 - (2 * 1.3 + 1) / (1.6 + 2 + 1)
     assert [loss.item() for loss in losses.values()] == pytest.approx([entropy + dice, entropy, dice])
 
 
 def test_segmentation_loss_of_empty_masks_is_finite_and_punishes_a_false_alarm():
-    empty = torch.zeros(1, 1, 2, 2)
-    assert segmentation_loss(empty - 30, empty)["loss"].item() == pytest.approx(0, abs=1e-6)
-    assert segmentation_loss(empty, empty)["loss"].item() == pytest.approx(math.log(2) + 1 - 1 / 3)
+    empty, known = torch.zeros(1, 1, 2, 2), torch.tensor([[True]])
+    assert segmentation_loss(empty - 30, empty, known)["loss"].item() == pytest.approx(0, abs=1e-6)
+    assert segmentation_loss(empty, empty, known)["loss"].item() == pytest.approx(math.log(2) + 1 - 1 / 3)
 
 
 def test_classification_loss_by_hand_skips_unknown_labels():

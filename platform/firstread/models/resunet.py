@@ -82,13 +82,15 @@ class ResUNet(nn.Module):
         return self.classify(self.dropout(maps))
 
 
-def segmentation_loss(logits: Tensor, masks: Tensor) -> dict[str, Tensor]:
+def segmentation_loss(logits: Tensor, masks: Tensor, known: Tensor) -> dict[str, Tensor]:
     """Mean binary cross-entropy, plus 1 - (2 sum(pt) + 1) / (sum(p) + sum(t) + 1) with sums over the whole batch.
 
-    Each class has its own Dice term, so that a large finding does not drown a small one.
+    Only the masks marked in `known` (B, classes) count. Each class has its own Dice term, so that a large finding
+    does not drown a small one.
     """
-    logits, masks = logits.float(), masks.float()
-    entropy = functional.binary_cross_entropy_with_logits(logits, masks)
-    predicted, others = logits.sigmoid(), (0, 2, 3)
+    logits, weights = logits.float(), known.float()[:, :, None, None]
+    masks, predicted, others = masks * weights, logits.sigmoid() * weights, (0, 2, 3)
+    by_mask = functional.binary_cross_entropy_with_logits(logits, masks, weights, reduction="none").mean((2, 3))
+    entropy = by_mask.sum() / known.sum().clamp(min=1)
     dice = 1 - ((2 * (predicted * masks).sum(others) + 1) / ((predicted + masks).sum(others) + 1)).mean()
     return {"loss": entropy + dice, "cross_entropy": entropy, "dice_loss": dice}

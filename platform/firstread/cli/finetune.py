@@ -1,0 +1,84 @@
+"""`firstread finetune classify|segment`: transfer a model's backbone to a labelled set."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from firstread.cli import run_options as shared
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+
+finetune = Typer(help="Transfer a model to a labelled set, as a classifier or a segmenter.", no_args_is_help=True)
+
+
+class Start(StrEnum):
+    MODEL = "model"
+    IMAGENET = "imagenet"
+    SCRATCH = "scratch"
+
+
+def _command(kind: Any) -> Callable[..., None]:
+    def command(
+        model: Annotated[str, Argument(help="A model folder from `firstread run`.")],
+        table: Annotated[str, Argument(help="Labels to classify by; masks or boxes to segment by.")],
+        out: Annotated[str, Option(metavar="DIR", help="For model/, metrics.json and report.html.")],
+        fraction: Annotated[float | None, Option(help="The share of the training patients to use, as 0.1.")] = None,
+        start: Annotated[Start | None, Option(help="The backbone's first weights. By default the model's.")] = None,
+        finding: Annotated[
+            list[str] | None, Option(metavar="NAME", help="Learn only this one. Names masks that have no name.")
+        ] = None,
+        seed: Annotated[int | None, Option(help="Draws the fraction, the new weights and the batches.")] = None,
+        preset: shared.Preset = None,
+        changes: shared.Changes = None,
+        settings: Annotated[str | None, Option(metavar="FILE", help="Settings as YAML.")] = None,
+        address: shared.Address = None,
+        one_study_per_patient: shared.OneStudyPerPatient = False,
+        column: shared.Column = None,
+        encoding: shared.Encoding = None,
+        images: shared.Images = None,
+    ) -> None:
+        from firstread.cluster.executor import RayExecutor
+        from firstread.core.tables import parse_columns
+        from firstread.inference.folder import read_manifest
+        from firstread.settings.finetune import resolve_finetune
+        from firstread.settings.overrides import flatten, read_file
+
+        flags = {
+            "cluster.address": address,
+            "finetune.fraction": fraction,
+            "finetune.start": start and start.value,
+            "finetune.findings": finding or None,
+            "finetune.seed": seed,
+            "finetune.one_study_per_patient": one_study_per_patient or None,
+            "finetune.columns": parse_columns(column) or None,
+            "finetune.encoding": encoding,
+            "finetune.images": images,
+        }
+        given = {key: value for key, value in flags.items() if value is not None}
+        overrides = (read_file(settings) if settings else {}) | flatten(changes or []) | given
+        named = overrides.pop("preset", None)
+        # Mistakes in the call are found before torch is imported.
+        on_phantoms = read_manifest(model).synthetic
+        chosen = preset or named or ("demo" if on_phantoms else None)
+        job = resolve_finetune(kind, chosen or "cpu", overrides)
+        if not storage.exists(table):
+            raise FirstreadError(f"There is no table at {table}.")
+
+        from firstread.evaluation.summary import summary_lines
+        from firstread.pipeline.finetune import finetune as transfer
+
+        with RayExecutor(job.cluster, out=out, reads=[table]) as executor:
+            if not chosen and executor.has_gpu():
+                job = resolve_finetune(kind, "gpu", overrides)
+            metrics = transfer(kind, model, table, out, job.finetune, executor)
+        print(*summary_lines(metrics), f"Wrote {out}/model, metrics.json and report.html.", sep="\n")
+
+    return command
+
+
+finetune.command("classify", help="Train a classifier on a table with a 0/1 column for each finding.")(
+    _command("classifier")
+)
+finetune.command("segment", help="Train a ResUNet on a table of masks or boxes.")(_command("segmenter"))

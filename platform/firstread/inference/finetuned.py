@@ -1,0 +1,110 @@
+"""A fine-tuned classifier or segmenter, loaded. It reads images as the Reader does, but drafts no report."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import torch
+from torch.nn import functional
+
+from firstread.core import storage
+from firstread.core.errors import FirstreadError
+from firstread.core.records import Call, FindingScore, Reading
+from firstread.core.storage import Location
+from firstread.images import Film
+from firstread.images.view_check import ViewCheck
+from firstread.inference import folder
+from firstread.inference.base import BaseReader, in_pixels, peaks_of
+from firstread.metrics.calibration import Calibration
+from firstread.models.precision import autocast
+from firstread.models.transferred import Transferred
+from firstread.training.augment import resize
+
+_SEGMENTER_GRID = 32
+
+
+class Cuts(msgspec.Struct):
+    """How probabilities become calls. A finding with no threshold is not assessed."""
+
+    seen: list[str]
+    thresholds: dict[str, float] = {}
+    rule_outs: dict[str, float] = {}
+    """For a critical finding, the probability below which it is absent."""
+    not_assessed: dict[str, str] = {}
+    """The reason, for each."""
+
+    def call(self, finding: str, probability: float) -> Call:
+        if finding not in self.thresholds:
+            return Call.NOT_ASSESSED
+        if probability >= self.thresholds[finding]:
+            return Call.PRESENT
+        return Call.INDETERMINATE if probability >= self.rule_outs.get(finding, np.inf) else Call.ABSENT
+
+
+class FinetunedObservation(NamedTuple):
+    findings: list[str]
+    probabilities: np.ndarray
+    """(N, C)."""
+    heat_maps: np.ndarray
+    """(N, C, G, G), each summing to 1."""
+    peaks: np.ndarray
+    """(N, C, 2): x and y in [0, 1]."""
+    masks: np.ndarray | None
+    """A segmenter's probability for each pixel, (N, C, H, W), spanning the whole image. Its mask is from 0.5 up."""
+
+
+class FinetunedReader(BaseReader):
+    def __init__(self, manifest: folder.Manifest, local: Path) -> None:
+        super().__init__(manifest, ViewCheck.load(local))
+        self._network = Transferred.load(local).to(self.device)
+        self._calibration = msgspec.convert(storage.read_json(local / folder.CALIBRATION), Calibration)
+        self.cuts = msgspec.convert(storage.read_json(local / folder.DECISION), Cuts)
+        self.seen, self.thresholds = self.cuts.seen, self.cuts.thresholds
+        self.calibrated = [name for name, done in zip(self.findings, self._calibration.calibrated, strict=True) if done]
+
+    @classmethod
+    def load(cls, path: Location) -> "FinetunedReader":
+        manifest = folder.read_manifest(path)
+        with folder.opened(path) as local:
+            return cls(manifest, local)
+
+    @torch.inference_mode()
+    def observe(self, pixels: np.ndarray) -> FinetunedObservation:
+        """From films as uint8 (N, S, S)."""
+        network, batches = self._network, torch.tensor(pixels).split(self.batch_size)
+        with autocast(self.device):
+            maps = torch.cat([network(resize(batch.to(self.device), network.image_size)).cpu() for batch in batches])
+        masks, heat = None, maps
+        if self.manifest.kind == "segmenter":
+            masks = maps.sigmoid().numpy()
+            heat = functional.adaptive_avg_pool2d(functional.logsigmoid(maps), _SEGMENTER_GRID)
+        heat_maps = heat.flatten(2).softmax(2).view(heat.shape).numpy()
+        probabilities = self._calibration.probabilities(network.scores(maps).numpy())
+        return FinetunedObservation(self.findings, probabilities, heat_maps, peaks_of(heat_maps), masks)
+
+    def _fill(
+        self,
+        readings: Sequence[Reading],
+        films: Sequence[Film],
+        heat_maps: bool = False,
+        describe: Mapping[str, object] | None = None,
+    ) -> None:
+        if describe:
+            raise FirstreadError(f"Descriptions need a model from `firstread run`; this is a {self.manifest.kind}.")
+        seen = self.observe(np.stack([film.pixels for film in films]))
+        for place, (reading, film) in enumerate(zip(readings, films, strict=True)):
+            reading.findings = {}
+            for column, (name, (x, y)) in enumerate(
+                zip(self.findings, in_pixels(seen.peaks[place], film), strict=True)
+            ):
+                probability = float(seen.probabilities[place, column])
+                reading.findings[name] = FindingScore(
+                    round(probability, 6),
+                    self.cuts.call(name, probability),
+                    calibrated=name in self.calibrated,
+                    seen=name in self.seen,
+                    peak=(x, y),
+                    heat_map=seen.heat_maps[place, column].astype(float).round(5).tolist() if heat_maps else None,
+                )

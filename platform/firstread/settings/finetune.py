@@ -1,0 +1,98 @@
+"""How a pretrained backbone is transferred to a labelled set. The defaults are the `gpu` preset's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+from firstread.core.errors import FirstreadError, suggestion
+from firstread.settings.bounds import check_bounds
+from firstread.settings.cluster import ClusterSettings
+from firstread.settings.overrides import apply
+from firstread.settings.training import Recipe, Schedule
+
+Kind = Literal["classifier", "segmenter"]
+
+
+@dataclass(frozen=True)
+class FinetuneSettings(Schedule):
+    section: ClassVar[str] = "finetune"
+
+    start: Literal["model", "imagenet", "scratch"] = "model"
+    fraction: float = 1.0
+    """The share of the training patients that is used. `seed` draws them."""
+    findings: tuple[str, ...] = ()
+    """The table's findings to learn; by default all. Where masks name no finding, the name to give them."""
+    epochs: int = 20
+    batch_size: int = 32
+    min_epoch_images: int = 256
+    """A smaller training set is repeated to fill an epoch, so that it still gets enough steps."""
+    learning_rate: float = 1e-3
+    backbone_rate_factor: float = 0.1
+    transformer_rate_factor: float = 0.3
+    """A vision transformer's rate is multiplied by this too, since it forgets faster than a ResNet."""
+    augment: Recipe = "gentle"
+    mirror: bool = False
+    """Allow the recipe's flips. They are off because a user's label may depend on the side."""
+    backbone: str | None = None
+    """The ImageNet weights, by hub name or folder. By default, those that the model started from."""
+    stages: int | None = None
+    """By default the model's own, but all four for a ResNet classifier."""
+    frozen_stages: int = 0
+    image_size: int | None = None
+    """By default the model's."""
+    decoder_width: int | None = None
+    """Channels of the segmenter's bridge; by default the backbone's."""
+    split_seed: int = 0
+    """Draws the splits that the table does not state."""
+    one_study_per_patient: bool = False
+    columns: dict[str, str] = field(default_factory=dict)
+    encoding: str = "utf-8"
+    images: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < self.fraction <= 1:
+            raise FirstreadError(f"--fraction is {self.fraction:g}; it must be above 0 and at most 1 (0.1 is 10%).")
+        check_bounds(self, self.section, min_epoch_images=(1, 1e9), transformer_rate_factor=(0, 10), stages=(1, 64))
+        check_bounds(self, self.section, frozen_stages=(0, 64), image_size=(32, 1024), decoder_width=(8, 4096))
+        check_bounds(self, self.section, split_seed=(0, 2**31))
+
+
+@dataclass(frozen=True)
+class FinetuneJob:
+    finetune: FinetuneSettings = field(default_factory=FinetuneSettings)
+    cluster: ClusterSettings = field(default_factory=ClusterSettings)
+
+
+_PAPER = {
+    "learning_rate": 1e-5,
+    "backbone_rate_factor": 1.0,
+    "transformer_rate_factor": 1.0,
+    "weight_decay": 0.02,
+    "warmup_epochs": 0,
+    "final_rate_factor": 1.0,
+    "clip_norm": None,
+    "min_epoch_images": 1,
+    "mirror": True,
+}
+_SMALL = {"batch_size": 16, "min_epoch_images": 128, "frozen_stages": 2}
+_SMALL_SEGMENTER = _SMALL | {"batch_size": 8, "min_epoch_images": 64, "learning_rate": 3e-3, "decoder_width": 128}
+_PRESETS: dict[str, dict[Kind, Mapping[str, Any]]] = {
+    "demo": {"classifier": _SMALL | {"epochs": 4}, "segmenter": _SMALL_SEGMENTER | {"epochs": 4}},
+    "cpu": {"classifier": _SMALL | {"epochs": 6}, "segmenter": _SMALL_SEGMENTER | {"epochs": 12}},
+    "gpu": {"classifier": {}, "segmenter": {"epochs": 50, "batch_size": 16}},
+    "paper": {
+        "classifier": _PAPER | {"epochs": 60, "batch_size": 256, "augment": "mavl"},
+        "segmenter": _PAPER | {"epochs": 500, "batch_size": 64, "augment": "crop"},
+    },
+}
+_FROM_SCRATCH = {"frozen_stages": 0, "backbone_rate_factor": 1.0, "transformer_rate_factor": 1.0}
+
+
+def resolve_finetune(kind: Kind, preset: str, changes: Mapping[str, Any]) -> FinetuneJob:
+    """A preset, then dotted keys over it. Random weights are by default neither frozen nor slowed."""
+    if preset not in _PRESETS:
+        hint = suggestion(preset, _PRESETS)
+        raise FirstreadError(f"There is no preset '{preset}'; there are {', '.join(_PRESETS)}.{hint}")
+    values = {**_PRESETS[preset][kind], **(_FROM_SCRATCH if changes.get("finetune.start") == "scratch" else {})}
+    return apply(FinetuneJob(FinetuneSettings(**values)), changes)
