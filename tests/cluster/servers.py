@@ -160,8 +160,14 @@ class Cluster:
         command = [sys.executable, "-m", "firstread", *map(str, arguments)]
         return subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=1200, **options)
 
-    def processes(self, node):
-        return psutil.Process(self.nodes[node].pid).children(recursive=True)
+    def running(self, word):
+        """The processes of each node, in turn, whose command has this word."""
+        found = []
+        for node in self.nodes:
+            for process in psutil.Process(node.pid).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    found += [process] if word in " ".join(process.cmdline()) else []
+        return found
 
 
 @contextmanager

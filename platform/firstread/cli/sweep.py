@@ -46,7 +46,7 @@ def sweep(
     with RayExecutor(plan.base.cluster, out=out, reads=reads) as executor:
         if data and not (preset or loaded.preset) and executor.has_gpu():
             plan = Plan(loaded, preset, overrides, default_preset="gpu")
-        trials = Sweep(plan, data, out, executor).run()
+        trials = executor.outlasting_outages(lambda: Sweep(plan, data, out, executor).run())
     best = trials[0]
     if not best.aucs:
         raise FirstreadError(f"Every trial failed; the first with: {best.error}")

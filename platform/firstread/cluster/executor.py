@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import Self
+from typing import Self, TypeVar
 
 import pyarrow as pa
 
+from firstread.cluster.outages import is_outage, patiently
 from firstread.cluster.placement import Node, Placement, place, pool
 from firstread.cluster.session import cluster_address, ray_session
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.core.progress import say
 from firstread.pipeline.executor import Report
 from firstread.settings.cluster import ClusterSettings
+
+T = TypeVar("T")
 
 
 class RayExecutor:
@@ -73,6 +77,26 @@ class RayExecutor:
         from firstread.cluster.training import train
 
         train(task, placement, self.settings, folder=storage.absolute(folder), on_report=on_report)
+
+    def outlasting_outages(self, job: Callable[[], T]) -> T:
+        """The result of a job that resumes by itself. If S3 goes away, it is called again once S3 is back."""
+        places = [place for place in (self._out, *self._reads) if place and storage.is_remote(place)]
+
+        def reach() -> None:
+            for place in places:
+                storage.exists(place)
+
+        # A wrong endpoint is no outage, and is not waited for.
+        reach()
+        for _ in range(self.settings.retries):
+            try:
+                return job()
+            except OSError as error:
+                if not is_outage(error):
+                    raise
+            say(f"S3 is away. Waiting up to {self.settings.wait_s:g} s for it.")
+            patiently(reach, self.settings.wait_s)
+        return job()
 
     def worker_count(self) -> int:
         if cluster_address(self.settings.address):

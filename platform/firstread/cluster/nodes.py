@@ -57,7 +57,7 @@ def unreachable_by_node(
             # Reading first, since a node could write to a folder of the same name on its own disk.
             if probe:
                 storage.write_bytes(probe, storage.read_bytes(probe))
-        except Exception:  # pyarrow, boto3 and its transfer layer each raise their own kinds
+        except (OSError, FirstreadError):
             return out
         return None
 

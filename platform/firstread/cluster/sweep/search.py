@@ -56,8 +56,8 @@ class Search:
     def _proposed(self) -> Iterator[Run]:
         plan, budget = self._plan, self._plan.spec.trials or 0
         name = storage.fingerprint(self._identify(plan.baseline, 0), plan.spec.space)
-        for run in [run for run in self._earlier.values() if run.study == name]:
-            yield from self._due(run.point, 0, name)
+        earlier = [run.point for run in self._earlier.values() if run.study == name]
+        yield from [run for point in earlier for run in self._due(point, 0, name)]
         repeated = 0
         while len(self.runs) < budget and repeated < _REPEATED_PROPOSALS:
             point = self._ask(budget, seed=len(self.runs) * _REPEATED_PROPOSALS + repeated, at_random=repeated > 0)
