@@ -73,7 +73,7 @@ def test_a_saved_model_reproduces_its_runs_scores(tiny_run, tiny_model, tmp_path
     assert "labeller" in metrics["truth"]
 
 
-def test_the_pages_to_pass_around_hold_nothing_of_a_patient_and_fetch_nothing(tiny_run, phantoms):
+def test_the_pages_to_pass_around_hold_nothing_of_a_patient_and_fetch_nothing(tiny_run):
     page = (tiny_run / files.REPORT).read_text()
     assert "Synthetic." in page and "ROC curve of" in page and "Calibration of" in page
     assert not re.search(r"<img|<script|<link|https?:|url\(", page)
@@ -160,6 +160,12 @@ def test_empty_masks_are_counted_and_leave_dice_as_it_was(scored, phantoms, tmp_
     assert (mixed["grounding"]["regions"], mixed["grounding"]["empty_regions"]) == (6, 8)
     assert alone["mean_auc"] is None and mixed["mean_auc"] is not None
     assert list(scored(masks, without=["finding"])["test"]["grounding"]["findings"]) == ["any_finding"]
+    blank = [
+        row | {"mask": "", "finding": name} for row, name in zip(empty, ["", "Cardiomegaly", "mass"], strict=False)
+    ]
+    assert scored(masks + blank)["test"]["grounding"]["empty_regions"] == 2
+    (tmp_path / "empty.png").write_text("not an image")
+    assert scored(masks + empty)["left_out"] == {"refused image": 8}
 
 
 def test_a_described_finding_is_scored_as_unseen(tiny_model, phantoms, tmp_path):
@@ -215,7 +221,8 @@ def test_refused_images_are_listed_and_the_rest_scored(tiny_model, phantoms, tmp
     assert json.loads((out / files.METRICS).read_text())["test"]["images"] == 1
     assert ".png" not in (out / files.REPORT).read_text() + (out / files.METRICS).read_text()
 
-    assert command(tiny_model, save(tmp_path, rows[:1]), "--out", out).exit_code == 0
+    unneeded = good | {"image": "missing.png", "patient_id": "another", "split": "train"}
+    assert command(tiny_model, save(tmp_path, [good, unneeded]), "--out", out).exit_code == 0
     assert not (out / files.LEFT_OUT).exists()
     with pytest.raises(FirstreadError, match="None of the test images can be scored: 1 refused image"):
         command(tiny_model, save(tmp_path, rows[1:2]), "--out", out)

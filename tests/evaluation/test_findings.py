@@ -3,7 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from firstread.evaluation.findings import Outcomes, Threshold, score_findings, thresholds_from
+from firstread.evaluation.findings import Outcomes, Threshold, repeated_parents, score_findings, thresholds_from
+from firstread.lexicon import Lexicon
 
 
 def outcomes(**columns):
@@ -26,6 +27,14 @@ def test_figures_worked_by_hand():
     assert common["best_on_test"] == {"f1": 0.9091, "accuracy": 0.9333}
     assert common["auc_interval"][0] < common["auc"] < common["auc_interval"][1]
     assert (scores["in_mean"], scores["too_few_cases"]) == (["common"], ["rare"])
+
+
+def test_a_parent_with_only_one_childs_cases_does_not_count_twice():
+    wider = [1] * 12 + [0] * 19, COMMON[1]
+    scored = outcomes(opacity=COMMON, consolidation=COMMON, pleural_abnormality=wider, pneumothorax=COMMON)
+    scores = score_findings(scored, {}, repeated_parents(scored, Lexicon.load()))
+    assert scores["in_mean"] == ["consolidation", "pleural_abnormality", "pneumothorax"]
+    assert (scores["same_cases_as"], scores["too_few_cases"]) == ({"opacity": "consolidation"}, [])
 
 
 def test_a_finding_that_is_never_called_has_no_f1_and_its_cases_count_as_missed():

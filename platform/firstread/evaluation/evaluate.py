@@ -153,6 +153,9 @@ def table_task(observer: Observer, model: Location, table: Location, options: Op
     kept = truth.findings if options.model_thresholds else truth.from_reports
     chooses = validation and (truth.with_regions or len(kept) < len(truth.findings))
 
+    splits = ("", options.split, "val" if chooses else "")
+    wanted = {row.number for row in labelled.roster if row.split in splits or options.split == "all"}
+
     size = observer.model.image_size
     return Task(
         options.split,
@@ -161,7 +164,7 @@ def table_task(observer: Observer, model: Location, table: Location, options: Op
         by,
         validation=TableExamples(validation, truth, size, ()) if chooses else None,
         keep_thresholds=kept,
-        left_out=labelled.left_out,
+        left_out=[row for row in labelled.left_out if row.row in wanted],
         notes=[
             *_split_notes(options.split),
             *(notes if options.split != "all" else ()),

@@ -7,8 +7,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from firstread.core.errors import FirstreadError, RefusedImage
+from firstread.core.errors import FirstreadError
 from firstread.datasets.files import REASON_FOR_VIEW, LeftOut, Reason
+from firstread.datasets.label_cells import finding_name
 from firstread.datasets.labelled import Box, Case
 from firstread.datasets.shards import Shards
 from firstread.drafting.labels import binary_truth
@@ -18,6 +19,7 @@ from firstread.reports import Labeller
 from firstread.reports.targets import finding_targets
 
 _LOADERS = 4
+_NOTHING = ("", "normal", "no_finding")
 
 
 class Facts(NamedTuple):
@@ -82,6 +84,7 @@ class TableExamples:
     truth: Truth
     image_size: int
     by: Sequence[str]
+    region_side: int = SIDE
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -93,14 +96,18 @@ class TableExamples:
     def _example(self, case: Case) -> Example | LeftOut:
         try:
             film = load_film(case.image, self.image_size)
-        except RefusedImage as refusal:
+            masks = [
+                (mask.finding or self.truth.unnamed, mask.load(case.image, self.region_side)) for mask in case.masks
+            ]
+        except (FirstreadError, OSError) as refusal:
             return LeftOut(case.row, Reason.REFUSED_IMAGE, str(refusal), case.image)
         stated_view = View.parse(case.cells.get("view", ""))
         view = film.view if stated_view is View.UNKNOWN else stated_view
         if view in REASON_FOR_VIEW:
             return LeftOut(case.row, REASON_FOR_VIEW[view], "", case.image)
 
-        regions = self._regions(case, film)
+        boxes = [(box.finding, _box_mask(box, case, film, self.region_side)) for box in case.boxes]
+        regions = self._regions(case, [*masks, *boxes])
         labels = {name: int(mask.any()) for name, mask in regions.items()} | dict(case.labels)
         truth = np.array([labels.get(name, -1) for name in self.truth.findings], np.int8)
         if self.truth.from_reports:
@@ -115,26 +122,28 @@ class TableExamples:
             Facts(case.row, case.image, patient, view.value, case.report, groups), film.pixels, truth, regions
         )
 
-    def _regions(self, case: Case, film: Film) -> dict[str, np.ndarray]:
-        drawn = [(box.finding, _box_mask(box, case, film)) for box in case.boxes]
-        drawn += [(mask.finding or self.truth.unnamed or "", mask.load(case.image, SIDE)) for mask in case.masks]
+    def _regions(self, case: Case, drawn: list[tuple[str | None, np.ndarray]]) -> dict[str, np.ndarray]:
         absent = [name for name in sorted(self.truth.with_regions) if case.labels.get(name) == 0]
-        regions = dict.fromkeys(absent, np.zeros((SIDE, SIDE), bool))
+        if not drawn and not case.labels and case.report is None:
+            # A table of regions lists an image that has none with its box or mask left blank.
+            named = finding_name(case.cells.get("finding", ""), self.truth.labeller)
+            absent = [name for name in sorted(self.truth.with_regions) if named in (name, *_NOTHING)]
+        regions = dict.fromkeys(absent, np.zeros((self.region_side, self.region_side), bool))
         for name, mask in drawn:
-            if name in self.truth.with_regions:
+            if name and name in self.truth.with_regions:
                 regions[name] = mask | regions.get(name, False)
         return regions
 
 
-def _box_mask(box: Box, case: Case, film: Film) -> np.ndarray:
+def _box_mask(box: Box, case: Case, film: Film, side: int) -> np.ndarray:
     """The pixels whose centres are in the box, and always the one at its own centre."""
     spans = []
     for start, length, whole in ((box.y, box.height, film.height), (box.x, box.width, film.width)):
-        middle = (start + length / 2) / whole * SIDE
-        if not 0 <= middle < SIDE:
+        middle = (start + length / 2) / whole * side
+        if not 0 <= middle < side:
             raise FirstreadError(
                 f"A box for the image of row {case.row} lies outside its {film.width} x {film.height} pixels. "
                 "Boxes are in pixels of the image as given; scale them if the images were resized."
             )
-        spans.append(np.abs(np.arange(SIDE) + 0.5 - middle) <= max(length / whole * SIDE / 2, 0.5))
+        spans.append(np.abs(np.arange(side) + 0.5 - middle) <= max(length / whole * side / 2, 0.5))
     return np.outer(*spans)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from firstread.lexicon import Lexicon
 from firstread.metrics.bootstrap import DIGITS, Estimates, bootstrap, plain
 from firstread.metrics.classification import (
     MIN_CASES,
@@ -100,10 +101,26 @@ def _curves(truth: np.ndarray, probabilities: np.ndarray) -> dict[str, Any]:
     }
 
 
-def score_findings(outcomes: Outcomes, thresholds: Mapping[str, Threshold]) -> dict[str, Any]:
+def repeated_parents(outcomes: Outcomes, lexicon: Lexicon) -> dict[str, str]:
+    """Each parent whose cases are exactly one descendant's, and that descendant. A mean would count them twice."""
+    cases = {name: truth == 1 for name, truth in zip(outcomes.findings, outcomes.truth.T, strict=True)}
+    return {
+        parent: name
+        for name in outcomes.findings
+        if name in lexicon.findings and cases[name].any()
+        for parent in lexicon.ancestors(name)
+        if parent in cases and np.array_equal(cases[parent], cases[name])
+    }
+
+
+def score_findings(
+    outcomes: Outcomes, thresholds: Mapping[str, Threshold], repeats: Mapping[str, str] | None = None
+) -> dict[str, Any]:
     counts = case_counts(outcomes.truth, outcomes.patients)
     needed = cases_needed(counts)
-    in_mean = [name for name, count in zip(outcomes.findings, counts, strict=True) if count >= needed]
+    enough = [name for name, count in zip(outcomes.findings, counts, strict=True) if count >= needed]
+    repeats = {parent: name for parent, name in (repeats or {}).items() if parent in enough and name in enough}
+    in_mean = [name for name in enough if name not in repeats]
     estimates = estimate(outcomes, thresholds, in_mean)
 
     findings = {}
@@ -127,6 +144,7 @@ def score_findings(outcomes: Outcomes, thresholds: Mapping[str, Threshold]) -> d
         "best_on_test": best_on_test,
         "min_cases": needed,
         "in_mean": in_mean,
-        "too_few_cases": [name for name in outcomes.findings if name not in in_mean],
+        "too_few_cases": [name for name in outcomes.findings if name not in enough],
+        "same_cases_as": repeats,
         "findings": findings,
     }

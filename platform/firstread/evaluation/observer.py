@@ -23,7 +23,7 @@ ANY_FINDING = "any_finding"
 
 class Observer:
     def __init__(self, location: Location, describe: Mapping[str, Description] | None = None) -> None:
-        self.model = load_model(location)
+        self.model: Any = load_model(location)
         self.reader = self.model if isinstance(self.model, Reader) else None
         self.kind: str = self.model.manifest.kind
         if describe and not self.reader:
@@ -32,7 +32,7 @@ class Observer:
         self.findings = [*self.model.findings, *self._describe]
         self.lexicon = self.reader.lexicon if self.reader else Lexicon.load()
         self.scale = PIXEL_PROBABILITY if self.kind == "segmenter" else HEAT
-        self.seen = set(self.reader.seen if self.reader else self.findings)
+        self.seen = set(self.model.seen)
         self.calibrated = set(self.model.calibrated)
         thresholds = self.reader.rule.thresholds if self.reader else self.model.thresholds
         self.thresholds = {name: Threshold(value, "model") for name, value in thresholds.items()}

@@ -15,7 +15,7 @@ from firstread.datasets.files import LeftOut
 from firstread.evaluation.drafts import SYSTEMS, score_drafts
 from firstread.evaluation.examples import Examples
 from firstread.evaluation.files import GALLERY, LEFT_OUT, METRICS, PREDICTIONS, REPORT
-from firstread.evaluation.findings import Outcomes, Threshold, score_findings, thresholds_from
+from firstread.evaluation.findings import Outcomes, Threshold, repeated_parents, score_findings, thresholds_from
 from firstread.evaluation.gallery import write_gallery
 from firstread.evaluation.observer import Observer
 from firstread.evaluation.pages import write_page
@@ -73,7 +73,7 @@ def _scores(
     outcomes = outcomes.only(
         [name for name, truth in zip(sample.findings, outcomes.truth.T, strict=True) if truth.max() >= 0]
     )
-    recognition = score_findings(outcomes, thresholds)
+    recognition = score_findings(outcomes, thresholds, repeated_parents(outcomes, observer.lexicon))
     for name, entry in recognition["findings"].items():
         seen = observer.seen.intersection(observer.members[name])
         entry |= {"truth": task.sources[name], "seen": bool(seen), "calibrated": name in observer.calibrated}
