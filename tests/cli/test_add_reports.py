@@ -5,11 +5,15 @@ from typer.testing import CliRunner
 from firstread.cli.main import build_app
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.datasets.shards import Shards
 from firstread.drafting import PatternDatabase
 from firstread.inference import folder
+from firstread.inference.reader import Reader
 from firstread.lexicon import Lexicon
 from firstread.pipeline.executor import LocalExecutor
+from firstread.pipeline.extend import extend_model
 from firstread.pipeline.index import index_reports
+from firstread.reports.sources import read_reports
 from firstread.settings.drafts import DraftSettings
 
 LEXICON = Lexicon.load()
@@ -70,3 +74,12 @@ def test_a_table_with_nothing_to_add_writes_nothing(model, tmp_path):
     with pytest.raises(FirstreadError, match="None of the reports"):
         add_reports(model, tmp_path / "more", "study_id,report\ns1,\n")
     assert not (tmp_path / "more").exists()
+
+
+def test_the_copy_of_a_trained_model_makes_the_same_calls(tiny_run, tiny_model, tmp_path):
+    (tmp_path / "more.csv").write_text(REPORTS)
+    extend_model(tiny_model, read_reports(tmp_path / "more.csv"), tmp_path / "more", LocalExecutor())
+    films = list(Shards.open(tiny_run / "shards").pixels("test")[:4])
+    before, after = (Reader.load(path).read(films) for path in (tiny_model, tmp_path / "more"))
+    assert all(reading.status == "ok" for reading in after)
+    assert [(one.findings, one.labels) for one in after] == [(one.findings, one.labels) for one in before]

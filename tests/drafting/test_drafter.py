@@ -74,6 +74,7 @@ def test_a_model_that_assesses_nothing_says_so(lexicon, database_of, decide):
         ("pleural_effusion|bilateral|small", "There are small bilateral pleural effusions."),
         ("opacity|bilateral|base|patchy", "There are bibasilar patchy opacities."),
         ("nodule|left|small", "There is a small nodule in the left lung."),
+        ("nodule", "There is a pulmonary nodule."),
         ("consolidation|right|lower_lobe", "There is right lower lobe consolidation."),
         ("fracture|left|rib|old", "There is an old left rib fracture."),
         ("degenerative_change|shoulder", "There is degenerative change in the shoulder."),

@@ -17,6 +17,7 @@ from firstread.settings.drafts import DraftSettings
 
 # Among many findings a weak one passes by luck, and would then miss more cases than its rule-out threshold promises.
 _SIGNIFICANCE, _CRITICAL_SIGNIFICANCE = 0.01, 0.0005
+_HIGHEST_RULE_OUT = 0.1  # Even where validation cases all score far higher, a one-in-ten chance is not denied.
 _OPPOSITES = (("hyperinflation", "low_lung_volumes"),)
 
 
@@ -111,7 +112,7 @@ class DecisionRule:
             if is_critical(finding, lexicon):
                 scores, sensitivity = probabilities[has, position], settings.rule_out_sensitivity
                 limit = choose.rule_out_threshold(scores, sensitivity, patients[has])
-                fitted.rule_outs[finding] = min(cuts[position], limit)
+                fitted.rule_outs[finding] = min(cuts[position], limit, _HIGHEST_RULE_OUT)
             if finding in vocabulary.columns:
                 fitted.details += validated_details(
                     vocabulary, finding, fine_probabilities, fine_targets, patients, settings

@@ -76,6 +76,8 @@ def _placements(finding: Finding, side: str, place: str) -> Iterator[tuple[str, 
             yield "", f"in the {side} lung"
         elif side in ("left", "right") and finding.location not in _SIDED_SITES:
             yield f"{side}-sided", ""
+        elif finding.location == "lung" and is_countable(finding) and " " not in finding.phrase:
+            yield f"{side} pulmonary", ""
         yield side, ""
         return
     if finding.type in _TIPPED:

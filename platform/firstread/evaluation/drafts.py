@@ -202,7 +202,7 @@ def score_drafts(
     phraser = reader.database.phraser
     rows = np.flatnonzero([phraser.read(text).report.status == "ok" for text in reports])
     owners = (np.arange(len(reports)) if patients is None else np.asarray(patients))[rows]
-    judge = _Judge(reader.findings, reader.vocabulary, phraser, [reports[row] for row in rows], owners)
+    judge = _Judge(reader.findings, reader.vocabulary, phraser, [reports[row] for row in rows.tolist()], owners)
     judged = {name: [written[row] for row in rows] for name, written in texts.items()}
     denials = {name: judge.false_denials(written) for name, written in judged.items()}
     return {
