@@ -163,7 +163,8 @@ def test_empty_masks_are_counted_and_leave_dice_as_it_was(scored, phantoms, tmp_
     blank = [
         row | {"mask": "", "finding": name} for row, name in zip(empty, ["", "Cardiomegaly", "mass"], strict=False)
     ]
-    assert scored(masks + blank)["test"]["grounding"]["empty_regions"] == 2
+    with_blanks = scored(masks + blank)
+    assert (with_blanks["test"]["grounding"]["empty_regions"], with_blanks["test"]["images"]) == (2, 8)
     (tmp_path / "empty.png").write_text("not an image")
     assert scored(masks + empty)["left_out"] == {"refused image": 8}
 

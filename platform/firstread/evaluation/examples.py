@@ -116,6 +116,8 @@ class TableExamples:
                 return LeftOut(case.row, Reason.UNLABELLED, report.reason or "", case.image)
             read = binary_truth(finding_targets([report], self.truth.findings))[0]
             truth = np.where([name in self.truth.from_reports for name in self.truth.findings], read, truth)
+        elif (truth < 0).all():
+            return LeftOut(case.row, Reason.UNLABELLED, "It has no label or region for a finding in use.", case.image)
         groups = {column: case.cells[column] for column in self.by}
         patient = case.patient_id or case.study_id or case.image
         return Example(

@@ -1,7 +1,7 @@
 """A model of any kind as evaluation sees it: a probability, and perhaps a map, for each finding that it can name."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from firstread.core.tables import column_name
 from firstread.evaluation.findings import Threshold
 from firstread.evaluation.regions import HEAT, PIXEL_PROBABILITY
 from firstread.inference.base import peaks_of
+from firstread.inference.finetuned import FinetunedObservation, FinetunedReader
 from firstread.inference.models import load_model
-from firstread.inference.reader import Reader
+from firstread.inference.reader import Observation, Reader
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import Description
 from firstread.reports.schemes import COLUMNS, Scheme
@@ -20,10 +21,12 @@ from firstread.reports.schemes import COLUMNS, Scheme
 ANY_FINDING = "any_finding"
 """What a mask shows when its table does not say."""
 
+Observed = Observation | FinetunedObservation
+
 
 class Observer:
     def __init__(self, location: Location, describe: Mapping[str, Description] | None = None) -> None:
-        self.model: Any = load_model(location)
+        self.model = cast("Reader | FinetunedReader", load_model(location))
         self.reader = self.model if isinstance(self.model, Reader) else None
         self.kind: str = self.model.manifest.kind
         if describe and not self.reader:
@@ -34,7 +37,7 @@ class Observer:
         self.scale = PIXEL_PROBABILITY if self.kind == "segmenter" else HEAT
         self.seen = set(self.model.seen)
         self.calibrated = set(self.model.calibrated)
-        thresholds = self.reader.rule.thresholds if self.reader else self.model.thresholds
+        thresholds = self.model.rule.thresholds if isinstance(self.model, Reader) else self.model.thresholds
         self.thresholds = {name: Threshold(value, "model") for name, value in thresholds.items()}
         self.members = {name: [name] for name in self.findings}
         """The model's own findings that answer for each name. Some public columns cover several."""
@@ -43,22 +46,24 @@ class Observer:
             self.members = {name: [*names] for name, names in broad.items()} | self.members
             self.members[ANY_FINDING] = sorted(self.seen) or self.findings
 
-    def observe(self, pixels: np.ndarray) -> Any:
+    def observe(self, pixels: np.ndarray) -> Observed:
         return self.reader.observe(pixels, describe=self._describe) if self.reader else self.model.observe(pixels)
 
-    def _columns(self, observation: Any, name: str) -> list[int]:
+    def _columns(self, observation: Observed, name: str) -> list[int]:
         return [observation.findings.index(member) for member in self.members[name]]
 
-    def probabilities(self, observation: Any, names: list[str]) -> np.ndarray:
+    def probabilities(self, observation: Observed, names: list[str]) -> np.ndarray:
         """(N, len(names)). A name that covers several findings gets the highest of theirs."""
         found = np.empty((len(observation.probabilities), len(names)), np.float32)
         for column, name in enumerate(names):
             found[:, column] = observation.probabilities[:, self._columns(observation, name)].max(axis=1)
         return found
 
-    def locate(self, observation: Any, row: int, name: str) -> tuple[np.ndarray, np.ndarray]:
+    def locate(self, observation: Observed, row: int, name: str) -> tuple[np.ndarray, np.ndarray]:
         """One image's map and its peak. The maps of several findings are mixed in proportion to their probabilities."""
-        maps = observation.heat_maps if self.scale is HEAT else observation.masks
+        maps = observation.heat_maps
+        if isinstance(observation, FinetunedObservation) and observation.masks is not None:
+            maps = observation.masks
         columns = self._columns(observation, name)
         if len(columns) == 1:
             return maps[row, columns[0]], observation.peaks[row, columns[0]]

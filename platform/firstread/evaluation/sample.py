@@ -14,6 +14,7 @@ from firstread.evaluation.findings import Outcomes
 from firstread.evaluation.observer import Observer
 from firstread.evaluation.regions import Located
 from firstread.images.view_check import LATERAL
+from firstread.inference.reader import Observation
 
 BATCH = 32
 
@@ -47,7 +48,7 @@ class Sample:
             self.truth.append(example.truth)
             self.probabilities.append(probabilities[row])
             self.located.append(located)
-            if observer.reader and example.facts.report is not None:
+            if observer.reader and isinstance(observation, Observation) and example.facts.report is not None:
                 own = observation.probabilities[row, : len(observer.reader.findings)]
                 self.for_drafts.append((own, observation.fine_probabilities[row]))
 

@@ -31,7 +31,7 @@ def summary_lines(metrics: dict[str, Any]) -> list[str]:
             expected = figure(entry["expected_cases"] if entry["calibrated"] else None, 1)
             counts = f"{entry['cases']:>6}  {expected:>8}  {figure(entry['f1']):>5}"
             lines.append(f"  {name:<{width}}  {counts}  {with_interval(entry, 'auc')}")
-        rest = f"; {len(scores['too_few_cases'])} more have too few cases" if scores["too_few_cases"] else ""
+        rest = f" (too few cases: {len(scores['too_few_cases'])} more)" if scores["too_few_cases"] else ""
         lines.append(f"Mean AUC {with_interval(scores, 'mean_auc')} over {len(in_mean)} findings{rest}.")
     if "grounding" in scores:
         lines.append(

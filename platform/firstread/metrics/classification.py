@@ -78,7 +78,7 @@ class Confusion(NamedTuple):
     rejections: np.ndarray
 
     @classmethod
-    def count(cls, truth: np.ndarray, called: np.ndarray, weights: np.ndarray) -> "Confusion":
+    def count(cls, truth: np.ndarray, called: np.ndarray, weights: np.ndarray) -> "Confusion":  # type: ignore[override]
         """Weighted counts (C, R), from truth and calls (N, C)."""
         has, lacks = truth == 1, truth == 0
         return cls(*(cell.T @ weights for cell in (has & called, lacks & called, has & ~called, lacks & ~called)))
@@ -98,7 +98,7 @@ class Confusion(NamedTuple):
         return ratio(2 * self.hits, 2 * self.hits + self.false_alarms + self.misses)
 
     def accuracy(self) -> np.ndarray:
-        return ratio(self.hits + self.rejections, np.sum(self, axis=0))
+        return ratio(self.hits + self.rejections, self.hits + self.rejections + self.false_alarms + self.misses)
 
     def precision(self) -> np.ndarray:
         return ratio(self.hits, self.hits + self.false_alarms)
