@@ -67,6 +67,11 @@ def test_json_values_become_text_and_any_line_may_add_a_column(tmp_path):
     assert cells(table) == [{"report": "", "study_id": ""}, {"report": "", "study_id": "12"}]
 
 
+def test_padding_makes_no_second_patient_and_broken_unicode_no_crash(tmp_path):
+    (row,) = table_of(tmp_path, '{"patient_id": " 007\\u0000", "report": "a\\ud83d"}', "table.jsonl")
+    assert (row["patient_id"], row["report"]) == ("007", "a?")
+
+
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
     assert [row.number for row in table_of(tmp_path, "Title\n" + CLEAN.replace("008", "\n008"))] == [3, 5]
 
@@ -98,6 +103,7 @@ def test_decimal_commas_are_read_only_where_they_are_unambiguous(tmp_path):
         ('id,report\n1,"Effusion\n2,Clear\n', "t.csv", "row 2: a quoted cell does not end"),
         ("report,Report\na,b\n", "t.csv", "two columns named 'report'"),
         ("\n", "t.csv", "is empty"),
+        ("\n", "t.jsonl", "is empty"),
         ('{"report": "a"}\n[1]\n', "t.jsonl", "line 2"),
         ("report\n", "t.parquet", "not a whole Parquet"),
         ("report\n", "t.csv.gz", "not a whole gzip"),

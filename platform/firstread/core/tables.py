@@ -6,6 +6,7 @@ import io
 import json
 import math
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -30,7 +31,7 @@ class MissingColumn(FirstreadError):
 
 def column_name(header: str) -> str:
     """A header as the product spells it: 'Patient ID' is patient_id."""
-    return re.sub(r"[\W_]+", "_", header.lower()).strip("_")
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).lower()).strip("_")
 
 
 def parse_columns(flags: Iterable[str] | None) -> dict[str, str]:
@@ -54,8 +55,8 @@ class Row:
     separator: str = ","
 
     def __getitem__(self, column: str) -> str:
-        """A cell without its outer spaces. It is empty where the table has no such column."""
-        return self.cells.get(column, "").strip()
+        """A cell without its outer spaces or NUL padding. It is empty where the table has no such column."""
+        return self.cells.get(column, "").replace("\0", "").strip()
 
     def value(self, column: str) -> float | None:
         """A cell as a number, or None where it is empty. Decimal commas count unless commas separate the cells."""
@@ -125,7 +126,9 @@ class Table:
             with self._parquet() as file:
                 return list(file.schema_arrow.names)
         if self._format in ("jsonl", "ndjson"):
-            return list({key: None for _, record in self._records() for key in record})
+            if keys := {key: None for _, record in self._records() for key in record}:
+                return list(keys)
+            raise FirstreadError(f"{self.location} is empty.")
         candidates = []
         for separator in _SEPARATORS:
             with self._text() as text, suppress(csv.Error):
@@ -257,7 +260,8 @@ def _as_text(value: Any) -> str:
         return str(int(value))
     if isinstance(value, list | dict):
         return json.dumps(value, default=str)
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    # JSON can spell half a surrogate pair, which no later step could store.
+    return (value if isinstance(value, bytes) else str(value).encode(errors="replace")).decode(errors="replace")
 
 
 def _unescaped(cell: str) -> str:

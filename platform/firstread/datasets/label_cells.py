@@ -8,7 +8,7 @@ PRESENT, ABSENT, UNCERTAIN = 1, 0, -1
 _SPELLINGS = {
     PRESENT: ("1", "1.0", "1,0", "1.00", "1,00", "yes", "y", "true", "present", "positive"),
     ABSENT: ("0", "0.0", "0,0", "0.00", "0,00", "no", "n", "false", "absent", "negative"),
-    UNCERTAIN: ("-1", "-1.0", "-1,0", "-1.00", "-1,00", "maybe", "uncertain"),
+    UNCERTAIN: ("-1", "\N{MINUS SIGN}1", "-1.0", "-1,0", "-1.00", "-1,00", "maybe", "uncertain"),
 }
 LABEL_VALUES: dict[str, int | None] = {text: value for value, texts in _SPELLINGS.items() for text in texts}
 LABEL_VALUES |= dict.fromkeys(("", "na", "n/a", "#n/a", "nan", "null"))

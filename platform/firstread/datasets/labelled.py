@@ -126,14 +126,14 @@ def read_labelled(
     rows = list(labelled_rows(storage.absolute(location), images, dict(columns or {}), encoding))
     if not rows:
         raise FirstreadError(f"{location} has no rows.")
-    truth = _Truth(rows, Labeller(lexicon))
+    found = stamps(row[name] for row in rows for name in ("image", "mask"))
+    require_images(str(location), any(row["image"] in found for row in rows))
+    truth = _Truth([row for row in rows if row["image"] in found], Labeller(lexicon))
     if not truth.kinds:
         raise FirstreadError(
             f"{location} holds nothing to compare with. It needs a 0/1 column for each finding; or finding, x, y, "
             "width and height; or mask; or report. Name yours with --column NAME=THEIRS."
         )
-    found = stamps(row[name] for row in rows for name in ("image", "mask"))
-    require_images(str(location), any(row["image"] in found for row in rows))
     by_image: dict[str, list[Row]] = defaultdict(list)
     left_out = []
     for row in rows:
@@ -173,6 +173,8 @@ class _Truth:
         self._name = cache(lambda text: finding_name(text, labeller))
         self._implied = cache(self._read_listed)
         present = rows[0].cells.keys()
+        if {"x", "y"} <= present and (lacking := sorted({"finding", *_BOX} - present)):
+            raise FirstreadError(f"{rows[0].source} has boxes, but no column {' or '.join(lacking)}. See --column.")
         self.columns = {column: self._name(column) for column in present if self._holds_labels(column, rows)}
         if len(set(self.columns.values())) < len(self.columns):
             twins = [column for column, name in self.columns.items() if [*self.columns.values()].count(name) > 1]
