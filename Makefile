@@ -1,8 +1,9 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
+PHANTOMS := runs/demo/shards/phantoms
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint wheel bench
 
 setup: .venv/.synced
 
@@ -16,6 +17,8 @@ $(UV):
 
 demo: setup
 	$(BIN)/firstread run --out runs/demo
+	$(BIN)/firstread predict runs/demo/model --text \
+	  $(PHANTOMS)/$$(grep -m 1 ',test,pleural_effusion,' $(PHANTOMS)/boxes.csv | cut -d , -f 1)
 
 lint: setup
 	$(BIN)/ruff check .
@@ -24,3 +27,7 @@ lint: setup
 
 test: setup
 	$(BIN)/pytest -q
+
+wheel: setup
+	$(UV) build --quiet --wheel
+	$(BIN)/python .ci/check_wheel.py dist/firstread-*.whl
