@@ -54,6 +54,7 @@ def test_an_image_gathers_its_boxes(read):
         ("image,finding,x,y,width,height\na.png,mass,.1,.2,.3,.4\n", "not in shares"),
         ("image,split,mass\na.png,train,1\na.png,test,1\n", "same image is in two splits"),
         ("image,x,y,w,h,mass\na.png,1,2,3,4,1\n", "no column finding or height or width"),
+        ("image,mass,edema\na.png,1,1 kg\n", "row 2: 'edema' should be"),
         ("image,age\na.png,1\n", "nothing to compare with"),
         ("file,mass\na.png,1\n", "--column image=THEIRS"),
     ],

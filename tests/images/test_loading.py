@@ -77,6 +77,7 @@ SAME_PICTURE = {
     "12 bits in a 16-bit tiff": lambda: picture_file(TWELVE, "TIFF"),
     "big-endian tiff": lambda: picture_file(SIXTEEN.astype(">u2"), "TIFF"),
     "16-bit tiff whose zero is white": lambda: bytes(imagecodecs.tiff_encode(~SIXTEEN, photometric="miniswhite")),
+    "jp2": lambda: picture_file(GREY, "JPEG2000"),
     "float tiff": lambda: picture_file(GREY.astype(np.float32) / 255, "TIFF"),
     "rgb": lambda: picture_file(IMAGE.convert("RGB")),
     "rgba": lambda: picture_file(IMAGE.convert("RGBA")),
@@ -219,9 +220,19 @@ def test_input_past_a_limit_is_refused_before_its_memory_is_spent(tmp_path, monk
     inflating = with_syntax(uid.DeflatedExplicitVRLittleEndian, dicom(np.zeros((3000, 3000), np.uint16)))
     monkeypatch.setattr("firstread.images.dicom.MAX_BYTES", 10**6)
     claiming = dicom_file(dicom(GREY, Rows=30000, Columns=30000))
+    tiled = bytearray(imagecodecs.jpeg2k_encode(TWELVE, codecformat="J2K"))
+    tiled[24:32] = struct.pack(">II", 1, 1)
+    tiny_tiles = (bytes(tiled), compressed(uid.JPEG2000Lossless, tiled))
     tracemalloc.start()
     try:
-        for source in (tmp_path / "huge.dcm", png_claiming(8000), png_claiming(60000), claiming, inflating):
+        for source in (
+            tmp_path / "huge.dcm",
+            png_claiming(8000),
+            png_claiming(60000),
+            claiming,
+            inflating,
+            *tiny_tiles,
+        ):
             with pytest.raises(OversizedImage, match="limit"):
                 decode(source)
         assert tracemalloc.get_traced_memory()[1] < 12 * 10**6

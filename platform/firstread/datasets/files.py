@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.images import View
+from firstread.images import View, view_check
 
 _IMAGE_SUFFIXES = {".dcm", ".dicom", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
 
@@ -32,6 +32,7 @@ class Reason(StrEnum):
 
 
 REASON_FOR_VIEW = {View.LATERAL: Reason.LATERAL, View.OTHER: Reason.OTHER_VIEW}
+REASON_FOR_REFUSAL = {view_check.LATERAL: Reason.LATERAL_PIXELS, view_check.UNFAMILIAR: Reason.UNFAMILIAR}
 
 
 class LeftOut(NamedTuple):

@@ -154,7 +154,8 @@ def read_labelled(
     for lost in [row for row in left_out if row.reason is Reason.MISSING_MASK]:
         left_out += [lost._replace(row=row.number) for row in by_image.pop(lost.image, [])]
     cases = [truth.case(of_image) for of_image in by_image.values()]
-    regions = [region.finding for case in cases for region in [*case.boxes, *case.masks] if region.finding]
+    regions = [box.finding for case in cases for box in case.boxes]
+    regions += [mask.finding for case in cases for mask in case.masks if mask.finding]
     findings = list(dict.fromkeys([*truth.columns.values(), *truth.listed, *regions]))
     fingerprint = storage.fingerprint([row.cells for row in rows], found)
     roster = [_Listing(row.number, row["patient_id"], stand_in(row, location), stated_split(row)) for row in rows]
@@ -193,8 +194,8 @@ class _Truth:
             return False
         values = {row[column].lower() for row in rows}
         known = self._name(column) in self._labeller.lexicon.findings
-        labelled = any(LABEL_VALUES.get(value) is not None for value in values)
-        return labelled and (known or values <= LABEL_VALUES.keys())
+        filled = any(LABEL_VALUES.get(value, "unreadable") is not None for value in values)
+        return filled and (known or values <= LABEL_VALUES.keys())
 
     def _listed_in(self, row: Row) -> list[str]:
         return [name for text in row[LISTED].split("|") if text for name in self._implied(text)]
@@ -208,7 +209,7 @@ class _Truth:
 
     def case(self, rows: list[Row]) -> Case:
         first = rows[0]
-        stated = {}
+        stated: dict[str, int] = {}
         for row in rows:
             for column, name in self.columns.items():
                 if (value := label_value(row, column)) is not None and stated.get(name) != PRESENT:

@@ -1,6 +1,7 @@
 """Draws a synthetic chest film. Places are shares of the image's side; the patient's right is the image's left."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,8 @@ SIZE = 256
 ZONES = {"upper": 0.3, "middle": 0.52, "lower": 0.73}
 """How far down its lung each zone's centre lies."""
 
-Field = NDArray[np.float32]
-_AXIS = (np.arange(SIZE, dtype=np.float32) + 0.5) / SIZE
+Field = NDArray[Any]
+_AXIS: Field = (np.arange(SIZE, dtype=np.float32) + 0.5) / SIZE
 
 
 @dataclass(frozen=True)

@@ -74,9 +74,9 @@ def write_phantoms(folder: Location, patients: int, seed: int, **fractions: Any)
         for visit in range(1 + (random.random() < REPEAT_SHARE)):
             study, lesions = f"{patient}-{visit + 1}", draw_lesions(random)
             pixels, masks = draw_film(build, lesions, random)
-            film = [_save(folder, f"images/{study}.png", pixels), patient, splits[patient]]
+            film = [_save(folder, f"images/{study}.png", pixels), patient, splits[patient], 1]
             present = {lesion.finding for lesion in lesions}
-            tables["pairs"].append([*film, study, "PA", 1, write_report(lesions, random)])
+            tables["pairs"].append([*film, study, "PA", write_report(lesions, random)])
             tables["labels"].append([*film, *(int(finding in present) for finding in FINDINGS)])
             for lesion, mask in zip(lesions, masks, strict=True):
                 mask_file = _save(folder, f"masks/{study}-{lesion.finding}.png", mask)
@@ -86,10 +86,12 @@ def write_phantoms(folder: Location, patients: int, seed: int, **fractions: Any)
         "labels": FINDINGS,
         "boxes": ("finding", "x", "y", "width", "height"),
         "masks": ("finding", "mask"),
-        "pairs": ("study_id", "view", "synthetic", "report"),
+        "pairs": ("study_id", "view", "report"),
     }
     for name, header in headers.items():
-        write_csv(storage.join(folder, f"{name}.csv"), ["image", "patient_id", "split", *header], tables[name])
+        write_csv(
+            storage.join(folder, f"{name}.csv"), ["image", "patient_id", "split", "synthetic", *header], tables[name]
+        )
     return storage.join(folder, "pairs.csv")
 
 
@@ -135,7 +137,7 @@ def _sentence(wording: str, lesion: Lesion) -> str:
 
 
 def _pick(random: np.random.Generator, choices: Sequence[str]) -> str:
-    return choices[random.integers(len(choices))]
+    return choices[int(random.integers(len(choices)))]
 
 
 def _box(mask: NDArray[np.bool_]) -> list[int]:

@@ -105,8 +105,8 @@ def _by_study(table: Table, images: str) -> Iterator[Row]:
     for pair in Table(storage.join(storage.parent(table.location), "pairs.csv"), ["image", "study_id"]):
         studies[pair["study_id"]].append({name: pair[name] for name in ("image", "patient_id", "view", "split")})
     for row in table:
-        for pair in studies[row["study_id"]] or [{"image": ""}]:
-            yield replace(row, cells=pair | row.cells | {"image": locate(images, pair["image"])})
+        for film in studies[row["study_id"]] or [{"image": ""}]:
+            yield replace(row, cells=film | row.cells | {"image": locate(images, film["image"])})
 
 
 LAYOUTS: dict[tuple[str, ...], Adapter] = {

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from pydicom import Dataset, uid
 from pydicom.encaps import generate_frames
 
+from firstread.images.film import check_tiles
+
 SYNTAXES = (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes, *uid.JPEG2000TransferSyntaxes)
 _END_OF_IMAGE = b"\xff\xd9"
 
@@ -28,6 +30,8 @@ def decompress(dataset: Dataset) -> NDArray[Any]:
     if syntax in uid.JPEGTransferSyntaxes:
         untransformed = dataset.PhotometricInterpretation == "RGB" and b"JFIF" not in frame[:32]
         codec = partial(imagecodecs.jpeg8_decode, colorspace="RGB" if untransformed else None)
+    if syntax in uid.JPEG2000TransferSyntaxes:
+        check_tiles(frame)
     shape = (dataset.Rows, dataset.Columns) if dataset.SamplesPerPixel == 1 else (dataset.Rows, dataset.Columns, 3)
     # A codec refuses an output that does not match its stream, so a stream larger than the tags say costs nothing.
     for dtype in (np.uint16, np.uint8, np.int16, np.int8):

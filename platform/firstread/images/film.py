@@ -1,6 +1,7 @@
 """A decoded radiograph, its view, and the limits on its size."""
 
 import re
+import struct
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -12,6 +13,7 @@ from firstread.core.errors import OversizedImage, RefusedImage
 
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 50_000_000
+MAX_TILES = 8192
 MIN_SIDE = 32
 FRONTAL_ONLY = "firstread reads frontal chest radiographs."
 
@@ -66,6 +68,14 @@ def check_size(width: int, height: int) -> None:
         raise OversizedImage(f"The image has {width} x {height} pixels; the limit is {MAX_PIXELS:,} in all.")
     if min(width, height) < MIN_SIDE:
         raise RefusedImage(f"The image has only {width} x {height} pixels; a side needs at least {MIN_SIDE}.")
+
+
+def check_tiles(jpeg2000: bytes) -> None:
+    """The decoder sets memory aside for each tile and component that a header claims, however small the image."""
+    start = jpeg2000.index(b"\xff\x4f\xff\x51") + 8
+    width, height, tile_width, tile_height, components = struct.unpack_from(">II8xII8xH", jpeg2000, start)
+    if -(-width // tile_width) * -(-height // tile_height) * components > MAX_TILES:
+        raise OversizedImage(f"The image has more than the limit of {MAX_TILES:,} JPEG 2000 tiles.")
 
 
 def squash(pixels: Pixels, size: int) -> Pixels:

@@ -11,7 +11,18 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, OversizedImage, RefusedImage
 from firstread.core.storage import Location
-from firstread.images.film import FRONTAL_ONLY, MAX_BYTES, MAX_PIXELS, Film, Pixels, View, check_size, is_dicom, squash
+from firstread.images.film import (
+    FRONTAL_ONLY,
+    MAX_BYTES,
+    MAX_PIXELS,
+    Film,
+    Pixels,
+    View,
+    check_size,
+    check_tiles,
+    is_dicom,
+    squash,
+)
 from firstread.images.grey import to_grey
 
 ImageSource = Location | bytes | Image.Image | NDArray[Any]
@@ -80,12 +91,8 @@ def _from_array(array: NDArray[Any]) -> Pixels:
 
 def _from_picture(source: bytes | Image.Image) -> Pixels:
     try:
-        picture = Image.open(io.BytesIO(source), formats=_FORMATS) if isinstance(source, bytes) else source
+        picture = _open(source) if isinstance(source, bytes) else source
         check_size(*picture.size)
-        if picture.format != "MPO" and getattr(picture, "is_animated", False):
-            raise RefusedImage("The file holds several images; give one at a time.")
-        if isinstance(source, bytes) and picture.mode.startswith("RGB") and ";16" in str(picture.tile[:1]):
-            picture = _with_all_bits(picture, source)
         deep = picture.mode.startswith(("I", "F"))
         # Pillow itself inverts only 8-bit files of this kind.
         inverted = deep and getattr(picture, "tag_v2", {}).get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO
@@ -103,8 +110,16 @@ def _from_picture(source: bytes | Image.Image) -> Pixels:
     return 255 - to_grey(samples) if inverted else to_grey(samples)
 
 
-def _with_all_bits(picture: Image.Image, content: bytes) -> Image.Image:
-    """Pillow keeps only the top byte of 16-bit colour, which of 12-bit values is next to nothing."""
+def _open(content: bytes) -> Image.Image:
+    picture = Image.open(io.BytesIO(content), formats=_FORMATS)
+    check_size(*picture.size)
+    if picture.format == "JPEG2000":
+        check_tiles(content)
+    if picture.format != "MPO" and getattr(picture, "is_animated", False):
+        raise RefusedImage("The file holds several images; give one at a time.")
+    if not (picture.mode.startswith("RGB") and ";16" in str(picture.tile[:1])):
+        return picture
+    # Pillow keeps only the top byte of 16-bit colour, which of 12-bit values is next to nothing.
     import imagecodecs
 
     codec: Any = imagecodecs.png_decode if picture.format == "PNG" else imagecodecs.tiff_decode

@@ -61,7 +61,7 @@ class ViewCheck:
         """For each of (N, S, S) images, why it is refused, or None."""
         features = _describe(pixels)
         distances = np.stack(list(map(_distance, self.centres, self.metrics, _forms(features))), axis=1)
-        unfamiliar = (distances > self.limits).any(axis=1)
+        unfamiliar = (distances / self.limits).max(axis=1) > 1
         lateral = np.zeros(len(pixels), bool) if self.head is None else _score(self.head, features) > 0
         return [LATERAL if side else UNFAMILIAR if far else None for side, far in zip(lateral, unfamiliar, strict=True)]
 

@@ -22,7 +22,8 @@ def training_seconds(settings: Settings, summary: Summary, findings: int) -> flo
     backbone = Backbone(settings.model, BackboneSpec(settings.model.backbone, (0.5,) * 3, (0.5,) * 3))
     texts = torch.randn(findings + 1, settings.model.slots, _TEXT_WIDTH)
     finder = Finder(settings.model, backbone, [""] * findings, texts).to(device)
-    images = torch.rand(count, 1, backbone.image_size, backbone.image_size, device=device)
+    side = int(backbone.image_size)
+    images = torch.rand(count, 1, side, side, device=device)
     sampled = schedule.sampled_findings if settings.model.design != "paper" else None
     asked = finder.texts[: min(sampled or findings, findings) + 1]
 

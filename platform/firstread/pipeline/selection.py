@@ -8,12 +8,12 @@ import numpy as np
 
 from firstread.core.records import Status
 from firstread.datasets.corrections import Corrections, RadGraphLabels
-from firstread.datasets.files import LeftOut, Reason
+from firstread.datasets.files import REASON_FOR_REFUSAL, LeftOut, Reason
 from firstread.datasets.pairs import Pairs
 from firstread.datasets.shards import Summary
 from firstread.datasets.splits import SPLITS, leak
 from firstread.images.film import Pixels
-from firstread.images.view_check import LATERAL, THUMBNAIL_SIZE, ViewCheck
+from firstread.images.view_check import THUMBNAIL_SIZE, ViewCheck
 from firstread.reports import LabelledReport
 
 _UNFILTERED = (
@@ -52,7 +52,7 @@ class Selection:
             for override in self._overrides:
                 report = override.apply(row[override.key], report)
             if refusal := next(refusals):
-                self._leave_out(row, Reason.LATERAL_PIXELS if refusal == LATERAL else Reason.UNFAMILIAR, "")
+                self._leave_out(row, REASON_FOR_REFUSAL[refusal], "")
             elif report.status != "ok":
                 self._leave_out(row, Reason.UNLABELLED, report.reason or "")
             elif (first := self._used.setdefault(note["digest"], row["row"])) != row["row"]:
