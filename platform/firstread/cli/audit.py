@@ -37,7 +37,9 @@ def audit(
     sheet, unmatched = storage.join(out, "sheet.csv"), storage.join(out, "unmatched.csv")
     for path in (sheet, unmatched):
         if storage.exists(path):
-            raise FirstreadError(f"{path} exists, and may hold corrections. Score a sheet with --score, or change --out.")
+            raise FirstreadError(
+                f"{path} exists, and may hold corrections. Score a sheet with --score, or change --out."
+            )
     labeller = Labeller(terms)
     stream = read_reports(reports, columns=parse_columns(column), encoding=encoding, header=not no_header)
     with progress_bar("Labelling", None, "reports") as bar:
@@ -48,9 +50,7 @@ def audit(
     sample = found.sample(size)
     write_csv(unmatched, UNMATCHED_HEADER, found.unmatched())
     write_csv(sheet, SHEET_HEADER, sheet_rows(sample, labeller))
-    say(
-        f"Wrote {len(sample):,} of {found.reports:,} reports to {sheet}, and the unmatched phrases to {unmatched}. "
-        "Both hold report text.\nIn the sheet, put an x under 'checked' in each row read. Where a label is wrong, fill in "
-        "correct_status (present, absent, uncertain or none) or correct_modifiers; name findings left out under 'missed'.\n"
-        f"Then run: firstread audit --score {sheet}"
-    )
+    say(f"Wrote {len(sample):,} of {found.reports:,} reports to {sheet}, and unmatched phrases to {unmatched}.")
+    say("Both hold report text. In the sheet, put an x under 'checked' in each row read. Where a label is wrong,")
+    say("fill in correct_status (present, absent, uncertain or none) or correct_modifiers.")
+    say(f"Name findings that were left out under 'missed'. Then run: firstread audit --score {sheet}")

@@ -28,6 +28,9 @@ class FindingType(StrEnum):
     TECHNICAL_QUALITY = "technical_quality"
 
 
+PATHOLOGY = (FindingType.ANATOMICAL_FINDING, FindingType.DISEASE)
+
+
 class Finding(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: Annotated[str, msgspec.Meta(pattern="^[a-z][a-z0-9_]*$")]
     type: FindingType

@@ -61,20 +61,30 @@ class Cue:
     NOT_DONE: Final = 1 << 41
     ADDS: Final = 1 << 42
     FILLER: Final = 1 << 43
-    VAGUELY: Final = 1 << 46  # softens "not seen" to a hedge
-    STATES: Final = 1 << 47  # after an organ, makes a statement: "heart enlarged"
-    OVER: Final = 1 << 48  # a landmark that a tube's tip may lie in
-    PASSES: Final = 1 << 49  # a tube goes through what follows
-    RELATES: Final = 1 << 50  # ties a finding to the one before
-    ELSEWHERE: Final = 1 << 51  # another film or view
-    PROBABLY: Final = 1 << 52  # a hedge that leans to yes
-    SUFFIX: Final = 1 << 53  # counts only straight after a finding: "tube out"
-    UNASSESSED: Final = 1 << 54
-    THAN: Final = 1 << 55
-    ADVISED: Final = 1 << 56
-    # The parser's own.
-    DOUBTED: Final = 1 << 44  # hedges what came before
-    ABUTS: Final = 1 << 45  # follows the phrase before with no word between
+    VAGUELY: Final = 1 << 44  # softens "not seen" to a hedge
+    STATES: Final = 1 << 45  # after an organ, makes a statement: "heart enlarged"
+    OVER: Final = 1 << 46  # a landmark that a tube's tip may lie in
+    PASSES: Final = 1 << 47  # a tube goes through what follows
+    RELATES: Final = 1 << 48  # ties a finding to the one before
+    ELSEWHERE: Final = 1 << 49  # another film or view
+    PROBABLY: Final = 1 << 50  # a hedge that leans to yes
+    SUFFIX: Final = 1 << 51  # counts only straight after a finding: "tube out"
+    UNASSESSED: Final = 1 << 52
+    THAN: Final = 1 << 53
+    ADVISED: Final = 1 << 54
+    DOUBTED: Final = 1 << 55  # hedges what came before
+    THERE: Final = 1 << 56
+    RETURNS: Final = 1 << 57  # undoes an earlier GONE
+    LACK: Final = 1 << 58  # a denial that is the subject of a verb
+    LEVEL: Final = 1 << 59  # a zone of the lung, unless another organ follows
+    ABUTS: Final = 1 << 60  # not in cues.yaml: follows the phrase before with no word between
+
+    VERBS: Final = VERB | PLURAL_VERB
+    LINKS: Final = LINK | HEDGED_LINK
+    PREPOSITIONS: Final = IN | NEAR | AFTER
+    CONJUNCTIONS: Final = AND | OR | VERSUS
+    LIST_JOINS: Final = CONJUNCTIONS | COMMA
+    BACKWARD: Final = ABSENT | GONE | DOUBTED | UNASSESSED
 
 
 class Term(msgspec.Struct):

@@ -5,9 +5,10 @@ from functools import cache
 
 from firstread.lexicon.files import shipped
 
-# A blank such as [**Name 1**] is one word. A hyphen counts as a dash only after a space, for lines also wrap at hyphens.
+# A blank such as [**Name 1**] is one word. A hyphen is a dash only after a space, for lines also wrap at hyphens.
 WORD = re.compile(
-    r"([a-z]+|\d+(?:\.\d+)?(?:st\b|nd\b|rd\b|th\b)?|[.,:;/?!)&<>+•]|\[\*\*[^\]]{0,80}\*\*\]|\[|(?<!\S)-|--|(?<!\S)\*(?!\S)|\||[^\W\d_]+)"
+    r"([a-z]+|\d+(?:\.\d+)?(?:st\b|nd\b|rd\b|th\b)?|[.,:;/?!)&<>+•]"
+    r"|\[\*\*[^\]]{0,80}\*\*\]|\[|(?<!\S)-|--|(?<!\S)\*(?!\S)|\||[^\W\d_]+)"
 )
 # Each character maps to one, so that offsets hold. "(" becomes "[" because patterns use it for optional words.
 _PLAIN = str.maketrans(

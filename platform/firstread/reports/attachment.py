@@ -1,15 +1,18 @@
 """Attaches modifiers to the right finding, and lends a side or place to findings that share one."""
 
+import itertools
+
 import msgspec
 
 from firstread.lexicon import Finding
 from firstread.lexicon.terms import Cue
-from firstread.reports.phrases import CONJUNCTIONS, LINKS, LIST_JOINS, PREPOSITIONS, VERBS, Phrase
+from firstread.reports.phrases import Phrase
 
 _REACH = 12  # phrases
+_AROUND_LUNG = ("lung", "hilum", "costophrenic_angle", "pleura")
 _PLACE = ("laterality", "location")
 _LOBE_FOR = {"upper_zone": "upper_lobe", "mid_zone": "middle_lobe", "lower_zone": "lower_lobe"}
-_ADJECTIVE_JOINS = LIST_JOINS | Cue.TO | Cue.HEDGE | Cue.A | Cue.THE
+_ADJECTIVE_JOINS = Cue.LIST_JOINS | Cue.TO | Cue.HEDGE | Cue.A | Cue.THE
 
 Modifiers = dict[str, str]
 
@@ -30,13 +33,15 @@ def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Group]:
             group.parts.append(group.head)
         return groups
     upcoming, trailing = 0, False
+    # A field that names several organs ("Lungs and pleura:") places nothing.
+    field_end = next((index for index in range(2, min(heads[0] + 1, _REACH)) if clause[index].lead & Cue.COLON), 0)
     for index, phrase in enumerate(clause):
         if upcoming < len(heads) and index == heads[upcoming]:
             groups[upcoming].parts.append(phrase)
             upcoming, trailing = upcoming + 1, False
         elif phrase.lead & Cue.AFTER and upcoming and not phrase.modifiers:
             trailing = False
-        elif phrase.used or not (phrase.modifiers or phrase.organs):
+        elif index < field_end or phrase.used or not (phrase.modifiers or phrase.organs) or _is_remark(phrase):
             continue
         elif upcoming < len(heads) and (not upcoming or _leads_up_to(clause, index, heads[upcoming], trailing)):
             groups[upcoming].parts.append(phrase)
@@ -46,18 +51,29 @@ def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Group]:
     return groups
 
 
+def _is_remark(phrase: Phrase) -> bool:
+    """Whether it is an item of its own in a list: "stable mediastinal contours", "chronic bony disease"."""
+    if not phrase.lead & Cue.LIST_JOINS or phrase.lead & Cue.PREPOSITIONS or not phrase.organs:
+        return False
+    return bool(phrase.marks & Cue.ANYTHING) or (
+        phrase.modifiers.get("change") == "unchanged" and "laterality" not in phrase.modifiers
+    )
+
+
 def _leads_up_to(clause: list[Phrase], index: int, head: int, trailing: bool) -> bool:
-    """Whether a phrase between two findings describes the second: "atelectasis, and small left and large right effusions"."""
+    """Whether a phrase between two findings describes the second: "edema and small left and right effusions"."""
     phrase = clause[index]
     between = clause[index + 1 : min(head + 1, index + _REACH)]
-    if all(after.lead & Cue.OF for after in between) and not phrase.lead & PREPOSITIONS:
+    if all(after.lead & Cue.OF for after in between) and not phrase.lead & Cue.PREPOSITIONS:
         return not trailing or not phrase.organs
-    if phrase.lead & (PREPOSITIONS | VERBS | Cue.ABUTS | Cue.OF | Cue.COLON):
+    if phrase.lead & Cue.IN and phrase.lead & (Cue.COMMA | Cue.AND) and between[0].lead == Cue.ABUTS | Cue.A:
+        return True  # ", on the right a pneumothorax"
+    if phrase.lead & (Cue.PREPOSITIONS | Cue.VERBS | Cue.ABUTS | Cue.OF | Cue.COLON):
         return False
     if any(not after.lead & _ADJECTIVE_JOINS or after.lead & ~_ADJECTIVE_JOINS for after in between):
         return False
     placed = any(kind in phrase.modifiers for kind in _PLACE)
-    if trailing and placed and phrase.lead & LIST_JOINS:
+    if trailing and placed and phrase.lead & Cue.LIST_JOINS:
         return False
     return not (
         phrase.lead & Cue.COMMA
@@ -74,7 +90,7 @@ def _changes_subject(clause: list[Phrase], index: int, head: int) -> bool:
             phrase.used and place < index
         ):
             return True
-        if phrase.lead & LINKS and phrase.has_unknown:
+        if phrase.lead & Cue.LINKS and phrase.has_unknown:
             return True
     return False
 
@@ -90,23 +106,20 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
     joined = False
     for part in group.parts:
         modifiers = _usable(part, group.head, finding)
-        joined = joined or bool(part.lead & LIST_JOINS) or (part.lead & Cue.ABUTS and "laterality" in modifiers) > 0
+        joined = joined or bool(part.lead & Cue.LIST_JOINS) or (part.lead == Cue.ABUTS and "laterality" in modifiers)
         if not any(kind in modifiers for kind in _PLACE) and not (part.implied_side and not sites):
-            if joined and sites and part is not group.head:
-                pending |= modifiers
-            else:
-                shared = modifiers | shared if part.lead & ~LIST_JOINS or part is not group.head else shared | modifiers
-                pending |= modifiers if part is not group.head else {}
+            if part is not group.head:
+                pending |= modifiers  # for the next place, or else for all
+            if part is group.head or not (joined and sites):
+                shared = shared | modifiers if part is group.head else modifiers | shared
             continue
         last = sites[-1] if sites else None
         if last is not None and not (joined and any(kind in last and kind in modifiers for kind in _PLACE)):
-            sites[-1] = pending | modifiers | last
+            sites[-1] = pending | last | modifiers if part is group.head else pending | modifiers | last
             if last.get("location") == "pleura" and "location" in modifiers:
                 sites[-1]["location"] = modifiers["location"]
             implied[-1] = implied[-1] or part.implied_side
-        elif last is not None and finding.is_equipment and part.lead & PREPOSITIONS:
-            pass
-        else:
+        elif last is None or not (finding.is_equipment and part.lead & Cue.PREPOSITIONS):  # a tube has one place
             sites.append(pending | modifiers)
             implied.append(part.implied_side)
         pending, joined = {}, False
@@ -121,12 +134,18 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
 
 def _usable(part: Phrase, head: Phrase, finding: Finding) -> Modifiers:
     """A landmark gives its side, but a nodule over a rib is not in the rib."""
-    if part is head or not part.lead & (PREPOSITIONS | Cue.TO):
+    if part is head:
+        return part.modifiers
+    in_lung = any(name in _AROUND_LUNG for organ in part.organs for name in organ.term.organs)
+    is_landmark = part.lead & (Cue.PREPOSITIONS | Cue.TO)
+    if part.organs and head.head:
+        if part.organs[0].start > head.head.start:
+            is_landmark |= part.lead & Cue.WITH
+        elif head.lead & (Cue.WITH | Cue.COMMA) and finding.location in ("lung", "pleura") and not in_lung:
+            return {}  # "right aortic arch with emphysema"
+    if not is_landmark:
         return part.modifiers
     kept = {kind: value for kind, value in part.modifiers.items() if kind in (*_PLACE, "distribution", "number")}
-    in_lung = any(
-        name in ("lung", "hilum", "costophrenic_angle") for organ in part.organs for name in organ.term.organs
-    )
     if part.lead & Cue.NEAR and not in_lung and not (finding.is_equipment and part.lead & Cue.OVER):
         kept.pop("location", None)
     if finding.is_equipment and kept.get("location") == "pulmonary_artery":
@@ -136,7 +155,7 @@ def _usable(part: Phrase, head: Phrase, finding: Finding) -> Modifiers:
 
 def _share_places(sites: list[Modifiers]) -> None:
     """Completes "right middle and lower lobes" and "left and right bases"."""
-    for before, site in zip(sites, sites[1:], strict=False):
+    for before, site in itertools.pairwise(sites):
         if "laterality" in before:
             site.setdefault("laterality", before["laterality"])
     for site, after in zip(sites[-2::-1], sites[::-1], strict=False):
@@ -171,19 +190,14 @@ def shares_place(clause: list[Phrase], earlier: Group, later: Group) -> tuple[bo
     own = later.head.lead
     if own & (Cue.NEGATION | Cue.DASH) or lead & Cue.AFTER:
         return False, False
-    explains = lead & (LINKS | Cue.HEDGE | Cue.WITH | Cue.WHICH | Cue.VERSUS) or own & (Cue.IN | Cue.NEAR | Cue.OF)
-    listed = own & CONJUNCTIONS or (own & Cue.ABUTS and not later.head.modifiers) or later.head.marks & Cue.RELATES
+    explains = lead & (Cue.LINKS | Cue.HEDGE | Cue.WITH | Cue.WHICH | Cue.VERSUS) or own & (Cue.IN | Cue.NEAR | Cue.OF)
+    listed = own & Cue.CONJUNCTIONS or (own & Cue.ABUTS and not later.head.modifiers) or later.head.marks & Cue.RELATES
     placed_after = not any(kind in later.head.modifiers for kind in _PLACE)
-    alternative = (
-        own & Cue.COMMA
-        and later.head.status is not earlier.head.status
-        or own & Cue.COMMA
-        and (not later.head.modifiers or earlier.head.is_shadow)
-    )
+    renames = later.head.status is not earlier.head.status or not later.head.modifiers or earlier.head.is_shadow
+    alternative = own & Cue.COMMA and renames
     backward = (
-        (listed or own & (Cue.WITH | Cue.COMMA))
-        and placed_after
-        or lead & LINKS
+        ((listed or own & (Cue.WITH | Cue.COMMA)) and placed_after)
+        or lead & Cue.LINKS
         or own & (Cue.IN | Cue.NEAR | Cue.OF | Cue.OR)
     )
     return bool(explains or listed or alternative), bool(backward)

@@ -92,14 +92,14 @@ def _outcomes(row: Row, lexicon: Lexicon) -> list[tuple[str, str]]:
         outcomes.append((finding, "other_status_errors"))
     if is_there:
         ours = set(row["modifiers"].split())
-        theirs = _modifiers(row, lexicon) if row["correct_modifiers"] else ours
+        theirs = corrected_modifiers(row, lexicon) if row["correct_modifiers"] else ours
         outcomes.append((finding, "right_calls"))
         for outcome, values in (("right", ours & theirs), ("wrong", ours - theirs), ("missed", theirs - ours)):
             outcomes += [(finding, f"{outcome}_modifiers")] * len(values)
     return outcomes
 
 
-def _modifiers(row: Row, lexicon: Lexicon) -> set[str]:
+def corrected_modifiers(row: Row, lexicon: Lexicon) -> set[str]:
     """The corrected values, however they are separated: "left lower lobe" is left and lower_lobe."""
     words, values = re.findall(r"[^\W_]+", row["correct_modifiers"].lower()), set()
     while words and words != [NONE]:

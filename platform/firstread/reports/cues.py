@@ -1,79 +1,85 @@
-"""Settles what cues mean together: "not" + "excluded" is a hedge, "not" + "resolved" nothing, "no" + "change" no denial."""
+"""Settles what cues mean together: "not excluded" is a hedge, and "not resolved" and "no change" deny nothing."""
+
+from collections.abc import Callable
+from functools import cache
 
 from firstread.lexicon.terms import Cue, Term
 from firstread.reports.scanning import UNKNOWN, Token
+from firstread.reports.sentences import LONGEST_FIELD_NAME
 
 _UNCHANGED = Term(modifiers={"change": "unchanged"})
 _IMPROVED = Term(modifiers={"change": "improved"})
-_VERBS = Cue.VERB | Cue.PLURAL_VERB
 _PAUSES = Cue.COMMA | Cue.BREAK | Cue.AND | Cue.DASH
-_PREPOSITIONS = Cue.IN | Cue.NEAR | Cue.AFTER
-_NEEDS_CONTEXT = (
-    Cue.COLON
-    | Cue.THAN
-    | Cue.UNASSESSED
-    | Cue.BREAK
-    | Cue.NEGATION
-    | Cue.NOT
-    | Cue.ABSENT
-    | Cue.EXCLUDE
-    | Cue.EXCLUDED
-    | Cue.GONE
-    | Cue.GOING
-    | Cue.HEDGE
-)
-_LONGEST_FIELD_NAME = 5
 _LONGEST_VALUE = 30
 _REACH = 4  # how many tokens apart two cues may stand
 
 
 def settle_cues(tokens: list[Token]) -> None:
     for index, token in enumerate(tokens):
-        cue = token.cue
-        if not cue & _NEEDS_CONTEXT:
-            continue
-        if cue & Cue.COLON:
-            if index <= _LONGEST_FIELD_NAME:
-                _settle_field(tokens, index)
-        elif cue & Cue.SUFFIX and not (
-            index and tokens[index - 1].term.findings and not _names_something(tokens, index + 1)
-        ):
-            token.cue = 0
-        elif cue & Cue.THAN:
-            token.cue = Cue.HEDGE if any(t.term.findings for t in tokens[index + 1 : index + 2]) else Cue.AFTER
-        elif cue & Cue.UNASSESSED:
-            answers = _follows(tokens, index, Cue.COLON, reach=1)
-            token.cue = Cue.UNASSESSED if answers else cue & Cue.REQUEST
-        elif cue & Cue.BREAK:
-            if 0 < index < len(tokens) - 1 and _is_adjective(tokens[index - 1]) and _is_adjective(tokens[index + 1]):
-                if "size" in tokens[index - 1].term.modifiers and "change" in tokens[index + 1].term.modifiers:
-                    token.cue = Cue.AND  # "small but increasing effusion"
-        elif cue & Cue.NEGATION:
-            _settle_negation(tokens, index)
-        elif cue & Cue.NOT:
-            _settle_not(tokens, index)
-        elif cue & (Cue.GONE | Cue.GOING):
-            _settle_gone(tokens, index)
-        elif cue & Cue.EXCLUDE:
-            token.cue = Cue.HEDGE
-        elif cue & Cue.EXCLUDED:
-            token.cue = Cue.DOUBTED if _follows(tokens, index, Cue.PLANNED | Cue.HEDGE) else Cue.ABSENT
-            if tokens[index + 1 : index + 2] and tokens[index + 1].cue & Cue.NEAR:
-                token.cue = 0  # "excluded from the field of view"
-        elif cue & Cue.ABSENT:
-            lists = index == 0 and any(t.cue & Cue.COLON for t in tokens[1:2])
-            if lists or (
-                _names_something(tokens, index + 1) and not _follows(tokens, index, Cue.COLON | Cue.DASH, reach=1)
-            ):
-                token.cue = Cue.NEGATION
-            elif _follows(tokens, index, Cue.WITH | Cue.OF | Cue.A | Cue.THE, reach=1):
-                token.cue = 0  # an adjective of something else
-        elif _hedges_backward(tokens, index):
-            token.cue = Cue.DOUBTED | (cue & Cue.PROBABLY)
+        if token.cue & _NEEDS_CONTEXT:
+            _settler(token.cue)(tokens, index)
 
 
-def _is_adjective(token: Token) -> bool:
-    return bool(token.term.modifiers) and not (token.term.findings or token.term.organs)
+@cache
+def _settler(cues: int) -> Callable[[list[Token], int], None]:
+    return next(settle for cue, settle in _SETTLERS if cues & cue)
+
+
+def _next_is(tokens: list[Token], index: int, cues: int) -> bool:
+    return index + 1 < len(tokens) and bool(tokens[index + 1].cue & cues)
+
+
+def _settle_suffix(tokens: list[Token], index: int) -> None:
+    """The cues of "tube out" and "pneumothorax-free" mean nothing in "free air"."""
+    if not (index and tokens[index - 1].term.findings) or _names_something(tokens, index + 1):
+        tokens[index].cue = 0
+
+
+def _settle_than(tokens: list[Token], index: int) -> None:
+    alternative = index + 1 < len(tokens) and tokens[index + 1].term.findings
+    tokens[index].cue = Cue.HEDGE if alternative else Cue.AFTER
+
+
+def _settle_unassessed(tokens: list[Token], index: int) -> None:
+    tokens[index].cue &= Cue.UNASSESSED if _follows(tokens, index, Cue.COLON, reach=1) else Cue.REQUEST
+
+
+def _settle_break(tokens: list[Token], index: int) -> None:
+    """There is one clause in "small but increasing effusion"."""
+    before, after = tokens[max(index - 1, 0)], tokens[min(index + 1, len(tokens) - 1)]
+    if "size" in before.term.modifiers and "change" in after.term.modifiers:
+        tokens[index].cue = Cue.AND
+
+
+def _settle_exclude(tokens: list[Token], index: int) -> None:
+    tokens[index].cue = Cue.HEDGE
+
+
+def _settle_excluded(tokens: list[Token], index: int) -> None:
+    token, earlier = tokens[index], tokens[max(index - _LONGEST_VALUE, 0) : index]
+    if _next_is(tokens, index, Cue.NEAR):
+        token.cue = 0  # "excluded from the field of view"
+    elif not _follows(tokens, index, Cue.PLANNED | Cue.HEDGE):
+        token.cue = Cue.ABSENT
+    else:
+        token.cue = Cue.DOUBTED
+        if any(word.cue & Cue.NEGATION and word.cue & Cue.OR for word in earlier):
+            for word in earlier:  # "neither A nor B can be excluded"
+                word.cue &= ~Cue.NEGATION
+
+
+def _settle_absent(tokens: list[Token], index: int) -> None:
+    opens_list = index == 0 and _next_is(tokens, index, Cue.COLON)
+    answers = _follows(tokens, index, Cue.COLON | Cue.DASH, reach=1)
+    if opens_list or (_names_something(tokens, index + 1) and not answers):
+        tokens[index].cue = Cue.NEGATION
+    elif _follows(tokens, index, Cue.WITH | Cue.OF | Cue.A | Cue.THE, reach=1):
+        tokens[index].cue = 0  # an adjective of something else
+
+
+def _settle_hedge(tokens: list[Token], index: int) -> None:
+    if _hedges_backward(tokens, index):
+        tokens[index].cue = Cue.DOUBTED | (tokens[index].cue & Cue.PROBABLY)
 
 
 def _drop(token: Token) -> None:
@@ -102,7 +108,7 @@ def _absorbed_by_change(tokens: list[Token], index: int) -> bool:
         token = tokens[place]
         trend = token.term.modifiers.get("change") in ("improved", "worsened")
         # In "no increased opacity" and "no worsening or new edema" the trend only describes what is denied.
-        describes = _names_something(tokens, place + 1) or any(t.cue & Cue.OR for t in tokens[place + 1 : place + 2])
+        describes = _names_something(tokens, place + 1) or _next_is(tokens, place, Cue.OR)
         if token.cue & Cue.CHANGE or (trend and not describes):
             for absorbed in tokens[index:place]:
                 _drop(absorbed)
@@ -115,6 +121,8 @@ def _absorbed_by_change(tokens: list[Token], index: int) -> bool:
 
 def _settle_field(tokens: list[Token], colon: int) -> None:
     """In "Effusion: no effusion" and "Nodules: nothing suspicious" the field's name asserts nothing."""
+    if colon > LONGEST_FIELD_NAME:
+        return
     value = tokens[colon + 1 : colon + 1 + _LONGEST_VALUE]
     named = {name for token in value if token.term.findings for name in (*token.term.findings, *token.term.organs)}
     fields = [token for token in tokens[:colon] if token.term.findings]
@@ -122,7 +130,7 @@ def _settle_field(tokens: list[Token], colon: int) -> None:
         for field in fields:
             _drop(field)
     elif fields and value and not named:
-        first = next((index for index, token in enumerate(value) if not token.cue & (Cue.BREAK | _VERBS)), 0)
+        first = next((index for index, token in enumerate(value) if not token.cue & (Cue.BREAK | Cue.VERBS)), 0)
         denied = value[first].cue & Cue.NEGATION and not _absorbed_by_change(tokens, colon + 1 + first)
         if denied or (len(value) == 1 and "normal" in value[0].term.attributes and not fields[0].term.organs):
             tokens[colon].cue |= Cue.ABSENT
@@ -148,7 +156,7 @@ def _settle_not(tokens: list[Token], index: int) -> None:
         if token.cue & (Cue.EXCLUDE | Cue.EXCLUDED):
             _drop(negator)
             token.cue = Cue.HEDGE
-            forward = token.term.cue & Cue.EXCLUDE or any(t.cue & Cue.COLON for t in tokens[place + 1 : place + 2])
+            forward = token.term.cue & Cue.EXCLUDE or _next_is(tokens, place, Cue.COLON)
             if not forward or _hedges_backward(tokens, place):
                 token.cue = Cue.DOUBTED
             return
@@ -160,7 +168,7 @@ def _settle_not(tokens: list[Token], index: int) -> None:
             if any(t.cue & Cue.ELSEWHERE for t in tokens[place + 1 : place + _REACH]) and not _has_pause(tokens, place):
                 _drop(negator)  # "not seen on the last film" says that it is there now
                 return
-            lists = any(t.cue & Cue.COLON for t in tokens[place + 1 : place + 2])
+            lists = _next_is(tokens, place, Cue.COLON)
             if lists or (
                 token.cue & Cue.SEEN and _names_something(tokens, place + 1) and not _has_subject(tokens, index)
             ):
@@ -175,7 +183,7 @@ def _settle_not(tokens: list[Token], index: int) -> None:
         if token.cue & Cue.VAGUELY:
             vague = True
             _drop(token)
-        elif token.term is not UNKNOWN and not token.cue & (_VERBS | Cue.PARTLY):
+        elif token.term is not UNKNOWN and not token.cue & (Cue.VERBS | Cue.PARTLY):
             return
 
 
@@ -199,7 +207,7 @@ def _settle_gone(tokens: list[Token], index: int) -> None:
     elif token.cue & Cue.GONE:
         if (
             _names_something(tokens, index + 1)
-            and not _follows(tokens, index, _VERBS)
+            and not _follows(tokens, index, Cue.VERBS)
             and not _has_subject(tokens, index)
         ):
             token.cue = Cue.GOING  # "resolved left effusion"
@@ -222,11 +230,31 @@ def _is_planned(tokens: list[Token], index: int) -> bool:
 def _hedges_backward(tokens: list[Token], index: int) -> bool:
     """Whether the hedge has nothing of its own to qualify, as in "an effusion may be present"."""
     for token in tokens[index + 1 : index + _REACH]:
-        if token.cue & Cue.SEEN:
-            return True
-        if token.cue & (_PAUSES | _PREPOSITIONS):
+        if token.cue & (Cue.SEEN | Cue.THERE):
+            return not token.cue & Cue.THERE
+        if token.cue & (_PAUSES | Cue.PREPOSITIONS):
             # "likely from edema" and "possibly, in part, edema" go on to a cause.
-            return _follows(tokens, index, _VERBS | Cue.COLON | Cue.NOT) or _has_subject(tokens[index - 1 : index], 1)
-        if not token.cue & (_VERBS | Cue.HEDGE | Cue.ADDS):
+            return _follows(tokens, index, Cue.VERBS | Cue.COLON | Cue.NOT) or _has_subject(
+                tokens[index - 1 : index], 1
+            )
+        if not token.cue & (Cue.VERBS | Cue.HEDGE | Cue.ADDS):
             return False
     return index + _REACH >= len(tokens)
+
+
+# A token with several cues is settled by the first that it has.
+_SETTLERS = (
+    (Cue.COLON, _settle_field),
+    (Cue.SUFFIX, _settle_suffix),
+    (Cue.THAN, _settle_than),
+    (Cue.UNASSESSED, _settle_unassessed),
+    (Cue.BREAK, _settle_break),
+    (Cue.NEGATION, _settle_negation),
+    (Cue.NOT, _settle_not),
+    (Cue.GONE | Cue.GOING, _settle_gone),
+    (Cue.EXCLUDE, _settle_exclude),
+    (Cue.EXCLUDED, _settle_excluded),
+    (Cue.ABSENT, _settle_absent),
+    (Cue.HEDGE, _settle_hedge),
+)
+_NEEDS_CONTEXT = sum(cue for cue, _ in _SETTLERS)

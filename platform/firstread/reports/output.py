@@ -10,7 +10,7 @@ from firstread.reports.records import LabelledReport
 from firstread.reports.schemes import COLUMNS, NO_FINDING, Scheme, scheme_labels
 from firstread.reports.sources import Report
 
-_CELL_FOR = {Status.PRESENT: 1, Status.ABSENT: 0, Status.UNCERTAIN: -1, None: ""}
+_CELL_FOR: dict[Status | None, int | str] = {Status.PRESENT: 1, Status.ABSENT: 0, Status.UNCERTAIN: -1, None: ""}
 
 Line = str | list[str | int]
 
@@ -28,8 +28,8 @@ class Formatter:
         """Whether the report is labelled, and its line."""
         labels = scheme_labels(labelled, self.scheme) if self.scheme else labelled.labels
         if not self.as_csv:
-            record = report.key | labelled.to_dict() | {"labels": labels}
-            return labelled.status == "ok", msgspec.json.encode(record).decode()
+            record = msgspec.structs.replace(labelled, labels=labels).to_json()
+            return labelled.status == "ok", f"{msgspec.json.encode(report.key).decode()[:-1]},{record[1:]}"
         opening: list[str | int] = [report.text]
         if self.scheme is not Scheme.CHEXPERT:
             opening = [*report.key.values(), labelled.status, int(labelled.complete)]

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -12,9 +13,8 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Starting workers takes about as long as labelling this many reports.
-_FEWEST_FOR_WORKERS = 2000
-_BATCH = 250
+_SECONDS_ALONE = 1.0  # a shorter job is over before workers would repay their start
+_BATCH = 500
 _work: Callable[[Any], Any]
 
 
@@ -25,7 +25,11 @@ def available_cores() -> int:
 def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None) -> Iterator[Result]:
     """`map`, by several processes once the stream proves long. Each gets a pickled copy of `work`."""
     stream, workers = iter(items), workers or available_cores()
-    yield from map(work, islice(stream, None if workers == 1 else _FEWEST_FOR_WORKERS))
+    deadline = time.monotonic() + _SECONDS_ALONE
+    for item in stream:
+        yield work(item)
+        if workers > 1 and time.monotonic() > deadline:
+            break
     batches = iter(lambda: list(islice(stream, _BATCH)), [])
     if (first := next(batches, None)) is None:
         return

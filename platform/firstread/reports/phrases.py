@@ -7,18 +7,12 @@ from firstread.lexicon.terms import Cue
 from firstread.reports.records import Hedge
 from firstread.reports.scanning import UNKNOWN, Token
 
-VERBS = Cue.VERB | Cue.PLURAL_VERB
-LINKS = Cue.LINK | Cue.HEDGED_LINK
-PREPOSITIONS = Cue.IN | Cue.NEAR | Cue.AFTER
-CONJUNCTIONS = Cue.AND | Cue.OR | Cue.VERSUS
-LIST_JOINS = CONJUNCTIONS | Cue.COMMA
-BACKWARD = Cue.ABSENT | Cue.GONE | Cue.DOUBTED | Cue.UNASSESSED
 _FORWARD = Cue.NEGATION | Cue.NOT | Cue.GOING | Cue.HEDGE | Cue.REQUEST | Cue.HISTORY
 _PUNCTUATION = Cue.BREAK | Cue.DASH | Cue.COLON
 _DETERMINERS = Cue.THE | Cue.A
-_LEADS = (VERBS | LINKS | PREPOSITIONS | LIST_JOINS | BACKWARD | _FORWARD | _PUNCTUATION | _DETERMINERS) | (
-    Cue.WITH | Cue.OF | Cue.TO | Cue.WHICH
-)
+_LEADS = (
+    Cue.VERBS | Cue.LINKS | Cue.PREPOSITIONS | Cue.LIST_JOINS | Cue.BACKWARD | _FORWARD | _PUNCTUATION | _DETERMINERS
+) | (Cue.WITH | Cue.OF | Cue.TO | Cue.WHICH)
 _SHADOWS = ("opacity", "airspace_disease", "costophrenic_blunting", "interstitial_markings")
 _OPENS_NOUN_PHRASE = frozenset(("laterality", "size", "severity", "change"))
 
@@ -45,6 +39,11 @@ class Phrase(msgspec.Struct, gc=False):
     """Its organs belong to an attribute, so its modifiers are no other finding's."""
 
     @property
+    def is_equipment(self) -> bool:
+        """Tubes and devices are the findings that are also organs, in that things are said of them."""
+        return self.head is not None and bool(self.head.term.organs) and "location" not in self.head.term.modifiers
+
+    @property
     def is_shadow(self) -> bool:
         """Whether it only describes what the film shows, so that what follows names the cause."""
         return self.head is not None and self.head.term.findings[0] in _SHADOWS
@@ -61,15 +60,17 @@ def split_phrases(tokens: list[Token]) -> list[Phrase]:
     for token in tokens:
         term, cue = token.term, token.cue
         if lead := cue & _LEADS:
-            if phrase.first is not None or phrase.lead & BACKWARD:
+            if phrase.first is not None or phrase.lead & Cue.BACKWARD:
                 phrase = Phrase(0 if lead & ~_DETERMINERS else Cue.ABUTS)
                 phrases.append(phrase)
             phrase.lead |= cue
-            if not (term.findings or term.attributes or (term.modifiers and not lead & BACKWARD)):
+            if not (term.findings or term.attributes or (term.modifiers and not lead & Cue.BACKWARD)):
                 continue
         elif cue == Cue.FILLER and term is UNKNOWN:
             continue
-        elif phrase.lead & BACKWARD or (phrase.first is not None and term is not UNKNOWN and _is_full(phrase, token)):
+        elif phrase.lead & Cue.BACKWARD or (
+            phrase.first is not None and term is not UNKNOWN and _is_full(phrase, token)
+        ):
             phrase = Phrase(Cue.ABUTS)
             phrases.append(phrase)
         if phrase.first is None:
@@ -79,12 +80,16 @@ def split_phrases(tokens: list[Token]) -> list[Phrase]:
             continue
         phrase.marks |= cue
         # "Visible" ends a statement after a verb or a noun, but opens one in "no visible pneumothorax".
-        if cue & Cue.ANYTHING or (cue & Cue.SEEN and (phrase.organs or phrase.lead & (VERBS | Cue.ABUTS | Cue.COLON))):
+        if cue & Cue.ANYTHING or (
+            cue & Cue.SEEN and (phrase.organs or phrase.lead & (Cue.VERBS | Cue.ABUTS | Cue.COLON))
+        ):
             phrase.is_closed = not phrase.lead & (Cue.BREAK | Cue.NEGATION) or bool(cue & Cue.ANYTHING)
         if term.findings:
             phrase.head = token
         else:
             if term.organs:
+                if phrase.organs and phrase.organs[-1].cue & Cue.LEVEL and "lung" not in term.organs:
+                    phrase.organs.pop()  # "upper mediastinum" names no part of a lung
                 phrase.organs.append(token)
             if term.attributes:
                 phrase.attributes.append(token)
@@ -109,7 +114,7 @@ def _is_full(phrase: Phrase, token: Token) -> bool:
         return False
     if phrase.head is not None or phrase.is_closed:
         return True
-    if term.findings and phrase.lead & VERBS and phrase.attributes and not phrase.attributes[-1].term.modifiers:
+    if term.findings and phrase.lead & Cue.VERBS and phrase.attributes and not phrase.attributes[-1].term.modifiers:
         return bool(phrase.attributes[-1].cue & Cue.STATES)  # "is enlarged | tube in place"
     if not phrase.organs:
         return False
@@ -124,7 +129,9 @@ def _is_full(phrase: Phrase, token: Token) -> bool:
     if _OPENS_NOUN_PHRASE.isdisjoint(term.modifiers):
         return False
     # "at the left base | small right effusion"
-    return bool(phrase.lead & (PREPOSITIONS | Cue.ABUTS) and ("location" in phrase.modifiers or phrase.implied_side))
+    return bool(
+        phrase.lead & (Cue.PREPOSITIONS | Cue.ABUTS) and ("location" in phrase.modifiers or phrase.implied_side)
+    )
 
 
 def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
@@ -146,10 +153,10 @@ def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
         elif lead & (Cue.COMMA | Cue.AND) and index > starts[-1] and _turns_to_other_side(phrases, index):
             starts.append(index)
             joins = []
-        if lead & VERBS:
+        if lead & Cue.VERBS:
             if (
                 joins
-                and not lead & (LIST_JOINS | Cue.WHICH)
+                and not lead & (Cue.LIST_JOINS | Cue.WHICH)
                 and (start := _subject(phrases, starts[-1], joins, index, has_verb))
             ):
                 starts.append(start)
@@ -176,7 +183,7 @@ def _turns_to_other_side(phrases: list[Phrase], index: int) -> bool:
 
 def _only_sets_scene(opening: list[Phrase], length: int) -> bool:
     """Whether the clause so far is a place, as in "At the left base, there is..."."""
-    bare = not any(phrase.head or phrase.attributes or phrase.lead & VERBS for phrase in opening)
+    bare = not any(phrase.head or phrase.attributes or phrase.lead & Cue.VERBS for phrase in opening)
     return bare and length == len(opening) and bool(opening[0].lead & (Cue.IN | Cue.NEAR))
 
 
@@ -204,6 +211,6 @@ def _subject(phrases: list[Phrase], start: int, joins: list[int], verb: int, has
     if marked:
         return marked[-1]
     only_seen = phrases[verb].marks & Cue.SEEN and not phrases[verb].modifiers
-    if only_seen or not phrases[joins[-1] - 1].head and not phrases[joins[-1] - 1].organs and not before[-1].marks:
+    if only_seen or (not phrases[joins[-1] - 1].head and not phrases[joins[-1] - 1].organs and not before[-1].marks):
         return None  # "no effusion, pneumothorax is seen" and "small and loculated effusion is stable"
     return joins[-1]

@@ -10,9 +10,10 @@ from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.records import Status
 from firstread.core.storage import Location
-from firstread.reports.labeller import Labeller, roll_up
+from firstread.reports.labeller import Labeller
 from firstread.reports.records import LabelledReport, Mention
 from firstread.reports.sources import Report
+from firstread.reports.summary import roll_up
 
 # The ends of RadGraph's labels: "OBS-DA" in the first release, "Observation::definitely absent" in RadGraph-XL.
 _STATUSES = {"-da": Status.ABSENT, "absent": Status.ABSENT, "-u": Status.UNCERTAIN, "uncertain": Status.UNCERTAIN}
@@ -79,7 +80,7 @@ def _labelled(
         ]
         given = next((status for ending, status in _STATUSES.items() if kind.endswith(ending)), Status.PRESENT)
         span = (words[entity.start_ix][0], words[entity.end_ix][1])
-        for found in labeller.label(" of ".join([phrase(name), " and ".join(places)]).removesuffix(" of ")).findings:
+        for found in labeller.label(f"{' and '.join(places)} is {phrase(name)}").findings:
             # "Clear" is a present observation to RadGraph, and a denial to us.
             if found.status is Status.ABSENT and given is not Status.PRESENT:
                 continue

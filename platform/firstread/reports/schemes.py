@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from firstread.core.records import Status
+from firstread.lexicon.findings import PATHOLOGY
 from firstread.reports.records import STRENGTH, LabelledReport
 
 NO_FINDING = "No Finding"
@@ -13,6 +14,7 @@ class Scheme(StrEnum):
     CHEXPERT = "chexpert"
 
 
+_TUBES = ("tube_or_line", "endotracheal_tube", "enteric_tube", "chest_tube", "central_venous_catheter", "picc")
 # Each column with the findings that count for it, in the order of the set's own files.
 COLUMNS: dict[Scheme, dict[str, tuple[str, ...]]] = {
     Scheme.NIH: {
@@ -44,10 +46,9 @@ COLUMNS: dict[Scheme, dict[str, tuple[str, ...]]] = {
         "Pleural Effusion": ("pleural_effusion",),
         "Pleural Other": ("pleural_thickening", "fibrosis"),
         "Fracture": ("fracture",),
-        "Support Devices": ("tube_or_line", "endotracheal_tube", "enteric_tube", "chest_tube", "central_venous_catheter",
-                            "picc", "pacemaker", "circulatory_support", "prosthetic_valve", "stent"),
+        "Support Devices": (*_TUBES, "pacemaker", "circulatory_support", "prosthetic_valve", "stent"),
     },
-}  # fmt: skip
+}
 
 
 def scheme_labels(report: LabelledReport, scheme: Scheme) -> dict[str, Status]:
@@ -56,6 +57,10 @@ def scheme_labels(report: LabelledReport, scheme: Scheme) -> dict[str, Status]:
     for column, names in COLUMNS[scheme].items():
         if statuses := [report.labels[name] for name in names if name in report.labels]:
             labels[column] = max(statuses, key=STRENGTH.__getitem__)
-    if report.complete and all(s is Status.ABSENT for column, s in labels.items() if column != "Support Devices"):
+    # To the NIH it means none of their 14. To CheXpert it means no pathology at all, though there may be devices.
+    found = (
+        list(labels.values()) if scheme is Scheme.NIH else [m.status for m in report.findings if m.type in PATHOLOGY]
+    )
+    if report.complete and all(status is Status.ABSENT for status in found):
         labels[NO_FINDING] = Status.PRESENT
     return labels

@@ -8,7 +8,7 @@ from firstread.core.records import Status
 from firstread.lexicon import Lexicon
 from firstread.lexicon.files import shipped
 from firstread.lexicon.terms import Cue
-from firstread.reports.phrases import LINKS, LIST_JOINS, PREPOSITIONS, VERBS, Phrase
+from firstread.reports.phrases import Phrase
 from firstread.reports.scanning import Token
 
 _REACH = 12  # phrases
@@ -47,7 +47,7 @@ class Signs:
     def of(self, clause: list[Phrase], index: int) -> list[Sign]:
         """The findings that the attributes of one phrase make."""
         phrase = clause[index]
-        signs = []
+        signs: list[Sign] = []
         for attribute in phrase.attributes:
             if phrase.head and attribute.term.modifiers and not self._outranks_head(attribute, phrase):
                 continue  # an adjective of the phrase's finding
@@ -80,11 +80,9 @@ def calls_all_normal(clause: list[Phrase], index: int) -> bool:
     if phrase.marks & Cue.ALL_CLEAR:
         return True
     if phrase.marks & Cue.ANYTHING and phrase.status is Status.ABSENT:
-        specific = any(after.lead & (Cue.OF | LINKS) and after.head for after in clause[index + 1 : index + 2])
+        specific = any(after.lead & (Cue.OF | Cue.LINKS) and after.head for after in clause[index + 1 : index + 2])
         whole = not phrase.organs or any(_WHOLE.intersection(organ.term.organs) for organ in phrase.organs)
         return whole and not specific and phrase.modifiers.get("change") != "new"
-    if phrase.lead & Cue.ABSENT and index + 1 < len(clause) == 2:
-        return any(_WHOLE.intersection(organ.term.organs) for organ in clause[1].organs)
     for attribute in phrase.attributes:
         if attribute.term.attributes[0] == "normal" and not phrase.lead & Cue.NOT:
             sources = list(_sources(clause, index, attribute))
@@ -117,16 +115,19 @@ def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phr
         return
     if phrase.head:
         return
-    subjects = list(_subjects(clause, index, attribute)) if phrase.lead & (VERBS | Cue.ABUTS | Cue.COLON) else []
+    subjects = list(_subjects(clause, index, attribute)) if phrase.lead & (Cue.VERBS | Cue.ABUTS | Cue.COLON) else []
     for place in range(index + 1, min(index + 4, len(clause))):
         after = clause[place]
-        points = after.lead & (Cue.OF if subjects else Cue.OF | Cue.IN | Cue.NEAR)
+        points = after.lead & (Cue.OF if subjects else Cue.OF | Cue.IN | Cue.NEAR) or attribute.cue & Cue.NEAR
         shares = (
-            after.lead & LIST_JOINS and after.attributes and not after.is_predicate and not _has_subject(clause, index)
+            after.lead & Cue.LIST_JOINS
+            and after.attributes
+            and not after.is_predicate
+            and not _has_subject(clause, index)
         )
         if after.marks & Cue.SEEN and not (after.head or after.organs or subjects):
             continue  # "fluid is seen in the pleural space"
-        if not (points or shares) or after.lead & (VERBS | Cue.NEGATION):
+        if not (points or shares) or after.lead & (Cue.VERBS | Cue.NEGATION):
             break
         if _names_organ(after, attribute):
             if after.head and points and not after.lead & Cue.OF:
@@ -140,13 +141,13 @@ def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phr
 
 
 def _has_subject(clause: list[Phrase], index: int) -> bool:
-    return bool(clause[index].lead & (VERBS | Cue.COLON))
+    return bool(clause[index].lead & (Cue.VERBS | Cue.COLON))
 
 
 def _subjects(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phrase]:
     for place in range(index - 1, max(index - _REACH, 0) - 1, -1):
         before = clause[place]
-        if before.lead & (PREPOSITIONS | Cue.TO) and not before.lead & Cue.AFTER and place:
+        if before.lead & (Cue.PREPOSITIONS | Cue.TO) and not before.lead & Cue.AFTER and place:
             continue
         if _names_organ(before, attribute):
             if before.lead & Cue.OF and place and clause[place - 1].head:
@@ -155,6 +156,13 @@ def _subjects(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Ph
             yield from _list_before(clause, place)
             return
         if before.head:
+            if (
+                before.organs
+                and place == index - 1
+                and clause[index].lead & Cue.CONJUNCTIONS
+                and attribute.term.attributes[0] != "normal"
+            ):
+                yield before  # "pleural scarring and thickening"
             return
 
 
@@ -165,11 +173,9 @@ def _is_bare_organ(phrase: Phrase) -> bool:
 def _list_before(clause: list[Phrase], index: int) -> Iterator[Phrase]:
     for place in range(index - 1, max(index - _REACH, 0) - 1, -1):
         before = clause[place]
-        if not clause[place + 1].lead & LIST_JOINS or before.lead & (PREPOSITIONS | Cue.NEGATION) and place:
+        if not clause[place + 1].lead & Cue.LIST_JOINS or (before.lead & (Cue.PREPOSITIONS | Cue.NEGATION) and place):
             return
-        if before.head and before.head.term.organs and clause[index].head:
-            yield before
-        elif _is_bare_organ(before):
+        if (before.head and before.head.term.organs and clause[index].head) or _is_bare_organ(before):
             yield before
         else:
             return
@@ -178,8 +184,10 @@ def _list_before(clause: list[Phrase], index: int) -> Iterator[Phrase]:
 def _list_after(clause: list[Phrase], index: int) -> Iterator[Phrase]:
     for place in range(index + 1, min(index + _REACH, len(clause))):
         after = clause[place]
-        if not after.lead & LIST_JOINS or after.lead & Cue.NEGATION or not _is_bare_organ(after):
+        if not after.lead & Cue.LIST_JOINS or after.lead & Cue.NEGATION or not _is_bare_organ(after):
             return
-        if "change" in after.modifiers or any(p.lead & VERBS and p.modifiers for p in clause[place + 1 : place + 2]):
+        if "change" in after.modifiers or any(
+            p.lead & Cue.VERBS and p.modifiers for p in clause[place + 1 : place + 2]
+        ):
             return
         yield after

@@ -3,8 +3,8 @@
 organs:
   lung:
     terms: [lung (field|parenchyma), pulmonary, parenchyma, parenchymal, lobe, hemithorax]
-    locations: [apex, upper_lobe, middle_lobe, lingula, lower_lobe, upper_zone, mid_zone, lower_zone, base, retrocardiac,
-      cardiophrenic_angle]
+    locations: [apex, upper_lobe, middle_lobe, lingula, lower_lobe, upper_zone, mid_zone, lower_zone, base,
+      retrocardiac, cardiophrenic_angle]
   lung_volume: {terms: [(lung|pulmonary|inspiratory) volume]}
   interstitium: {terms: [interstitium, interstitial, (interstitial|lung|bronchovascular|pulmonary) marking]}
   vessels:
@@ -12,17 +12,22 @@ organs:
   bronchi: {terms: [bronchus, bronchial (wall), airway]}
   pleura: {locations: [pleura]}
   heart:
-    terms: [heart|cardiac (size|silhouette|shadow|contour|outline), cardiopericardial silhouette, cardiothoracic ratio, ctr]
+    terms: [heart|cardiac (size|silhouette|shadow|contour|outline), cardiopericardial silhouette, cardiothoracic ratio,
+      ctr]
   heart_border: {terms: [heart|cardiac border|margin]}
   chamber: {locations: [atrium, ventricle]}
-  cardiomediastinum: {terms: [cardiomediastinal|cardio_mediastinal (silhouette|contour|shadow|outline), cardiomediastinum]}
+  cardiomediastinum: {terms: [cardiomediastinal|cardio_mediastinal (silhouette|contour|shadow|outline),
+    cardiomediastinum]}
+  mediastinum: {terms: [mediastinal contour|silhouette|structure|width|outline], locations: [mediastinum]}
+  hilum: {terms: [hilar contour|silhouette|structure|shadow], locations: [hilum]}
   pericardium: {terms: [pericardium, pericardial (sac|space)]}
   lymph_node: {terms: [(lymph) node, lymph, nodal]}
   bowel: {terms: [(small|large) bowel, colon, colonic, gastric bubble], locations: [stomach]}
   abdomen: {terms: [liver, hepatic, spleen, splenic, renal, kidney, adrenal, gallbladder, pelvic], locations: [abdomen]}
   bone: {terms: [bone, bony, osseous, skeletal, skeleton], locations: [rib, clavicle, sternum]}
   joint: {terms: [joint, knee, elbow, hip, ankle, wrist, suprapatellar], locations: [shoulder]}
-  soft_tissue: {terms: [soft tissue, subcutaneous (tissue), skin, wound, umbilical, inguinal, ventral], locations: [chest_wall]}
+  soft_tissue: {terms: [soft tissue, subcutaneous (tissue), skin, wound, umbilical, inguinal, ventral],
+    locations: [chest_wall]}
   breast: {terms: [breast]}
   limb: {terms: [leg, extremity, pedal, arm]}
   chest: {terms: [chest, thorax, cardiopulmonary, cardio pulmonary, intrathoracic, cardiorespiratory]}
@@ -40,8 +45,8 @@ attributes:
   midline: [midline, central, centrally]
   well_placed: [well|appropriately|satisfactorily|correctly|adequately|properly positioned|placed|sited|situated,
     good|appropriate|satisfactory|standard|expected|correct|adequate|proper|acceptable position|positioning|placement|location]
-  malpositioned: [malpositioned, malposition, misplaced, malplaced, dislodged, kinked, kink, kinking, misdirected, too deep,
-    (be) repositioned, repositioning, be advanced|retracted|pulled_back]
+  malpositioned: [malpositioned, malposition, misplaced, malplaced, dislodged, kinked, kink, kinking, misdirected,
+    too deep, (be) repositioned, repositioning, be advanced|retracted|pulled_back]
   coiled: [coiled, coils, coiling, looped, curled]
   abnormal: [abnormal]
   enlarged: [enlarged, enlargement, enlarging, dilated, dilation, dilatation, bulky]
@@ -73,6 +78,7 @@ attributes:
   fluid: [fluid, (pleural|pericardial) effusion|effusions]
   air: [air, gas]
   emphysema: [emphysema]
+  tube: [tube, catheter]
   lesion: [lesion, lesions]
 
 # What it denies to call an organ normal, or a tube well placed.

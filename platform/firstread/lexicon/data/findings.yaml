@@ -38,8 +38,8 @@ vascular_congestion:
 interstitial_markings:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, diffuse: true,
    phrase: increased interstitial markings,
-   terms: [reticulation, kerley (a|b) (line), septal line|thickening, interstitial change|abnormality|pattern|thickening,
-     reticular|reticulonodular change|pattern|marking],
+   terms: [reticulation, kerley (a|b) (line), septal line|thickening,
+     interstitial change|abnormality|pattern|thickening, reticular|reticulonodular change|pattern|marking],
    signs: {interstitium: [prominent, increased, coarse, thickened]}}
 nodule:
   {type: anatomical_finding, criticality: 7, location: lung, sided: true, phrase: nodule,
@@ -47,7 +47,8 @@ nodule:
    not_in: [soft_tissue, breast, neck, abdomen]}
 mass:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: mass,
-   terms: [(pulmonary|lung) mass (lesion), lung|pulmonary|parenchymal lesion, masslike|mass_like opacity|opacification|density],
+   terms: [(pulmonary|lung) mass (lesion), lung|pulmonary|parenchymal lesion,
+     masslike|mass_like opacity|opacification|density],
    not_in: [breast, neck, abdomen, limb]}
 granuloma:
   {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: granuloma,
@@ -61,8 +62,8 @@ scarring:
    not_in: [soft_tissue, breast]}
 fibrosis:
   {type: anatomical_finding, criticality: 5, location: lung, sided: true, diffuse: true, phrase: pulmonary fibrosis,
-   terms: [(pulmonary|lung) fibrosis, fibrotic (change|lung_disease|disease), fibroses, honeycombing, honeycomb (lung|change),
-     fibronodular|fibrocalcific change|disease, ipf]}
+   terms: [(pulmonary|lung) fibrosis, fibrotic (change|lung_disease|disease), fibroses, honeycombing,
+     honeycomb (lung|change), fibronodular|fibrocalcific change|disease, ipf]}
 bulla:
   {type: anatomical_finding, criticality: 3, location: lung, sided: true, phrase: bulla,
    terms: [bulla, bullae, bullous (change|disease), bleb, pneumatocele, lung|pulmonary cyst, cystic change|lucency]}
@@ -70,7 +71,8 @@ bronchiectasis:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: bronchiectasis,
    terms: [bronchiectasis, bronchiectatic (change), tram track|tracking|line], signs: {bronchi: [enlarged]}}
 peribronchial_thickening:
-  {type: anatomical_finding, criticality: 3, location: lung, sided: true, diffuse: true, phrase: peribronchial thickening,
+  {type: anatomical_finding, criticality: 3, location: lung, sided: true, diffuse: true,
+    phrase: peribronchial thickening,
    terms: [peribronchial|bronchial (wall) cuffing|thickening, bronchitis, bronchiolitis, bronchitic change,
      reactive|small airway|airways disease], signs: {bronchi: [thickened]}}
 hyperinflation:
@@ -107,10 +109,12 @@ pneumothorax:
 pleural_thickening:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 3, location: pleura, sided: true,
    phrase: pleural thickening,
-   terms: [pleural|pleuroparenchymal|pleural_parenchymal thickening, pleural plaque, pleural cap|capping, capping, fibrothorax],
+   terms: [pleural|pleuroparenchymal|pleural_parenchymal thickening, pleural plaque, pleural cap|capping, capping,
+     fibrothorax],
    signs: {pleura: [thickened], fissure: [thickened], apex: [thickened, cap]}}
 costophrenic_blunting:
-  {type: anatomical_finding, criticality: 4, location: costophrenic_angle, sided: true, phrase: costophrenic angle blunting,
+  {type: anatomical_finding, criticality: 4, location: costophrenic_angle, sided: true,
+    phrase: costophrenic angle blunting,
    terms: [costophrenic (angle) blunting], signs: {costophrenic_angle: [blunted, obscured]}}
 
 # Heart and mediastinum
@@ -121,7 +125,8 @@ cardiomegaly:
      cardiomediastinum: [enlarged, large, borderline], chamber: [enlarged]}}
 pericardial_effusion:
   {type: anatomical_finding, criticality: 8, location: heart, phrase: pericardial effusion,
-   terms: [pericardial effusion|fluid|collection, hemopericardium, (cardiac|pericardial) tamponade],
+   terms: [pericardial effusion|fluid|collection, hemopericardium, fluid around|surrounding the heart,
+     (cardiac|pericardial) tamponade],
    signs: {pericardium: [fluid]}}
 mediastinal_widening:
   {type: anatomical_finding, criticality: 8, location: mediastinum, phrase: mediastinal widening,
@@ -176,7 +181,8 @@ eventration:
    terms: [(diaphragmatic) eventration, eventrated, diaphragmatic hump]}
 hernia:
   {type: anatomical_finding, criticality: 3, location: mediastinum, phrase: hiatal hernia,
-   terms: [(hiatal|hiatus|diaphragmatic|paraesophageal|bochdalek|morgagni) hernia, intrathoracic stomach],
+   terms: [(hiatal|hiatus|diaphragmatic|paraesophageal|bochdalek|morgagni) hernia, intrathoracic stomach,
+     herniation of (the) stomach|bowel, herniated stomach],
    not_in: [soft_tissue]}
 pneumoperitoneum:
   {type: anatomical_finding, criticality: 10, location: abdomen, phrase: pneumoperitoneum,
@@ -207,8 +213,9 @@ degenerative_change:
      arthritic|osteoarthritic (change), dish, diffuse idiopathic skeletal hyperostosis, syndesmophyte]}
 scoliosis:
   {type: anatomical_finding, criticality: 2, location: spine, phrase: scoliosis,
-   terms: [scoliosis, scoliotic, dextroscoliosis|levoscoliosis|kyphoscoliosis|rotoscoliosis|dextrocurvature|levocurvature,
-     dextroconvex|levoconvex (curvature|scoliosis)], signs: {spine: [curved]}}
+   terms: [scoliosis, scoliotic,
+     dextroscoliosis|levoscoliosis|kyphoscoliosis|rotoscoliosis|dextrocurvature|levocurvature,
+     dextroconvex|levoconvex|dextro_convex|levo_convex (curvature|scoliosis)], signs: {spine: [curved]}}
 kyphosis:
   {type: anatomical_finding, criticality: 2, location: spine, phrase: kyphosis,
    terms: [kyphosis, kyphotic (curvature|deformity), kyphoscoliosis, gibbus]}
@@ -249,14 +256,16 @@ emphysema:
    terms: [(pulmonary) emphysema, emphysematous (change|disease)]}
 copd:
   {type: disease, criticality: 4, location: lung, phrase: chronic obstructive pulmonary disease,
-   terms: [copd, coad, (chronic) obstructive (pulmonary|lung|airway|airways) disease, chronic airflow limitation|obstruction]}
+   terms: [copd, coad, (chronic) obstructive (pulmonary|lung|airway|airways) disease,
+     chronic airflow limitation|obstruction]}
 heart_failure:
   {type: disease, criticality: 8, location: heart, phrase: heart failure,
-   terms: [(congestive) heart|cardiac failure, congestive failure, chf, ccf, lvf, (left|right) ventricular|heart failure,
-     cardiac decompensation]}
+   terms: [(congestive) heart|cardiac failure, congestive failure, chf, ccf, lvf,
+     (left|right) ventricular|heart failure, cardiac decompensation]}
 tuberculosis:
   {type: disease, criticality: 8, location: lung, sided: true, phrase: tuberculosis,
-   terms: [tuberculosis (infection), tb (infection), tuberculous (disease|infection|process), mycobacterial infection|disease]}
+   terms: [tuberculosis (infection), tb (infection), tuberculous (disease|infection|process),
+     mycobacterial infection|disease]}
 granulomatous_disease:
   {type: disease, criticality: 2, location: lung, sided: true, diffuse: true, phrase: granulomatous disease,
    terms: [granulomatous (disease|infection|process|change|sequela|exposure), histoplasmosis (infection)]}
@@ -267,8 +276,8 @@ interstitial_lung_disease:
      usual|nonspecific interstitial pneumonia|pneumonitis]}
 malignancy:
   {type: disease, criticality: 9, location: lung, sided: true, phrase: malignancy,
-   terms: [malignancy, malignant (process|disease|lesion), cancer, carcinoma, adenocarcinoma, neoplasm, neoplasia, tumor,
-     neoplastic (process|disease), metastasis, metastases, metastatic (disease|deposit|lesion), mets, lymphoma,
+   terms: [malignancy, malignant (process|disease|lesion), cancer, carcinoma, adenocarcinoma, neoplasm, neoplasia,
+     tumor, neoplastic (process|disease), metastasis, metastases, metastatic (disease|deposit|lesion), mets, lymphoma,
      mesothelioma, lymphangitic spread, carcinomatosis, lymphangitis (carcinomatosa)]}
 sarcoidosis:
   {type: disease, criticality: 4, location: lung, phrase: sarcoidosis, terms: [sarcoidosis, sarcoid]}
@@ -287,25 +296,28 @@ tube_or_line:
      monitoring and support device, mediastinal|pericardial|surgical drain|tube, temperature probe]}
 endotracheal_tube:
   {type: tube_line, parent: tube_or_line, criticality: 7, location: trachea, phrase: endotracheal tube,
-   terms: [endotracheal|orotracheal|nasotracheal|endo_tracheal (tube), ett, et tube, breathing tube, intubated, intubation,
-     reintubated, reintubation, extubated, extubation]}
+   terms: [endotracheal|orotracheal|nasotracheal|endo_tracheal (tube), ett, et tube, breathing tube, intubated,
+     intubation, reintubated, reintubation, extubated, extubation], signs: {trachea: [tube]}}
 tracheostomy_tube:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: trachea, phrase: tracheostomy tube,
    terms: [tracheostomy|tracheotomy|trach (tube|cannula)]}
 enteric_tube:
   {type: tube_line, parent: tube_or_line, criticality: 6, location: stomach, phrase: enteric tube,
    terms: [nasogastric|orogastric|nasoenteric|nasojejunal|enteric|enteral|ng|og|nj|dobhoff|dobbhoff|naso_gastric (feeding) (tube|catheter),
-     feeding|gastric|ryles|ryle_s|esophagogastric|transesophageal|sump tube, ngt, ogt, dht]}
+     feeding|gastric|ryles|ryle_s|esophagogastric|transesophageal|sump tube, ngt, ogt, dht],
+   signs: {stomach: [tube], esophagus: [tube]}}
 chest_tube:
   {type: tube_line, parent: tube_or_line, criticality: 6, location: pleura, sided: true, phrase: chest tube,
-   terms: [chest|thoracostomy|pleural|intercostal|thoracotomy (drainage|pigtail) tube|drain|catheter, thoracostomy, icc,
-     pigtail|pleurx (pleural|drainage|chest) (catheter|drain|tube), intercostal chest drain]}
+   terms: [chest|thoracostomy|pleural|intercostal|thoracotomy (drainage|pigtail) tube|drain|catheter, thoracostomy,
+     icc, pigtail|pleurx (pleural|drainage|chest) (catheter|drain|tube), intercostal chest drain],
+   signs: {pleura: [tube]}}
 central_venous_catheter:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: svc, sided: true, phrase: central venous catheter,
    terms: [central (venous) catheter|line|access|cannula, cvc, cvl, cvp line|catheter, venous catheter|line,
      jugular|ij|ijv|subclavian|rij|lij (vein|venous|approach) (central) (venous) catheter|line|sheath|introducer|cvc|cvl,
-     dialysis|hemodialysis|hd|hickman|broviac|tunneled|quinton|tesio|lumen catheter|line, permcath|permacath|vascath|cordis,
-     vas|perm cath]}
+     dialysis|hemodialysis|hd|hickman|broviac|tunneled|quinton|tesio|lumen catheter|line,
+     permcath|permacath|vascath|cordis, vas|perm cath], signs: {svc: [tube], cavoatrial_junction: [tube],
+     atrium: [tube]}}
 picc:
   {type: tube_line, parent: central_venous_catheter, criticality: 5, location: svc, sided: true, phrase: PICC line,
    terms: [picc (line|catheter), pic line|catheter, peripherally inserted central (venous) catheter|line]}
@@ -320,10 +332,12 @@ pulmonary_artery_catheter:
 # Their placement. wrong_sites are locations of the tip that amount to the finding.
 malpositioned_endotracheal_tube:
   {type: tube_line_placement, parent: endotracheal_tube, criticality: 10, location: trachea,
-   phrase: malpositioned endotracheal tube, terms: [mainstem|main_stem|endobronchial|esophageal (bronchus|bronchial) intubation],
+   phrase: malpositioned endotracheal tube,
+     terms: [mainstem|main_stem|endobronchial|esophageal (bronchus|bronchial) intubation],
    signs: {endotracheal_tube: [malpositioned, low, elevated]}, wrong_sites: [main_bronchus, esophagus]}
 malpositioned_enteric_tube:
-  {type: tube_line_placement, parent: enteric_tube, criticality: 9, location: stomach, phrase: malpositioned enteric tube,
+  {type: tube_line_placement, parent: enteric_tube, criticality: 9, location: stomach,
+    phrase: malpositioned enteric tube,
    signs: {enteric_tube: [malpositioned, elevated]}, wrong_sites: [main_bronchus, esophagus, trachea, lower_lobe, neck]}
 malpositioned_central_line:
   {type: tube_line_placement, parent: central_venous_catheter, criticality: 8, location: svc, sided: true,
@@ -336,19 +350,22 @@ malpositioned_chest_tube:
 # Devices
 device:
   {type: device, criticality: 2, location: chest_wall, sided: true, phrase: implanted device,
-   terms: [(implanted|medical) device, loop recorder, (nerve|cord|spinal_cord|vagal|vagus_nerve) stimulator, neurostimulator,
-     breast implant|prosthesis|prostheses, ivc filter, (ecg|ekg|monitoring|monitor) lead|electrode, gastric band]}
+   terms: [(implanted|medical) device, loop recorder, (nerve|cord|spinal_cord|vagal|vagus_nerve) stimulator,
+     neurostimulator, breast implant|prosthesis|prostheses, ivc filter, (ecg|ekg|monitoring|monitor) lead|electrode,
+     gastric band]}
 pacemaker:
   {type: device, parent: device, criticality: 3, location: heart, sided: true, phrase: pacemaker,
-   terms: [pacemaker|pacer|defibrillator|aicd|icd|ppm|crt (device|generator|lead|wire), pacing device|lead|wire|system|electrode,
-     cardiac (conduction|rhythm) device|generator, pulse generator, cardioverter (defibrillator), pace maker]}
+   terms: [pacemaker|pacer|defibrillator|aicd|icd|ppm|crt (device|generator|lead|wire),
+     pacing device|lead|wire|system|electrode, cardiac (conduction|rhythm) device|generator, pulse generator,
+     cardioverter (defibrillator), pace maker]}
 sternotomy_wires:
   {type: device, parent: device, criticality: 1, location: sternum, phrase: sternotomy wires,
    terms: [(median|midline) sternotomy (wire|suture|change), sternal (cerclage|closure) wire|suture, poststernotomy]}
 prosthetic_valve:
   {type: device, parent: device, criticality: 2, location: heart, phrase: prosthetic heart valve,
    terms: [prosthetic|mechanical|artificial|bioprosthetic|replacement (aortic|mitral|tricuspid|heart|cardiac) valve,
-     (aortic|mitral|tricuspid) valve|valvular replacement|prosthesis|prostheses|repair, avr, mvr, tavr, tavi, annuloplasty (ring)]}
+     (aortic|mitral|tricuspid) valve|valvular replacement|prosthesis|prostheses|repair, avr, mvr, tavr, tavi,
+     annuloplasty (ring)]}
 surgical_clips:
   {type: device, parent: device, criticality: 1, location: chest_wall, sided: true, phrase: surgical clips,
    terms: [(surgical) clip|staple|suture (line|material)]}
@@ -357,31 +374,35 @@ stent:
    terms: [stent (graft), stenting, endograft]}
 orthopedic_hardware:
   {type: device, parent: device, criticality: 1, location: bone, sided: true, phrase: orthopedic hardware,
-   terms: [(orthopedic|fixation|fusion|surgical) hardware, (spinal|cervical) fusion, (internal) fixation (device|plate), screw,
-     rod, arthroplasty, hemiarthroplasty, shoulder|joint|humeral prosthesis|replacement, orif, acdf, vertebroplasty, kyphoplasty]}
+   terms: [(orthopedic|fixation|fusion|surgical) hardware, (spinal|cervical) fusion,
+     (internal) fixation (device|plate), screw, rod, arthroplasty, hemiarthroplasty,
+     shoulder|joint|humeral prosthesis|replacement, orif, acdf, vertebroplasty, kyphoplasty]}
 circulatory_support:
   {type: device, parent: device, criticality: 7, location: heart, phrase: circulatory support device,
    terms: [circulatory support (device), (left|right) (ventricular) assist device, lvad, rvad, impella, iabp,
      (intra_aortic|intraaortic|aortic) balloon pump, ecmo (cannula|cannulae|catheter)]}
 foreign_body:
   {type: device, criticality: 6, location: chest_wall, sided: true, phrase: foreign body,
-   terms: [foreign body|object|material, bullet (fragment), shrapnel, ballistic|metallic|metal fragment|density|debris, pellet,
-     piercing, nipple ring]}
+   terms: [foreign body|object|material, bullet (fragment), shrapnel, ballistic|metallic|metal fragment|density|debris,
+     pellet, piercing, nipple ring]}
 
 # Technical quality
 low_lung_volumes:
   {type: technical_quality, criticality: 2, location: lung, phrase: low lung volumes,
    terms: [hypoinflation|hypoinflated|underinflation|underinflated|hypoexpanded|hypoaeration|hypoaerated|hypoventilated|underexpanded,
-     poor|shallow|suboptimal|limited|reduced|incomplete inspiration|inspiratory, expiratory film|phase, under|hypo inflated|inflation],
+     poor|shallow|suboptimal|limited|reduced|incomplete inspiration|inspiratory, expiratory film|phase,
+     under|hypo inflated|inflation],
    signs: {lung_volume: [low, decreased]}}
 rotation:
   {type: technical_quality, criticality: 1, location: chest_wall, phrase: patient rotation,
    terms: [(patient) rotation, rotated], not_in: [device, tube_or_line, spine]}
 limited_study:
   {type: technical_quality, criticality: 2, location: chest_wall, phrase: limited study,
-   terms: [limited|suboptimal|poor_quality study|exam|examination|film|radiograph|image|technique, technically limited|suboptimal,
-     study|exam|examination|film is (somewhat|technically) limited|suboptimal|degraded, motion blur|artifact,
-     underpenetrated|underpenetration|overpenetrated|underexposed|overexposed, under|over penetrated|penetration|exposed]}
+   terms: [limited|suboptimal|poor_quality study|exam|examination|film|radiograph|image|technique,
+     technically limited|suboptimal, study|exam|examination|film is (somewhat|technically) limited|suboptimal|degraded,
+     motion blur|artifact, underpenetrated|underpenetration|overpenetrated|underexposed|overexposed,
+     under|over penetrated|penetration|exposed]}
 artifact:
   {type: technical_quality, criticality: 1, location: chest_wall, sided: true, phrase: artifact,
-   terms: [artifact, artifactual, skin fold, skinfold, nipple shadow, summation (shadow|artifact), composite shadow|shadowing]}
+   terms: [artifact, artifactual, skin fold, skinfold, nipple shadow, summation (shadow|artifact),
+     composite shadow|shadowing]}

@@ -1,12 +1,14 @@
 # The nine kinds of modifier, each value with its terms. A value belongs to one kind, and is always a term for itself.
 laterality:
-  left: [left sided|side, lt (.), l (sided), lul, lll, lmz, llz, luz, lij (vein|venous) (central) (catheter|line|cvc|cvl)]
-  right: [right sided|side, rt (.), r (sided), rul, rml, rll, rmz, rlz, ruz, rij (vein|venous) (central) (catheter|line|cvc|cvl)]
+  left: [left sided|side, lt (.), l (sided), lul, lll, lmz, llz, luz,
+    lij (vein|venous) (central) (catheter|line|cvc|cvl)]
+  right: [right sided|side, rt (.), r (sided), rul, rml, rll, rmz, rlz, ruz,
+    rij (vein|venous) (central) (catheter|line|cvc|cvl)]
   bilateral: [bilaterally, bilat (.), b / l, both (sides), either side, each, bibasilar, bibasal, biapical, bihilar,
     bi basilar|basal|apical, bibasally, left and|or|/ right (sided), right and|or|/ left (sided),
     left (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) right,
-    right (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) left,
-    left >|< right, right >|< left, l >|< r, r >|< l, than (on|in|at) (the) left|right]
+    right (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) left, left >|< right,
+    right >|< left, l >|< r, r >|< l, than (on|in|at) (the) left|right]
 location:
   apex: [(lung|pulmonary) apex, apical, apically, biapical, bi apical]
   upper_lobe: [rul, lul]
@@ -14,7 +16,8 @@ location:
   lingula: [lingular]
   lower_lobe: [rll, lll]
   upper_zone: [upper, upper (lung) zone|field, upper lung|chest|hemithorax, ruz, luz]
-  mid_zone: [mid, middle, mid|middle (lung) zone|field, mid|middle lung|chest|hemithorax, midlung (zone|field), midzone, rmz, lmz]
+  mid_zone: [mid, middle, mid|middle (lung) zone|field, mid|middle lung|chest|hemithorax, midlung (zone|field),
+    midzone, rmz, lmz]
   lower_zone: [lower, lower (lung) zone|field, lower lung|chest|hemithorax, rlz, llz]
   base: [lung base, basal, basilar, basally, bibasilar, bibasal, bibasally, bi basilar|basal]
   retrocardiac: [retro cardiac, behind|posterior_to the heart]
@@ -24,7 +27,7 @@ location:
   fissure: [fissural]
   pleura: [pleural (space|cavity|surface), pleurae]
   diaphragm: [hemidiaphragm, diaphragmatic, hemi diaphragm, hemidiaphragmatic]
-  mediastinum: [mediastinal (contour|silhouette), paratracheal, aortopulmonary|ap window, subcarinal]
+  mediastinum: [mediastinal, paratracheal, aortopulmonary|ap window, subcarinal]
   trachea: [tracheal, carina]
   main_bronchus: [mainstem|main_stem (bronchus), bronchus intermedius, lobe bronchus]
   aorta: [aortic (arch|knob|knuckle|contour), thoracic|ascending|descending aorta]
@@ -47,14 +50,14 @@ location:
   neck: [supraclavicular, thyroid, pharynx, hypopharynx]
 size:
   trace: [tiny, minute, miniscule, minuscule, punctate, sliver, very small]
-  small: [subcentimeter, sub centimeter]
-  large: [big, sizable, sizeable, huge, massive, bulky, giant, moderate (to|/) large]
+  small: [sm, subcentimeter, sub centimeter]
+  large: [lg, big, sizable, sizeable, huge, massive, bulky, giant, moderate (to|/) large]
 severity:
   borderline: []
   mild: [mildly, minimal, minimally, slight, slightly, minor, subtle, faint]
-  moderate: [moderately, modest, mild|small|mildly (to|/) moderate|moderately, medium]
-  severe: [severely, marked, markedly, extensive, advanced, gross, pronounced, florid, profound, substantial, massively, complete,
-    moderate|moderately (to|/) severe|severely|marked|markedly]
+  moderate: [mod (.), moderately, modest, mild|small|mildly (to|/) moderate|moderately, medium]
+  severe: [severely, marked, markedly, extensive, advanced, gross, pronounced, florid, profound, substantial,
+    massively, complete, moderate|moderately (to|/) severe|severely|marked|markedly]
 appearance:
   patchy: []
   linear: [streaky, bandlike, platelike, band|plate like, discoid, curvilinear, strandy]
@@ -87,11 +90,13 @@ chronicity:
   old: [healed, healing, remote, nonacute, non acute]
 change:
   new: [newly, not previously seen|noted|present|visible|identified|demonstrated|described|visualized|evident]
-  unchanged: [stable, persistent, persist, persists, persisting, persistence, similar, redemonstrated, redemonstration, again,
-    continued, ongoing, known, constant, static, as before, neither better nor worse]
-  improved: [improving, improvement, decreased, decreasing, decrease, resolving, smaller, diminished, residual, better,
-    reduced, reduction, regressed, slightly|minimally|mildly|markedly improved|smaller|better|decreased,
+  unchanged: [stable, persistent, persist, persists, persisting, persistence, similar, redemonstrated, redemonstration,
+    again, continued, ongoing, known, constant, static, as before, neither better nor worse]
+  improved: [improving, improvement, decreased, decreasing, decrease, resolving, clearing, smaller, diminished,
+    residual, better, reduced, reduction, regressed,
+    slightly|minimally|mildly|markedly improved|smaller|better|decreased,
     slight|minimal|mild|marked (interval) improvement|decrease]
-  worsened: [worse, worsening, increased, increasing, increase, larger, enlarging, progressed, progression, progressive,
-    slightly|minimally|markedly increased|larger|worse|worsened, increased slightly, slight|minimal (interval) increase|worsening]
+  worsened: [worse, worsening, increased, increasing, increase, larger, enlarging, progressed, progression,
+    progressive, slightly|minimally|markedly increased|larger|worse|worsened, increased slightly,
+    slight|minimal (interval) increase|worsening]
   resolved: []

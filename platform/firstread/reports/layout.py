@@ -1,0 +1,115 @@
+"""Lays a report out as sentences in sections.
+
+Radiologists repeat their sentences, so the text is first cut at its certain full stops, and each piece is remembered.
+"""
+
+import itertools
+import re
+from functools import lru_cache
+
+import msgspec
+
+from firstread.lexicon.terms import Cue, TermTable
+from firstread.reports.cues import settle_cues
+from firstread.reports.records import Mention
+from firstread.reports.scanning import Scanner, Token
+from firstread.reports.sections import READ_SECTIONS, split_blocks, unannounced_findings
+from firstread.reports.sentences import split_sentences
+from firstread.reports.statements import Parse
+
+_PIECES_REMEMBERED = 20_000
+_LONGEST_REMEMBERED = 400  # characters
+
+
+class Passage(msgspec.Struct, gc=False):
+    """A sentence. Its offsets count from the start of its piece, so every report that has the piece shares it."""
+
+    tokens: list[Token]
+    end: int
+    reading: tuple[Parse, list[Mention]] | None = None
+    """What it states on its own, once the labeller has worked that out."""
+
+
+Placed = tuple[str, int, Passage]  # its section, and the offset of its piece
+_Block = tuple[str | None, list[Passage]]  # a header, if one opens it, and its sentences
+
+
+class Layout:
+    def __init__(self, terms: TermTable):
+        self._scanner = Scanner(terms)
+        self._remembered = lru_cache(_PIECES_REMEMBERED)(self._blocks)
+        stopped = {word for phrase in terms for word, mark in itertools.pairwise(phrase) if mark == "."}
+        not_abbreviation = "".join(rf"(?<!\b{word}\.)" for word in sorted(stopped) if word.isalpha())
+        self._cuts = re.compile(
+            rf"""[.\n](?:
+                (?<=[a-z]\.) (?=\s) {not_abbreviation}              # a full stop
+              | (?<=\n) (?=(?:findings|impression|indication):)    # the start of a main header's line
+            )""",
+            re.IGNORECASE | re.ASCII | re.VERBOSE,
+        )
+
+    def arrange(self, text: str) -> list[Placed]:
+        placed: list[Placed] = []
+        unread: list[int] = []  # where history and technique sections start, if no findings header follows them
+        section: str | None = None
+        was_read = corrects = False
+        offset = 0
+        for end in [*[cut.end() for cut in self._cuts.finditer(text)], len(text)]:
+            blocks = self._remembered if end - offset <= _LONGEST_REMEMBERED else self._blocks
+            for header, passages in blocks(text[offset:end], "findings" if section in READ_SECTIONS else section):
+                if header:
+                    # An addendum below the report keeps its own headers. One above it ends where the report starts.
+                    corrects = corrects or (was_read and header == "addendum")
+                    section = "addendum" if corrects and header in READ_SECTIONS else header
+                    if header == "findings":
+                        unread.clear()
+                    elif header == "technique" or (header == "history" and not was_read):
+                        unread.append(len(placed))
+                for passage in passages:
+                    placed.append((section or "findings", offset, passage))
+                    if not was_read and (section or "findings") in ("findings", "impression"):
+                        was_read = any(token.term.findings or token.term.attributes for token in passage.tokens)
+                        if was_read:
+                            section = section or "findings"
+            offset = end
+        if (
+            len(placed) > 1
+            and placed[0][2].tokens[0].term.cue & Cue.EXCLUDE
+            and not text[: placed[0][1] + placed[0][2].tokens[0].reach].strip()
+        ):
+            placed[0] = ("history", *placed[0][1:])  # "Rule out pneumothorax." opens the report
+        return self._with_unannounced_findings(placed, unread, text) if unread else placed
+
+    def _blocks(self, piece: str, section: str | None) -> list[_Block]:
+        return [
+            (header, _passages(tokens, piece))
+            for header, tokens in split_blocks(self._scanner.scan(piece), section)
+            if header or tokens
+        ]
+
+    def _with_unannounced_findings(self, placed: list[Placed], starts: list[int], text: str) -> list[Placed]:
+        mended = placed[: starts[0]]
+        for start, stop in zip(starts, [*starts[1:], len(placed)], strict=True):
+            section = placed[start][0] if start < stop else ""
+            end = next((index for index in range(start, stop) if placed[index][0] != section), stop)
+            if section in ("history", "technique"):
+                first = placed[start][1] + placed[start][2].tokens[0].reach
+                body = text[first : placed[end - 1][1] + placed[end - 1][2].end]
+                split = unannounced_findings(self._scanner.scan(body), body, section)
+                if split is not None:
+                    for name, offset, part in (
+                        (section, first, body[:split]),
+                        ("findings", first + split, body[split:]),
+                    ):
+                        mended += [(name, offset, passage) for passage in _passages(self._scanner.scan(part), part)]
+                    start = end
+            mended += placed[start:stop]
+        return mended
+
+
+def _passages(tokens: list[Token], text: str) -> list[Passage]:
+    passages = []
+    for sentence, end in split_sentences(tokens, text):
+        settle_cues(sentence)
+        passages.append(Passage(sentence, end))
+    return passages

@@ -1,0 +1,116 @@
+"""What findings take from one another: a shared place, a pronoun's meaning, an explanation."""
+
+import msgspec
+
+from firstread.core.records import Status
+from firstread.lexicon import Finding
+from firstread.lexicon.terms import Cue
+from firstread.reports.attachment import Group, Modifiers, sites_of
+from firstread.reports.phrases import Phrase
+from firstread.reports.records import Hedge
+
+REFERENCES = Cue.PRONOUN | Cue.RELATES | Cue.LINKS
+_MOST_SITES = 6
+_IN_CHEST = ("lung", "pleura", "costophrenic_angle", "diaphragm")
+
+
+class Statement(msgspec.Struct, gc=False):
+    finding: Finding
+    status: Status
+    sites: list[Modifiers]
+    """Its modifiers, once for each place."""
+    start: int
+    end: int
+    gone: bool = False
+    hedge: Hedge | None = None
+
+
+def points_back(opening: list[Phrase]) -> bool:
+    """Whether the clause explains the finding before it: "This may represent atelectasis"."""
+    if any(phrase.lead & (Cue.NEGATION | Cue.NOT) for phrase in opening):
+        return False
+    return any((phrase.marks | phrase.lead) & REFERENCES for phrase in opening)
+
+
+def lend_place(lender: Statement, borrowers: list[Statement]) -> None:
+    if lender.finding.is_equipment and lender.finding.location != "pleura":
+        return
+    for borrower in borrowers:
+        finding, own = borrower.finding, borrower.sites[0]
+        if finding.diffuse or len(borrower.sites) > 1 or "laterality" in own or own.get("implied") in ("left", "right"):
+            continue
+        differs = (lender.status is Status.ABSENT) != (borrower.status is Status.ABSENT)
+        if (differs and not lender.finding.is_equipment) or not lender.finding.sided:
+            continue
+        same_organ = finding.location == lender.finding.location
+        if not (same_organ or (finding.location in _IN_CHEST and lender.finding.location in _IN_CHEST)):
+            continue
+        places = [
+            {kind: value for kind, value in site.items() if _is_lent(kind, value, same_organ)} | own
+            for site in lender.sites[:_MOST_SITES]
+        ]
+        borrower.sites = [place for index, place in enumerate(places) if place not in places[:index]]
+
+
+def explain_away(phrase: Phrase, suspects: list[Statement], next_phrase: Phrase, cause: Statement) -> None:
+    """A nodule that is a nipple shadow is no nodule."""
+    if cause.finding.name != "artifact" or cause.status is Status.ABSENT or phrase.is_shadow:
+        return
+    if next_phrase.lead & (Cue.VERBS | Cue.LINKS | Cue.HEDGE) and not next_phrase.lead & (
+        Cue.WITH | Cue.BREAK | Cue.AND
+    ):
+        for suspect in suspects:
+            if suspect.status is not Status.ABSENT and not suspect.finding.is_equipment:
+                suspect.status = Status.ABSENT if cause.status is Status.PRESENT else Status.UNCERTAIN
+
+
+def lend_grade(lender: Statement, alternatives: list[Statement]) -> None:
+    """In "mild scarring or atelectasis" it is mild, whichever it is."""
+    grade = {kind: value for kind, value in lender.sites[0].items() if kind in ("size", "severity")}
+    for other in alternatives:
+        if other.status is Status.UNCERTAIN and not other.sites[0].keys() & {"size", "severity"}:
+            other.sites = [grade | site for site in other.sites]
+
+
+def _is_lent(kind: str, value: str, same_organ: bool) -> bool:
+    return kind in ("laterality", "implied") or (kind == "location" and (same_organ or value in ("base", "apex")))
+
+
+def elliptical(
+    clause: list[Phrase], last: Statement, unclaimed: int, marks: int, same_sentence: bool
+) -> list[Statement]:
+    """A clause with no finding of its own may speak of the last one: "... but none on the left", "It has resolved"."""
+    subject = clause[0]
+    pronoun = (marks if same_sentence else subject.marks) & Cue.PRONOUN
+    if not (pronoun or same_sentence) or any(phrase.used or phrase.status is None for phrase in clause):
+        return []
+    placed = [phrase for phrase in clause if "laterality" in phrase.modifiers]
+    if marks & Cue.RETURNS and last.gone and not marks & (Cue.NOT | Cue.NEGATION):
+        last.status, last.gone = Status.PRESENT, False
+    elif unclaimed and not placed:
+        if subject.first is None or (subject.marks & Cue.PRONOUN and not subject.has_unknown):
+            last.status = Status.UNCERTAIN if unclaimed & Cue.DOUBTED else Status.ABSENT
+            last.gone = bool(unclaimed & Cue.GONE)
+    elif placed and (not subject.organs or "location" in subject.modifiers):
+        parts = [phrase for phrase in clause if phrase.modifiers or phrase.implied_side]
+        sites = sites_of(Group(0, parts[0], parts), last.finding)
+        if not unclaimed and last.status is not Status.ABSENT and not any("laterality" in site for site in last.sites):
+            if all(phrase.status is not Status.ABSENT for phrase in placed):
+                last.sites = [site | last.sites[0] for site in sites]  # "There is a nodule. It is on the left."
+        elif same_sentence and (pronoun or not subject.has_unknown):
+            return _on_other_side(last, placed[0], sites, unclaimed, bool(pronoun or marks & Cue.SEEN))
+    return []
+
+
+def _on_other_side(
+    last: Statement, place: Phrase, sites: list[Modifiers], unclaimed: int, named: bool
+) -> list[Statement]:
+    if last.gone and place.lead & Cue.NOT:  # "the right has resolved but not the left"
+        status = Status.PRESENT
+    elif unclaimed & (Cue.ABSENT | Cue.GONE):
+        status = Status.ABSENT
+    elif unclaimed or named or any(site.keys() & {"size", "severity", "change"} for site in sites):
+        status = Status.UNCERTAIN if unclaimed else place.status or Status.PRESENT
+    else:
+        return []
+    return [Statement(last.finding, status, sites, last.start, last.end, bool(unclaimed & Cue.GONE))]

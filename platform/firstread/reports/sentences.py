@@ -1,0 +1,112 @@
+"""Cuts tokens into sentences.
+
+Case never matters. A line break only settles what words and punctuation leave open, so wrapped text reads the same.
+"""
+
+import re
+
+from firstread.lexicon.terms import Cue
+from firstread.reports.scanning import Token
+
+BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+# No sentence ends on one of these.
+UNFINISHED = (Cue.LIST_JOINS | Cue.VERBS | Cue.LINKS | Cue.PREPOSITIONS | Cue.COLON | Cue.WITH | Cue.OF | Cue.TO) | (
+    Cue.THE | Cue.A | Cue.NEGATION | Cue.NOT | Cue.REQUEST | Cue.HISTORY | Cue.EXCLUDE
+)
+LONGEST_FIELD_NAME = 5
+_BOUNDARIES = Cue.STOP | Cue.COLON | Cue.DASH | Cue.HEDGE | Cue.DOUBTED
+
+
+def split_sentences(tokens: list[Token], text: str, at_lines: bool = False) -> list[tuple[list[Token], int]]:
+    """Each sentence's tokens, and the offset after its closing mark."""
+    sentences = []
+    start, has_colon, listing = 0, False, False
+
+    def close(stop: int, resume: int) -> None:
+        nonlocal start, has_colon, listing
+        if stop > start:
+            sentences.append((tokens[start:stop], tokens[resume - 1].end))
+        start, has_colon, listing = resume, False, False
+
+    for index, token in enumerate(tokens):
+        if "\n" in token.gap and index > start and (at_lines or BLANK_LINE.search(token.gap)):
+            before = tokens[index - 1]
+            adjective = (
+                at_lines and before.term.modifiers and not before.term.findings and not BLANK_LINE.search(token.gap)
+            )
+            if not (
+                adjective or before.cue & UNFINISHED or token.cue & (Cue.LIST_JOINS | Cue.VERBS | Cue.OF)
+            ) or _answers(tokens, index - 1):
+                close(index, index)
+        cue = token.cue
+        if not cue & _BOUNDARIES:
+            continue
+        if cue & Cue.DASH and _joins_field(tokens, start, index):
+            cue = token.cue = Cue.COLON
+        if listing and cue & (Cue.STOP | Cue.DASH) and _marks_item(tokens, index, text):
+            token.cue = Cue.COMMA  # the items under "No evidence of:" are one sentence
+        elif cue & Cue.STOP:
+            if text[token.start] == ".":  # prose, whose line breaks mean nothing
+                for word in tokens[start + 1 : index]:
+                    word.gap = " "
+            close(index, index + 1)
+        elif cue & Cue.COLON:
+            if (name := _field_name(tokens, start, index, has_colon)) > start:
+                close(name, name)
+            has_colon = True
+            listing = index > start and bool(tokens[index - 1].cue & (Cue.NEGATION | Cue.OF))
+        elif cue & Cue.DASH:
+            if index == start:
+                start += 1
+        elif text[token.start] == "?" and not token.gap and not text[token.end : token.end + 1].isalpha():
+            token.cue = Cue.DOUBTED
+            if _answers(tokens, index + 1):
+                token.cue = Cue.COLON
+            else:
+                close(index + 1, index + 1)
+    close(len(tokens), len(tokens))
+    return sentences
+
+
+def _marks_item(tokens: list[Token], index: int, text: str) -> bool:
+    return text[tokens[index].start] not in ".!" or text[tokens[index - 1].start].isdigit()
+
+
+def _joins_field(tokens: list[Token], start: int, dash: int) -> bool:
+    """Whether a dash stands for a colon, as in "Pneumothorax - no"."""
+    if dash == start or dash + 1 == len(tokens) or not tokens[dash - 1].term.findings:
+        return False
+    if tokens[dash + 1].cue & (Cue.ABSENT | Cue.SEEN | Cue.NEGATION) == 0:
+        return False
+    rest = tokens[dash + 2 : dash + 4]
+    if not rest or rest[0].cue & Cue.STOP:
+        return True
+    # The next line is another such field, and the dash is no bullet.
+    return "\n" in rest[0].gap and bool(rest[-1].cue & Cue.DASH) and "\n" not in tokens[dash].gap + rest[-1].gap
+
+
+def _answers(tokens: list[Token], index: int) -> bool:
+    """Whether the token is a bare "no" or "none" that fills in a field."""
+    if not 0 < index < len(tokens) or not tokens[index].cue & (Cue.NEGATION | Cue.ABSENT | Cue.SEEN):
+        return False
+    if not tokens[index - 1].cue & (Cue.COLON | Cue.DOUBTED):
+        return False
+    return index + 1 == len(tokens) or bool(tokens[index + 1].cue & Cue.STOP) or "\n" in tokens[index + 1].gap
+
+
+def _field_name(tokens: list[Token], start: int, colon: int, has_colon: bool) -> int:
+    """Where the name of a template's field ("Right lung:") starts, or `start` if the colon is ordinary punctuation."""
+    for first in range(colon - 1, max(start, colon - LONGEST_FIELD_NAME - 1), -1):
+        if tokens[first].cue & (UNFINISHED | Cue.ABSENT) & ~Cue.LIST_JOINS:
+            break
+        if "\n" in tokens[first].gap and not (tokens[first - 1].cue | tokens[first].cue) & Cue.LIST_JOINS:
+            qualifies = first - 1 == start and not tokens[start].term.findings  # "Left" above "lung:"
+            if has_colon or not (qualifies or tokens[first - 1].cue & UNFINISHED):
+                return first
+            break
+    if not has_colon or colon - 1 <= start or tokens[colon - 1].cue & UNFINISHED:
+        return start
+    first = colon - 1
+    while first - 2 > start and tokens[first - 1].cue & (Cue.AND | Cue.OR) and tokens[first - 2].term.organs:
+        first -= 2
+    return first - 1 if first - 1 > start and "laterality" in tokens[first - 1].term.modifiers else first

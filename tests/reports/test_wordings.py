@@ -1,0 +1,135 @@
+import pytest
+from tests.reports.wordings import all_cases, unmet
+
+from firstread import FirstreadError, label
+from firstread.reports import Labeller
+
+
+@pytest.mark.parametrize(("text", "expectations"), all_cases(), ids=lambda value: str(value)[:60])
+def test_hard_wording(text, expectations):
+    assert unmet(label(text), expectations) == []
+
+
+def test_a_mention_has_the_documented_fields():
+    report = label("Small left pleural effusion. No pneumothorax.").to_dict()
+    assert report["labels"] == {
+        "pleural_effusion": "present",
+        "pleural_abnormality": "present",
+        "pneumothorax": "absent",
+    }
+    assert report["findings"][0] == {
+        "finding": "pleural_effusion",
+        "parents": ["pleural_abnormality"],
+        "type": "anatomical_finding",
+        "status": "present",
+        "modifiers": {"laterality": "left", "size": "small"},
+        "ffl": "anatomical_finding|yes|pleural_effusion|left|small",
+        "span": (11, 27),
+        "site": "pleura",
+    }
+
+
+def test_spans_point_into_the_original_text():
+    text = "İndication: none.\r\nFINDINGS: “Big” heart? No.  The HEART is mildly\n ENLARGED. Œdema. Left PNEUMOTHORAX."
+    assert [text[slice(*mention.span)] for mention in label(text).findings][-2:] == [
+        "HEART is mildly\n ENLARGED",
+        "PNEUMOTHORAX",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "hedge"),
+    [
+        ("Probable pneumonia.", "probable"),
+        ("Pneumonia or atelectasis.", "alternative"),
+        ("May be pneumonia.", "possible"),
+    ],
+)
+def test_an_uncertain_mention_says_how_it_was_hedged(text, hedge):
+    assert label(text).findings[0].hedge == hedge
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        None,
+        "",
+        " \r\n",
+        "FINDINGS:\n\nIMPRESSION:\n",
+        "FINDINGS: XXXX. IMPRESSION: ___",
+        "INDICATION: Pneumonia. Effusion last week.",
+        "Examination cancelled before any images were acquired.",
+        "Report to follow.",
+        "N/A",
+        "nan",
+        "Kein Pneumoperikard, keine Stauung.",
+        "\x00\x01 �� 1234",
+    ],
+)
+def test_a_report_with_nothing_to_read_is_unlabelled(text):
+    report = label(text)
+    assert (report.status, report.labels, report.complete, report.normal) == ("unlabelled", {}, False, False)
+    assert report.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No interval change.",
+        "Unchanged.",
+        "Stable chest.",
+        "No significant change from the prior study. No pneumothorax.",
+        "As compared to the previous radiograph, there is no relevant change. ET tube in place.",
+        "No new abnormality.",
+        "No new findings.",
+        "Appearances are as before.",
+        "Stable left effusion.",
+        "Non-diagnostic film. The visible lungs are clear.",
+        "The study is of insufficient quality for interpretation.",
+        "NG tube tip in the stomach.",
+    ],
+)
+def test_a_report_that_does_not_describe_the_film_leaves_the_rest_unknown(text):
+    report = label(text)
+    assert (report.status, report.complete) == ("ok", False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Normal.",
+        "Normal chest.",
+        "Negative chest.",
+        "NAD",
+        "No acute cardiopulmonary process.",
+        "Nothing acute.",
+        "Unremarkable study.",
+        "No change. Lungs remain clear.",
+        "Within normal limits.",
+    ],
+)
+def test_a_blanket_normal_is_complete(text):
+    report = label(text)
+    assert (report.status, report.complete, report.normal) == ("ok", True, True)
+    assert set(report.labels.values()) <= {"absent"}
+
+
+@pytest.mark.parametrize("text", ["No acute bony abnormality.", "The left lung is clear.", "The lungs are not clear."])
+def test_a_partial_normal_is_no_blanket_normal(text):
+    assert not label(text).normal
+
+
+def test_sentences_keep_their_sections_and_spans():
+    text = "HISTORY: Pneumonia.\nFINDINGS: There is no effusion. Heart enlarged.\nIMPRESSION: No change."
+    sentences = Labeller().sentences(text)
+    assert [(s.section, text[slice(*s.span)], len(s.mentions), s.compares) for s in sentences] == [
+        ("history", "Pneumonia.", 0, False),
+        ("findings", "There is no effusion.", 1, False),
+        ("findings", "Heart enlarged.", 1, False),
+        ("impression", "No change.", 0, True),
+    ]
+
+
+def test_anything_but_text_is_refused():
+    with pytest.raises(FirstreadError, match="must be text"):
+        label(b"No effusion.")
