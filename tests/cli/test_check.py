@@ -27,7 +27,7 @@ def test_check_says_what_is_used_left_out_and_found_and_writes_only_what_is_aske
     assert "with the demo preset" in printed
     cases = next(line for line in printed.splitlines() if line.startswith("pleural_effusion"))
     assert sum(map(int, cases.split()[1:])) == 10
-    assert left_out(tmp_path) == {5: "missing image", 7: "unlabelled report"}
+    assert left_out(tmp_path) == {5: "missing image", 7: "unlabelled"}
     assert {path.name for path in tmp_path.iterdir()} == {"images", "pairs.csv", "left_out.csv"}
 
     found = json.loads(check(table, "--json"))

@@ -39,6 +39,11 @@ def test_labels_keep_unknown_uncertain_and_absent_apart(read):
     assert [row[:2] for row in found.left_out] == [(4, "duplicate row"), (5, "missing image"), (6, "lateral by tag")]
 
 
+def test_a_column_to_group_by_may_have_the_name_of_a_finding(read):
+    found = read("image,device,mass\na.png,Mobile,1\nb.png,Room,0\n")
+    assert (found.findings, found.cases[0].cells["device"]) == (["mass"], "Mobile")
+
+
 def test_an_image_gathers_its_boxes(read):
     found = read("image;finding;x;y;width;height\na.png;Mass;1,5;2;3;4\na.png;Effusion;5;6;7;8\nb.png;;;;;\n")
     boxes = [Box("mass", 1.5, 2, 3, 4), Box("pleural_effusion", 5, 6, 7, 8)]

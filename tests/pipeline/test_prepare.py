@@ -16,6 +16,9 @@ from firstread.datasets.shards import Shards
 from firstread.datasets.splits import SPLITS
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.prepare import data_fingerprint, prepare
+from firstread.reports import Labeller
+from firstread.reports.audit_sheet import SHEET_HEADER, sheet_rows
+from firstread.reports.sources import Report
 from firstread.settings.data import DataSettings
 
 
@@ -82,7 +85,7 @@ def test_every_row_is_used_or_listed_with_its_reason(rows, run, tmp_path):
         ("lateral by tag", pair(tmp_path, 42, view="Lateral")),
         ("oblique or decubitus by tag", pair(tmp_path, 43, view="LAO")),
         ("no patient id", pair(tmp_path, 44, patient_id="")),
-        ("unlabelled report", pair(tmp_path, 45, report="")),
+        ("unlabelled", pair(tmp_path, 45, report="")),
         ("identical image", pair(tmp_path, 46, film(4))),
         ("not a frontal chest film by pixels", pair(tmp_path, 47, 255 - film(47))),
     ]
@@ -143,6 +146,18 @@ def test_corrections_override_the_labeller(rows, run, tmp_path):
         run(rows, corrections=str(save(corrections, "study_id,finding,status\ns0,big_thing,1\n")))
 
 
+def test_a_corrected_audit_sheet_serves_as_corrections(rows, run, tmp_path):
+    sample = [("any", Report({"study_id": row["study_id"]}, row["report"])) for row in rows[:4]]
+    sheet = [dict(zip(SHEET_HEADER, cells, strict=True)) for cells in sheet_rows(sample, Labeller())]
+    edits = [{"correct_status": "none"}, {"correct_modifiers": "right, large"}, {"missed": "Lung nodule"}, {}]
+    for row, edit in zip([row for row in sheet if row["finding"] == "pleural_effusion"], edits, strict=True):
+        row |= edit
+    reports = by_study(run(rows, corrections=write_table(tmp_path / "sheet.csv", sheet)))
+    present = [[m.ffl.split("|", 2)[2] for m in reports[f"s{n}"].findings if m.status == "present"] for n in range(4)]
+    ours = "pleural_effusion|left|small"
+    assert present == [[], ["pleural_effusion|right|large"], [ours, "nodule"], [ours]]
+
+
 def test_radgraph_takes_the_place_of_the_labeller_where_it_has_the_study(rows, run, tmp_path):
     entity = {"tokens": "pneumothorax", "label": "OBS-U", "start_ix": 0, "end_ix": 0}
     graph = save(
@@ -198,6 +213,9 @@ import sys
 from firstread.datasets.shards import Shards
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.prepare import prepare
+from firstread.reports import Labeller
+from firstread.reports.audit_sheet import SHEET_HEADER, sheet_rows
+from firstread.reports.sources import Report
 from firstread.settings.data import DataSettings
 prepare(sys.argv[1] + "/pairs.csv", sys.argv[1] + "-shards", DataSettings(image_size=64), LocalExecutor())
 sys.stdout.buffer.write(Shards.open(sys.argv[1] + "-shards").pixels("train")[[5, 0, 3]].tobytes())

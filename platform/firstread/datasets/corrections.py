@@ -1,6 +1,8 @@
 """Labels that override the labeller's: RadGraph's annotations, and a user's corrections."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -13,6 +15,8 @@ from firstread.datasets.files import locate
 from firstread.datasets.label_cells import ABSENT, PRESENT, UNCERTAIN, finding_name, label_value
 from firstread.lexicon import MODIFIER_KINDS
 from firstread.reports import LabelledReport, Labeller
+from firstread.reports.audit_score import NONE, corrected_modifiers
+from firstread.reports.audit_sheet import ANSWER_COLUMNS
 from firstread.reports.radgraph import read_radgraph
 from firstread.reports.records import STRENGTH
 from firstread.reports.summary import roll_up
@@ -23,8 +27,9 @@ _STATUS_FOR = {PRESENT: Status.PRESENT, ABSENT: Status.ABSENT, UNCERTAIN: Status
 
 class _Correction(NamedTuple):
     finding: str
-    status: Status
-    modifiers: dict[str, str]
+    status: Status | None
+    """None withdraws the finding's mentions, and says no more."""
+    modifiers: dict[str, str] | None = None
 
 
 class RadGraphLabels:
@@ -50,32 +55,56 @@ class RadGraphLabels:
 
 
 class Corrections:
-    """Rows name a `study_id` or an `image`, then a `finding` with its `status`, or have a column for each finding."""
+    """An audit sheet; or rows of `study_id` or `image`, with `finding` and `status` or a column for each finding."""
 
     def __init__(self, location: str, labeller: Labeller, encoding: str = "utf-8") -> None:
         table = Table(location, optional=("study_id", "image", "finding", "status"), encoding=encoding)
-        if not {"study_id", "image"} & set(table.columns):
-            raise FirstreadError(f"{location} needs a study_id or an image column, to say what each row corrects.")
         self.location, self._labeller = location, labeller
-        self.key = "study_id" if "study_id" in table.columns else "image"
+        self.key = "image" if "image" in table.columns and "study_id" not in table.columns else "study_id"
         """The column of the pairs that rows are matched on."""
         self._first_rows: dict[str, int] = {}
         self._corrections: dict[str, list[_Correction]] = defaultdict(list)
-        named = {column: finding_name(column, labeller) for column in table.columns}
-        wide = {column: name for column, name in named.items() if name in labeller.lexicon.findings}
-        if not wide and not {"finding", "status"} <= set(table.columns):
-            raise FirstreadError(f"{location} needs finding and status columns, or a column for each finding.")
-        for row in table:
-            key = row["study_id"] if self.key == "study_id" else locate(storage.parent(location), row["image"])
+        is_sheet = {"source", *ANSWER_COLUMNS} <= set(table.columns)
+        for key, row, correction in self._of_sheet(table) if is_sheet else self._of_table(table):
             self._first_rows.setdefault(key, row.number)
+            self._corrections[key].append(correction)
+        if not self._corrections:
+            raise FirstreadError(f"{location} corrects nothing.")
+
+    def _of_table(self, table: Table) -> Iterator[tuple[str, Row, _Correction]]:
+        if self.key not in table.columns:
+            raise FirstreadError(f"{self.location} needs a study_id or an image column, to say what each row corrects.")
+        named = {column: finding_name(column, self._labeller) for column in table.columns}
+        wide = {column: name for column, name in named.items() if name in self._labeller.lexicon.findings}
+        if not wide and not {"finding", "status"} <= set(table.columns):
+            raise FirstreadError(f"{self.location} needs finding and status columns, or a column for each finding.")
+        for row in table:
+            key = row["study_id"] if self.key == "study_id" else locate(storage.parent(self.location), row["image"])
             for column, name in wide.items():
                 if (value := label_value(row, column)) is not None:
-                    self._corrections[key].append(_Correction(name, _STATUS_FOR[value], {}))
+                    yield key, row, _Correction(name, _STATUS_FOR[value])
             if row["finding"] and (value := label_value(row, "status")) is not None:
-                self._corrections[key].append(_Correction(self._finding(row), _STATUS_FOR[value], self._modifiers(row)))
+                name = self._finding(row, row["finding"])
+                yield key, row, _Correction(name, _STATUS_FOR[value], self._modifiers(row) or None)
 
-    def _finding(self, row: Row) -> str:
-        name, known = finding_name(row["finding"], self._labeller), self._labeller.lexicon.findings
+    def _of_sheet(self, table: Table) -> Iterator[tuple[str, Row, _Correction]]:
+        """An audit sheet has a row for each mention, so one corrected mention brings its finding's others along."""
+        lexicon = self._labeller.lexicon
+        edited = {(r["source"], r["finding"]) for r in table if r["correct_status"] or r["correct_modifiers"]}
+        for row in table:
+            if row["finding"] and (row["source"], row["finding"]) in edited:
+                values = corrected_modifiers(row, lexicon) if row["correct_modifiers"] else row["modifiers"].split()
+                modifiers = {lexicon.kind_of[value]: value for value in sorted(values) if value in lexicon.kind_of}
+                column = "correct_status" if row["correct_status"] else "status"
+                value = None if row[column].lower() == NONE else label_value(row, column)
+                status = None if value is None else _STATUS_FOR[value]
+                yield row["source"], row, _Correction(self._finding(row, row["finding"]), status, modifiers)
+            for text in re.split("[,;]", row["missed"]):
+                if text.strip().lower() not in ("", NONE):
+                    yield row["source"], row, _Correction(self._finding(row, text), Status.PRESENT)
+
+    def _finding(self, row: Row, text: str) -> str:
+        name, known = finding_name(text, self._labeller), self._labeller.lexicon.findings
         if name not in known:
             raise row.error(f"its finding is not in the lexicon.{suggestion(name, known)}")
         return name
@@ -103,17 +132,16 @@ class Corrections:
         mentions = report.findings
         for name in dict.fromkeys(correction.finding for correction in corrections):
             stated = [correction for correction in corrections if correction.finding == name]
-            status = max((correction.status for correction in stated), key=STRENGTH.__getitem__)
-            if report.labels.get(name) is status and not any(correction.modifiers for correction in stated):
+            calls = [(said.status, said.modifiers or {}) for said in stated if said.status]
+            strongest = max((STRENGTH[status] for status, _ in calls), default=STRENGTH[Status.PRESENT])
+            if all(said.modifiers is None and said.status is report.labels.get(name) for said in stated):
                 continue
             mentions = [
                 mention
                 for mention in mentions
-                if mention.finding != name
-                and not (name in mention.parents and STRENGTH[mention.status] > STRENGTH[status])
+                if mention.finding != name and not (name in mention.parents and STRENGTH[mention.status] > strongest)
             ]
-            finding = self._labeller.lexicon.findings[name]
-            mentions += [self._labeller.mention(finding, said.status, said.modifiers, (0, 0)) for said in stated]
+            mentions += [self._labeller.mention(self._labeller.lexicon.findings[name], *call, (0, 0)) for call in calls]
         normal = report.normal and all(m.status is Status.ABSENT for m in mentions if m not in report.findings)
         return msgspec.structs.replace(report, status="ok", labels=roll_up(mentions), findings=mentions, normal=normal)
 

@@ -28,7 +28,7 @@ class Reason(StrEnum):
     LATERAL_PIXELS = "lateral by pixels"
     UNFAMILIAR = "not a frontal chest film by pixels"
     REFUSED_IMAGE = "refused image"
-    UNLABELLED = "unlabelled report"
+    UNLABELLED = "unlabelled"
 
 
 REASON_FOR_VIEW = {View.LATERAL: Reason.LATERAL, View.OTHER: Reason.OTHER_VIEW}

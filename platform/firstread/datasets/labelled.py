@@ -194,7 +194,8 @@ class _Truth:
             return False
         values = {row[column].lower() for row in rows}
         known = self._name(column) in self._labeller.lexicon.findings
-        filled = any(LABEL_VALUES.get(value, "unreadable") is not None for value in values)
+        # A column of words may share a finding's name, as `device` does.
+        filled = any(LABEL_VALUES.get(value) is not None or value[:1].isdigit() for value in values)
         return filled and (known or values <= LABEL_VALUES.keys())
 
     def _listed_in(self, row: Row) -> list[str]:
