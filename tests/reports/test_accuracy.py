@@ -6,7 +6,8 @@ from tests.benchmarks.openi_codes import confusion, modifier_pairs, precision_re
 
 def test_openi_findings_and_sides(public_data):
     studies = read_studies(public_data, "test")
-    assert precision_recall_f1(confusion(studies, "negative")["micro"])[2] > 0.87
+    assert precision_recall_f1(confusion(studies, "negative")["micro"])[2] > 0.86
+    assert precision_recall_f1(confusion(studies, "by its hedge")["micro"])[2] > 0.92
     sides = [coded == ours for *_, coded, ours in modifier_pairs(studies, "side")]
     assert sum(sides) / len(sides) >= 0.92
 

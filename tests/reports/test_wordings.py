@@ -31,8 +31,9 @@ def test_a_mention_has_the_documented_fields():
 
 def test_spans_point_into_the_original_text():
     text = "İndication: none.\r\nFINDINGS: “Big” heart? No.  The HEART is mildly\n ENLARGED. Œdema. Left PNEUMOTHORAX."
-    assert [text[slice(*mention.span)] for mention in label(text).findings][-2:] == [
+    assert [text[slice(*mention.span)] for mention in label(text).findings][-3:] == [
         "HEART is mildly\n ENLARGED",
+        "Œdema",
         "PNEUMOTHORAX",
     ]
 
@@ -62,7 +63,8 @@ def test_an_uncertain_mention_says_how_it_was_hedged(text, hedge):
         "Report to follow.",
         "N/A",
         "nan",
-        "Kein Pneumoperikard, keine Stauung.",
+        "Kein Pneumothorax, keine Stauung.",
+        "Pas de pneumothorax.",
         "\x00\x01 �� 1234",
     ],
 )
@@ -128,6 +130,13 @@ def test_sentences_keep_their_sections_and_spans():
         ("findings", "Heart enlarged.", 1, False),
         ("impression", "No change.", 0, True),
     ]
+
+
+def test_escaped_line_breaks_and_soft_hyphens_are_read_through():
+    assert label("Cardio\u00admegaly.\\nNo pneumothorax.").labels == {
+        "cardiomegaly": "present",
+        "pneumothorax": "absent",
+    }
 
 
 def test_anything_but_text_is_refused():

@@ -77,7 +77,8 @@ class Cue:
     RETURNS: Final = 1 << 57  # undoes an earlier GONE
     LACK: Final = 1 << 58  # a denial that is the subject of a verb
     LEVEL: Final = 1 << 59  # a zone of the lung, unless another organ follows
-    ABUTS: Final = 1 << 60  # not in cues.yaml: follows the phrase before with no word between
+    FOREIGN: Final = 1 << 60  # another language, which shares the names of findings but not their denial
+    ABUTS: Final = 1 << 61  # not in cues.yaml: follows the phrase before with no word between
 
     VERBS: Final = VERB | PLURAL_VERB
     LINKS: Final = LINK | HEDGED_LINK

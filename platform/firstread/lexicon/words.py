@@ -1,15 +1,18 @@
 """How text is cut into words and spelt. Terms and reports go through the same steps, so they match."""
 
 import re
+import unicodedata
 from functools import cache
 
 from firstread.lexicon.files import shipped
 
 # A blank such as [**Name 1**] is one word. A hyphen is a dash only after a space, for lines also wrap at hyphens.
 WORD = re.compile(
-    r"([a-z]+|\d+(?:\.\d+)?(?:st\b|nd\b|rd\b|th\b)?|[.,:;/?!)&<>+•]"
-    r"|\[\*\*[^\]]{0,80}\*\*\]|\[|(?<!\S)-|--|(?<!\S)\*(?!\S)|\||[^\W\d_]+)"
+    r"([^\W\d_]+(?:\xad[^\W\d_]+)*|\d+(?:\.\d+)?(?:st\b|nd\b|rd\b|th\b)?"
+    r"|[.,:;/?!)&<>+•|]|\[\*\*[^\]]{0,80}\*\*\]|\[|(?<!\S)-|--|(?<!\S)\*(?!\S))"
 )
+# Line breaks as exports spell them: escaped, in HL7, in HTML and by Excel.
+_SPELT_BREAK = re.compile(r"(?:\\r)?\\n|\\\.br\\|<br ?/?>|_x000d_\n?")
 # Each character maps to one, so that offsets hold. "(" becomes "[" because patterns use it for optional words.
 _PLAIN = str.maketrans(
     {"(": "[", "İ": "i", "\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2212": "-"}
@@ -22,7 +25,10 @@ NUMBER = "0"
 
 def fold(text: str) -> str:
     """Text of the same length in lower case, with one form of each punctuation mark."""
-    return (text.replace("(", "[") if text.isascii() else text.translate(_PLAIN)).lower()
+    text = (text.replace("(", "[") if text.isascii() else text.translate(_PLAIN)).lower()
+    if "\\" in text or "<" in text or "_x" in text:
+        return _SPELT_BREAK.sub(lambda match: "\n".rjust(len(match[0])), text)
+    return text
 
 
 @cache
@@ -34,6 +40,8 @@ def respell(word: str) -> str:
     """The form of a word that terms use: American spelling, and one sign for every number."""
     if word[0].isdigit():
         return NUMBER
+    if word.isalpha() or "\xad" in word:  # ligatures and soft hyphens come with text copied from a PDF
+        word = unicodedata.normalize("NFKC", word).replace("\xad", "").replace("œ", "oe")
     return _MARKS.get(word) or _british().sub(lambda match: shipped("cues")["spellings"][match[0]], word)
 
 

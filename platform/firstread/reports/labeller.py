@@ -43,6 +43,8 @@ class Labeller:
                 addenda.append((stated, bool(parse.marks & Cue.ADDS)))
             else:
                 mentions += stated
+        if marks & Cue.FOREIGN:
+            return LabelledReport("unlabelled", {}, [], complete=False, reason="The report is not in English.")
         if addenda:
             mentions = corrected(mentions, addenda)
         if not (mentions or normal):

@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 
 _SECONDS_ALONE = 1.0  # a shorter job is over before workers would repay their start
 _BATCH = 500
+_MOST_WAITING = 30  # batches that are done, behind one that is not
 _work: Callable[[Any], Any]
 
 
@@ -34,12 +35,16 @@ def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], workers:
     if (first := next(batches, None)) is None:
         return
     # Forking would copy the locks of the threads that read from S3.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (work,))
+    pool = ProcessPoolExecutor(workers - 1, get_context("spawn"), _start_worker, (work,))
     try:
         waiting: deque[Future[list[Result]]] = deque()
         for batch in chain([first], batches):
-            waiting.append(pool.submit(_run, batch))
-            if len(waiting) > 2 * workers:
+            if sum(not future.done() for future in waiting) < 2 * (workers - 1):
+                waiting.append(pool.submit(_run, batch))
+            else:  # the others are busy or still starting, so this process takes its turn
+                waiting.append(Future())
+                waiting[-1].set_result([work(item) for item in batch])
+            while waiting and (waiting[0].done() or len(waiting) > _MOST_WAITING + 2 * workers):
                 yield from waiting.popleft().result()
         while waiting:
             yield from waiting.popleft().result()

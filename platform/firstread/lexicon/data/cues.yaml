@@ -43,7 +43,7 @@ cues:
     yesterday]
   part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course]
 
-  negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of, neither, nor, never,
+  negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of, sans, neither, nor, never,
     "- ve for", nothing, rather than, instead of, as opposed to, denies|denied|deny|denying,
     fails|failed to show|reveal|demonstrate|identify, unremarkable for, ruled out for, w o, failure of,
     (pertinent) negatives, not|don_t convinced|think|believe (that) (there_is|there_are)]
@@ -60,6 +60,8 @@ cues:
   doubted: [if any|present]
   unassessed: [not assessed|evaluated|applicable, n / a, cannot be assessed|evaluated]
   than: [than]
+  foreign: [kein, keine, keinen, ohne, nicht, pas de|d, aucun, aucune, absence de|d, avec, geen, zonder, ingen, senza, nessun,
+    nessuna, no hay|se, sin, sem sinais|evidência, não]
   level: [upper, mid, middle, lower]
   lack: [absence|lack of]
   there: [there]
@@ -111,7 +113,7 @@ cues:
     convincingly, obvious, clearly, entirely, completely, fully, totally, significant, significantly, substantially,
     appreciably, radiographic, radiographically, interval, any, been, be, being, now, currently, still, amount, degree,
     area, areas, region, regions, component, element, very, grossly, overall, relatively, somewhat, would, most,
-    confidently, reliably, readily, overt, frank, discrete, suspicious, superimposed, < br (/) >,
+    confidently, reliably, readily, overt, frank, discrete, suspicious, superimposed,
     reaccumulation|recurrence|redevelopment|return of (the),
     previously|recently seen|noted|described|demonstrated|identified|visualized|reported|present|observed, early,
     developing, development, essentially, either, all, subsequently, successfully, approx (.), dr ., cm, mm, size,
