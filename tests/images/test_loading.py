@@ -14,6 +14,7 @@ from tests.images.files import dicom, dicom_file, phantom, picture_file
 
 from firstread.core.errors import OversizedImage, RefusedImage
 from firstread.images import MAX_BYTES, View, decode, load_film
+from firstread.images.dicom import read_tags
 
 GREY = phantom(0)[:, 16:208].copy()
 TWELVE = np.rint(GREY * (4095 / 255)).astype(np.uint16)
@@ -125,6 +126,13 @@ def test_every_way_to_save_a_film_gives_the_same_picture(kind):
 @pytest.mark.parametrize("syntax", [uid.JPEGLSLossless, uid.JPEG2000Lossless])
 def test_signed_values_survive_compression(syntax):
     assert np.array_equal(decode(compressed(syntax, pixels=SIGNED)).pixels, decode(dicom_file(dicom(SIGNED))).pixels)
+
+
+@pytest.mark.parametrize("syntax", [uid.ImplicitVRLittleEndian, uid.DeflatedExplicitVRLittleEndian])
+def test_the_tags_of_a_large_file_are_read(tmp_path, syntax):
+    noise = np.random.default_rng(0).integers(0, 256, (600, 600), np.uint8)
+    (tmp_path / "film").write_bytes(with_syntax(syntax, dicom(noise, AccessionNumber="007", ViewPosition="PA")))
+    assert read_tags(str(tmp_path / "film")) == ("007", "", View.PA)
 
 
 def test_a_narrow_window_clips_as_a_viewer_does():

@@ -52,6 +52,8 @@ def read_tags(location: str) -> Tags | None:
     """What joins a file to its report, from its start alone. None where it is not DICOM, and blank where damaged."""
     with storage.open_binary(location) as stream:
         start = stream.read(_HEADER_BYTES)
+        if _is_deflated(start):
+            start += stream.read(MAX_BYTES)
     if not is_dicom(start):
         return None
     try:
@@ -66,13 +68,17 @@ def read_tags(location: str) -> Tags | None:
 
 def _parse(content: bytes, *, tags_only: bool = False) -> pydicom.Dataset:
     content = content if content[128:132] == b"DICM" else content.removeprefix(b"DICM")
-    if uid.DeflatedExplicitVRLittleEndian.encode() in content[:_META_BYTES]:
+    if _is_deflated(content):
         _check_inflated_length(content)
     dataset = pydicom.dcmread(io.BytesIO(content), force=True, stop_before_pixels=tags_only)
     if "TransferSyntaxUID" not in dataset.file_meta:
         implicit, _ = dataset.original_encoding
         dataset.file_meta.TransferSyntaxUID = uid.ImplicitVRLittleEndian if implicit else uid.ExplicitVRLittleEndian
     return dataset
+
+
+def _is_deflated(content: bytes) -> bool:
+    return uid.DeflatedExplicitVRLittleEndian.encode() in content[:_META_BYTES]
 
 
 def _check_inflated_length(content: bytes) -> None:

@@ -16,7 +16,7 @@ def to_grey(samples: NDArray[Any]) -> Pixels:
     """Samples shaped (height, width) or (height, width, channels). Alpha is ignored."""
     if samples.ndim == 3:
         samples = samples[..., :3] if samples.shape[2] >= 3 else samples[..., 0]
-    if not np.isfinite(samples).all():
+    if samples.dtype.kind == "f" and not np.isfinite(samples).all():
         raise RefusedImage("The image holds values that are not numbers.")
     if samples.dtype != np.uint8:
         samples = stretch(samples, *display_range(samples))
