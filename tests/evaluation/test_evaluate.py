@@ -190,6 +190,22 @@ def test_groups_are_scored_and_their_names_stay_text(scored, phantoms, tmp_path)
     assert "&lt;b&gt;North" in (tmp_path / "out" / files.REPORT).read_text()
 
 
+def test_views_and_chest_tubes_are_compared_unasked_with_their_regions(scored, phantoms, tmp_path):
+    masks = {row["image"]: row["mask"] for row in phantoms("masks", "test") if row["finding"] == "pneumothorax"}
+    rows = [
+        {"image": row["image"], "view": ["AP", "PA"][place % 2], "pneumothorax": row["pneumothorax"]}
+        | {"Chest tube": int(place % 3 == 0), "finding": "pneumothorax", "mask": masks.get(row["image"], "")}
+        for place, row in enumerate(phantoms("labels", "test"))
+    ]
+    scores = scored(rows)["test"]
+    cases = scores["findings"]["pneumothorax"]["cases"]
+    by_view, by_tube = (split["groups"].values() for split in scores["subgroups"].values())
+    assert sum(group["grounding"]["regions"] for group in by_view) == cases
+    assert sum(group["findings"]["pneumothorax"]["cases"] for group in by_tube) == cases
+    page = (tmp_path / "out" / files.REPORT).read_text()
+    assert "By view" in page and "without a chest tube" in page
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

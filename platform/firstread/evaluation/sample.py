@@ -8,12 +8,11 @@ from itertools import islice
 import numpy as np
 
 from firstread.core.progress import progress_bar
-from firstread.datasets.files import LeftOut, Reason
+from firstread.datasets.files import REASON_FOR_REFUSAL, LeftOut, Reason
 from firstread.evaluation.examples import Example, Examples, Facts
 from firstread.evaluation.findings import Outcomes
 from firstread.evaluation.observer import Observer
 from firstread.evaluation.regions import Located
-from firstread.images.view_check import LATERAL
 from firstread.inference.reader import Observation
 
 BATCH = 32
@@ -76,8 +75,7 @@ def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -
             for (index, example), refusal in zip(usable.items(), refusals, strict=True):
                 row, image = example.facts.row, example.facts.image
                 if refusal:
-                    reason = Reason.LATERAL_PIXELS if refusal == LATERAL else Reason.UNFAMILIAR
-                    left_out.append(LeftOut(row, reason, refusal, image))
+                    left_out.append(LeftOut(row, REASON_FOR_REFUSAL[refusal], refusal, image))
                 elif (first := first_with.setdefault(hashlib.sha256(example.pixels.tobytes()).digest(), row)) != row:
                     left_out.append(LeftOut(row, Reason.DUPLICATE_IMAGE, f"The same pixels as row {first}.", image))
                 else:

@@ -31,7 +31,7 @@ def draw_overlay(
         heat = enlarge(heat_map, *drawn.size)
         heat = (heat - heat.min()) / (np.ptp(heat) or 1)
         colours = ImageOps.colorize(Image.fromarray((heat * 255).astype(np.uint8)), "#7a0177", "#ffe14d", "#f03b20")
-        drawn.paste(colours, mask=Image.fromarray((heat**0.7 * _STRONGEST_TINT * 255).astype(np.uint8)))
+        drawn.paste(colours, mask=Image.fromarray((heat * _STRONGEST_TINT * 255).astype(np.uint8)))
     if outline is not None:
         region = Image.fromarray(outline).convert("L").resize(drawn.size, Image.Resampling.NEAREST)
         drawn.paste("#2bf0a0", mask=region.filter(ImageFilter.FIND_EDGES))
@@ -57,6 +57,11 @@ def _write_caption(picture: Image.Image, name: str, score: FindingScore, synthet
     )
 
 
+def file_stem(source: Location) -> str:
+    """How files made from an image start. Archives reuse names from folder to folder, so it digests the whole path."""
+    return f"{PurePosixPath(source).stem[:80]}-{storage.fingerprint(storage.absolute(source))[:8]}"
+
+
 def write_overlays(source: Location, reading: Reading, folder: Location, also: Collection[str] = ()) -> list[str]:
     """Write one PNG for each finding that is called present or indeterminate, or named in `also`.
 
@@ -71,8 +76,6 @@ def write_overlays(source: Location, reading: Reading, folder: Location, also: C
     width, height = reading.size
     side = int(np.clip(max(width, height), *SIDES))
     picture = ImageOps.contain(Image.fromarray(decode(source).pixels), (side, side))
-    # Archives reuse file names from folder to folder, so the whole path goes into the name.
-    stem = f"{PurePosixPath(source).stem[:80]}-{storage.fingerprint(storage.absolute(source))[:8]}"
     written = []
     for name in names:
         score = mapped[name]
@@ -80,6 +83,6 @@ def write_overlays(source: Location, reading: Reading, folder: Location, also: C
         overlay = draw_overlay(picture, np.array(score.heat_map), peak)
         _write_caption(overlay, name, score, reading.synthetic)
         overlay.save(encoded := io.BytesIO(), "PNG", compress_level=3)
-        written.append(storage.join(folder, f"{stem}.{name}.png"))
+        written.append(storage.join(folder, f"{file_stem(source)}.{name}.png"))
         storage.write_bytes(written[-1], encoded.getvalue())
     return written
