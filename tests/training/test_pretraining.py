@@ -13,7 +13,7 @@ from firstread.training.regions import patch_regions
 from firstread.training.supervision import Supervision
 
 FINDINGS = ("pleural_effusion", "pneumothorax", "nodule", "cardiomegaly")
-REPORTS = ["Left pleural effusion. No pneumothorax.", "Possible right apical pneumothorax.", "The lungs are clear."] * 8
+REPORTS = ["Left pleural effusion. No pneumothorax.", "Probable right apical pneumothorax.", "The lungs are clear."] * 8
 PIXELS = np.random.default_rng(0).integers(256, size=(len(REPORTS), 72, 72), dtype=np.uint8)
 
 
@@ -33,6 +33,11 @@ def objective(settings=None, withheld=(), **model):
 )
 def test_truth_follows_the_settings(changes, expected):
     assert objective(PretrainSettings(**changes)).taught.truth[:3].tolist() == expected
+
+
+def test_a_merely_possible_finding_is_skipped():
+    reports = [firstread.label(text) for text in ("Nodule cannot be excluded.", "Nodule versus scarring.")]
+    assert Supervision(reports, ["nodule"], PretrainSettings()).truth.tolist() == [[-1, 0], [1, 0]]
 
 
 def test_a_report_that_only_compares_teaches_nothing():

@@ -48,6 +48,7 @@ def predict(
         str | None, Option(metavar="FILE", help="Descriptions of further findings to look for.")
     ] = None,
     overlay: Annotated[str | None, Option(metavar="DIR", help="Draw heat maps over the films, as PNG.")] = None,
+    masks: Annotated[str | None, Option(metavar="DIR", help="Write a segmenter's masks, as PNG.")] = None,
     heat_maps: Annotated[bool, Option("--heat-maps", help="Put the heat maps in the records.")] = False,
     text: Annotated[bool, Option("--text", help="Print for a person to read, not as JSON lines.")] = False,
     out: Annotated[str | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
@@ -58,7 +59,8 @@ def predict(
     from firstread.lexicon.descriptions import load_descriptions
 
     # Mistakes in the call are found before torch is imported.
-    read_manifest(model)
+    if read_manifest(model).kind != "segmenter" and masks:
+        raise FirstreadError("--masks needs a model from `firstread finetune segment`. --overlay draws heat maps.")
     paths = list(image_paths(images))
     if out and storage.absolute(out) in map(storage.absolute, paths):
         raise FirstreadError(f"--out {out} is one of the images.")
@@ -81,6 +83,10 @@ def predict(
                 write_overlays(reading.image, reading, overlay, also=list(options.get("describe", ())))
                 for score in () if heat_maps else reading.findings.values():
                     score.heat_map = None
+            if masks:
+                from firstread.inference.masks import write_masks
+
+                write_masks(reading, masks)
             print(as_text(reading) if text else reading.to_json(), file=file)
             bar.update()
     raise Exit(int(refused))

@@ -34,6 +34,15 @@ class Record(msgspec.Struct, omit_defaults=True):
         return msgspec.json.encode(self).decode()
 
 
+class RunLengths(Record):
+    """A mask on a grid that spans the whole image, in COCO's uncompressed form."""
+
+    size: tuple[int, int]
+    """The grid's height and width."""
+    counts: list[int]
+    """Gaps and runs in turn, down the columns."""
+
+
 class FindingScore(Record):
     probability: float
     call: Call
@@ -47,6 +56,8 @@ class FindingScore(Record):
     """Each aspect's share of the score; the shares sum to 1."""
     heat_map: list[list[float]] | None = None
     """Rows of a coarse grid that spans the whole image and sums to 1. Only on request."""
+    mask: RunLengths | None = None
+    """Only from a segmenter."""
 
 
 class DraftSentence(Record):

@@ -100,3 +100,7 @@ def opened(location: Location) -> Iterator[Path]:
             yield local
         except (FileNotFoundError, SafetensorError, msgspec.MsgspecError) as error:
             raise FirstreadError(f"The model at {location} is incomplete or damaged: {error}") from None
+        except RuntimeError as error:
+            if "loading state_dict" not in str(error):
+                raise
+            raise FirstreadError(f"The model at {location} is damaged: its weights do not match its network.") from None

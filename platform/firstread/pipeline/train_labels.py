@@ -74,7 +74,7 @@ class LabelTask:
         splits = []
         for split in _SPLITS:
             reports = self.shards.reports(split)
-            truth = [truth_of(finding_targets(reports, core), uncertain="skip"), vocabulary.encode(reports)]
+            truth = [truth_of(reports, core, uncertain="skip"), vocabulary.encode(reports)]
             splits.append((Films(self.shards.pixels(split), "ffl"), np.concatenate(truth, 1)))
         return pyramids, PyramidTraining(pyramids, finder.backbone.image_size, *splits)
 
@@ -85,7 +85,7 @@ class LabelTask:
         outputs = [predictor(films.images(batch, size))[:2] for batch in batches]
         logits, details = (workers.gather_rows([each[part] for each in outputs]) for part in (0, 1))
         findings, seen = predictor.finder.findings, predictor.finder.seen.tolist()
-        val, train = (truth_of(finding_targets(self.shards.reports(split), findings)) for split in _SPLITS[::-1])
+        val, train = (truth_of(self.shards.reports(split), findings) for split in _SPLITS[::-1])
         calibration = Calibration.fit(logits, val, train, seen)
         probabilities = calibration.probabilities(logits)
         return {

@@ -53,7 +53,8 @@ class PretrainSettings(Schedule):
     region_weight: float = 1.0
     """Within the location loss, the weight of drawing attention to the part of the film that the report names."""
     unmentioned: Literal["absent", "skip"] = "absent"
-    uncertain: Literal["present", "absent", "skip"] = "present"
+    uncertain: Literal["by_hedge", "present", "absent", "skip"] = "by_hedge"
+    """`by_hedge` counts "probable" and "A or B" as present, and skips what is only possible."""
     sampled_findings: int | None = 16
     """Findings asked of each image in a step: those it has, and others drawn at random. None asks for all."""
     augment: Recipe = "gentle"

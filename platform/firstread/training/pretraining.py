@@ -15,7 +15,7 @@ from firstread.training.augment import is_mirrored
 from firstread.training.films import Films
 from firstread.training.loop import Batch, Objective, loaded_ahead
 from firstread.training.regions import patch_regions
-from firstread.training.supervision import MIRRORED_POSITIONS, Supervision, truth_of
+from firstread.training.supervision import MIRRORED_POSITIONS, Supervision
 
 MIN_SEEN_CASES = 3
 """With fewer cases a finding is left to its description, since the supervised head would only learn to deny it."""
@@ -104,7 +104,7 @@ class Pretraining(Objective):
             positions = self.val_taught.positions(indices)[:, :-1] & self.seen[:, None]
             placed.append(np.take_along_axis(positions, best, -1)[positions.any(-1), 0])
         scores, right = workers.gather_rows(logits), workers.gather_rows(placed)
-        truth = truth_of(self.val_taught.targets)
+        truth = self.val_taught.reference
         seen_auc = mean_auc(truth[:, self.seen], scores[:, self.seen])
         return {
             "score": seen_auc,
@@ -115,7 +115,7 @@ class Pretraining(Objective):
 
     def left_out_of_validation(self) -> list[str]:
         """The seen findings that have too few validation cases to join the mean."""
-        counts = case_counts(truth_of(self.val_taught.targets)[:, self.seen])
+        counts = case_counts(self.val_taught.reference[:, self.seen])
         return np.array(self.finder.findings)[self.seen][counts < cases_needed(counts)].tolist()
 
 

@@ -12,22 +12,31 @@ from firstread.reports.triplets import POSITIONS, mirror, triplets
 from firstread.settings.training import PretrainSettings
 
 MIRRORED_POSITIONS = [POSITIONS.index(mirror(position)) for position in POSITIONS]
-_TRUTH = {"present": 1, "absent": 0, "skip": -1}
+_TRUTH = {"present": 1, "absent": 0, "skip": -1, "by_hedge": -1}
 
 
-def truth_of(targets: np.ndarray, uncertain: str = "present", unmentioned: str = "absent") -> np.ndarray:
-    """`Target` codes as 1 (present), 0 (absent) or -1 (skipped)."""
+def truth_of(
+    reports: Sequence[LabelledReport], findings: Sequence[str], uncertain: str = "by_hedge", unmentioned: str = "absent"
+) -> np.ndarray:
+    """(N, C) of 1 (present), 0 (absent) or -1 (skipped). The defaults are what validation and calibration use."""
+    targets = finding_targets(reports, findings)
     codes = [targets == code for code in (Target.PRESENT, Target.ABSENT, Target.UNCERTAIN, Target.UNMENTIONED)]
-    return np.select(codes, [1, 0, _TRUTH[uncertain], _TRUTH[unmentioned]], -1).astype(np.int8)
+    truth = np.select(codes, [1, 0, _TRUTH[uncertain], _TRUTH[unmentioned]], -1).astype(np.int8)
+    if uncertain == "by_hedge":
+        for row, column in zip(*np.nonzero(targets == Target.UNCERTAIN), strict=True):
+            likely = (each for each in reports[row].findings if each.hedge in ("probable", "alternative"))
+            if any(findings[column] in (each.finding, *each.parents) for each in likely):
+                truth[row, column] = 1
+    return truth
 
 
 class Supervision:
     def __init__(self, reports: Sequence[LabelledReport], findings: Sequence[str], settings: PretrainSettings) -> None:
-        self.targets = finding_targets(reports, findings)
-        """(N, C) `Target` codes."""
-        abnormal = np.isin(self.targets, [Target.PRESENT, Target.UNCERTAIN]).any(1)
+        self.reference = truth_of(reports, findings)
+        """(N, C): the truth to validate against, which no setting changes."""
+        abnormal = (truth_of(reports, findings, uncertain="present") == 1).any(1)
         healthy = np.where(abnormal, 0, [1 if report.complete else -1 for report in reports]).astype(np.int8)
-        self.truth = np.column_stack([truth_of(self.targets, settings.uncertain, settings.unmentioned), healthy])
+        self.truth = np.column_stack([truth_of(reports, findings, settings.uncertain, settings.unmentioned), healthy])
         """(N, C + 1): the findings, then the healthy chest."""
         columns = {name: column * len(POSITIONS) for column, name in enumerate(findings)}
         cells = [
