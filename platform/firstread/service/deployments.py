@@ -131,7 +131,7 @@ def pinned(folder: str) -> str:
 
 def build(options: ServiceOptions) -> serve.Application:
     """The application: the `import_path` of the configs in serve/."""
-    folders = {"Model": options.model} | {f"Model-{name}": folder for name, folder in options.others.items()}
+    folders = options.folders()
     for folder in folders.values():
         read_manifest(folder)
     # While a new model rolls in, it shares the GPU with the old one.

@@ -19,6 +19,7 @@ _POLICY = "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; fram
 # Swagger UI starts from a script in its page.
 _DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
+_OVERLOADED = HTTPStatus.TOO_MANY_REQUESTS, "The service has all the work that it can hold. Try again shortly."
 
 
 class Guard:
@@ -29,7 +30,7 @@ class Guard:
     ) -> None:
         self._app, self._routes, self._token_digest = app, routes, token_digest
         self._limits, self._metrics = limits, metrics
-        self._pending: list[int] = []
+        self._pending: dict[object, int] = {}
         metrics.pending.set_function(lambda: len(self._pending))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -62,30 +63,36 @@ class Guard:
         request = HTTPConnection(scope)
         if route not in (None, "/healthz") and (denied := denial(request, self._token_digest)):
             return denied
-        limit = self._limits.body_bytes(route)
-        too_large = f"The request is larger than the limit of {limit:,} bytes."
-        # A body of unknown length may grow to the limit.
-        size = limit if "transfer-encoding" in request.headers else int(request.headers.get("content-length", 0))
-        if size > limit:
-            return problem(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, too_large)
+        limit, declared = self._limits.body_bytes(route), int(request.headers.get("content-length", 0))
+        too_large = HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"The request is larger than the limit of {limit:,} bytes."
+        if declared > limit:
+            return problem(*too_large)
         if scope["method"] != "POST":
             await self._app(scope, receive, send)
             return None
-        if not self._limits.has_room(self._pending, size):
-            return problem(HTTPStatus.TOO_MANY_REQUESTS, "The service has all the work it can hold. Try again shortly.")
-        received = 0
+        key, received = object(), 0
 
-        async def receive_within_limit() -> Message:
+        async def receive_within_limits() -> Message:
+            """A body of undeclared length meets the limits as it grows."""
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
             if received > limit:
-                raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, too_large)
+                raise HTTPException(*too_large)
+            if received > declared and not self._reserve(key, received):
+                raise HTTPException(*_OVERLOADED)
             return message
 
-        self._pending.append(size)
         try:
-            await self._app(scope, receive_within_limit, send)
+            if not self._reserve(key, declared):
+                return problem(*_OVERLOADED)
+            await self._app(scope, receive_within_limits, send)
         finally:
-            self._pending.remove(size)
+            self._pending.pop(key, None)
         return None
+
+    def _reserve(self, request: object, size: int) -> bool:
+        """Count a request as holding `size` bytes, and say whether all still fits."""
+        self._pending[request] = size
+        limits = self._limits
+        return len(self._pending) <= limits.pending_requests and sum(self._pending.values()) <= limits.pending_bytes

@@ -71,8 +71,6 @@ class ModelHost:
 
     @replying
     async def read(self, upload: Upload) -> Reply:
-        if upload.describe and self.reader.manifest.kind != "reader":
-            raise FirstreadError("A fine-tuned model scores only its own findings, and takes no descriptions.")
         try:
             film = await self._decoders.run(load_film, upload.content, self.reader.image_size)
         except RefusedImage as refusal:
@@ -96,10 +94,11 @@ class ModelHost:
         return [replies[place] for place in range(len(jobs))]
 
     def _read_alike(self, jobs: list[Job]) -> list[Reply]:
-        options: dict[str, Any] = {"describe": dict(jobs[0].describe)} if jobs[0].describe else {}
         films, names = [job.film for job in jobs], [job.name for job in jobs]
         try:
-            readings = self.reader.read_films(films, names, heat_maps=jobs[0].heat_maps, **options)
+            readings = self.reader.read_films(
+                films, names, heat_maps=jobs[0].heat_maps, describe=dict(jobs[0].describe)
+            )
         except Exception as error:
             if len(jobs) > 1:
                 # One by one, so that only the film at fault fails.

@@ -1,12 +1,14 @@
 """Runs the service until it is stopped, and rolls in whatever model its folders come to hold."""
 
 import logging
+import os
 import re
 import socket
 import time
 from contextlib import suppress
 
-from firstread.cluster.session import cluster_address, ray_session, shows_ray_logs
+from firstread.cluster.session import cluster_address, environment, ray_session, shows_ray_logs
+from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.progress import say
 from firstread.inference.folder import read_manifest
@@ -16,14 +18,25 @@ from firstread.service.options import ServiceOptions
 APPLICATION = "firstread"
 REQUEST_SECONDS = 300
 _WATCH_SECONDS = 2
+_PRIVATE_RAY = {
+    # By default Ray's workers give way to every other process on the machine.
+    "RAY_worker_niceness": "0",
+    # Less bookkeeping, and fewer hops between threads: no host blocks its event loop while it serves.
+    "RAY_SERVE_CONTROL_LOOP_INTERVAL_S": "0.5",
+    "RAY_SERVE_METRICS_EXPORT_INTERVAL_MS": "5000",
+    "RAY_SERVE_RUN_ROUTER_IN_SEPARATE_LOOP": "0",
+    "RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0",
+}
 
 
 def serve_until_stopped(options: ServiceOptions, host: str, port: int, address: str | None) -> None:
     check_binding(host, configured_token_digest())
     served = _model_ids(options)
-    if cluster_address(address) is None or port == 0:
-        port = _free_port(host, port)
-    with ray_session(address):
+    private = cluster_address(address) is None
+    if private or port == 0:
+        port = free_port(host, port)
+    tuning = {name: os.environ.get(name, value) for name, value in _PRIVATE_RAY.items()}
+    with environment(tuning if private else {}), ray_session(address):
         from ray import serve
 
         if not shows_ray_logs():
@@ -42,10 +55,10 @@ def serve_until_stopped(options: ServiceOptions, host: str, port: int, address: 
 
 
 def _model_ids(options: ServiceOptions) -> list[str]:
-    return [read_manifest(folder).id for folder in (options.model, *options.others.values())]
+    return [read_manifest(folder).id for folder in options.folders().values()]
 
 
-def _free_port(host: str, port: int) -> int:
+def free_port(host: str, port: int) -> int:
     try:
         with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
             return int(probe.getsockname()[1])
@@ -65,6 +78,23 @@ def _deploy(options: ServiceOptions) -> None:
         raise FirstreadError(causes[-1] if causes else f"The service did not start. {error}") from None
 
 
+def _try_loading(options: ServiceOptions) -> None:
+    """In a process of its own. Once deployed, a model that cannot load would stop old replicas being replaced."""
+    import ray
+
+    @ray.remote(num_cpus=0, max_calls=1)
+    def load(folders: list[str]) -> None:
+        from firstread.inference.models import load_model
+
+        for folder in folders:
+            load_model(folder)
+
+    try:
+        ray.get(load.remote([storage.absolute(folder) for folder in options.folders().values()]))
+    except ray.exceptions.RayError as error:
+        raise FirstreadError(str(getattr(error, "cause", error))) from None
+
+
 def _follow(options: ServiceOptions, tried: list[str]) -> None:
     while True:
         time.sleep(_WATCH_SECONDS)
@@ -74,11 +104,13 @@ def _follow(options: ServiceOptions, tried: list[str]) -> None:
             found = _model_ids(options)
         if found == tried:
             continue
+        changed = ", ".join(new for new, old in zip(found, tried, strict=True) if new != old)
         tried = found
-        say(f"Rolling in {', '.join(found)}")
+        say(f"Rolling in model {changed}")
         try:
+            _try_loading(options)
             _deploy(options)
-            say(f"Serving {', '.join(found)}")
+            say(f"Serving model {changed}")
         except FirstreadError as error:
             say(f"The new model did not load, and the last one still answers. {error}")
 

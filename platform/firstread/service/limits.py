@@ -1,6 +1,5 @@
 """The stated limits on one request, and on all that wait at once."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from firstread.images import MAX_BYTES
@@ -23,7 +22,3 @@ class Limits:
 
     def body_bytes(self, route: str | None) -> int:
         return _TEXT_BYTES + (self.image_bytes if route and route.endswith(("/read", "/preview")) else 0)
-
-    def has_room(self, pending: Sequence[int], size: int) -> bool:
-        """Whether a request of `size` bytes may join those of the sizes `pending`."""
-        return len(pending) < self.pending_requests and sum(pending) + size <= self.pending_bytes

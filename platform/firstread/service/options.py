@@ -23,3 +23,7 @@ class ServiceOptions(BaseModel):
     """How far each model scales out under load."""
     max_pending: int = Field(MAX_PENDING, ge=1)
     """Requests that a gateway holds at once. Any more get 429."""
+
+    def folders(self) -> dict[str, str]:
+        """Each model's folder by the name of its deployment, the main one first."""
+        return {"Model": self.model} | {f"Model-{name}": folder for name, folder in self.others.items()}

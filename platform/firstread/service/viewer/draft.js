@@ -11,9 +11,15 @@ const findingsOf = (sentence) => sentence.dataset.findings.split(" ");
 
 function sentenceSpan({ text, labels }, findings) {
   const names = labels.map(findingOf).filter((name) => Object.hasOwn(findings, name));
-  const span = element("span", { className: names.length ? findings[names[0]].call : "" }, text);
+  const aside = text.startsWith("Not assessed:") ? "aside" : "";
+  const span = element("span", { className: names.length ? findings[names[0]].call : aside }, text);
   if (names.length) span.dataset.findings = names.join(" ");
   return span;
+}
+
+/** What lies between sentences: spaces, line breaks and the sections' headings. */
+function between(text) {
+  return text.split(/([A-Z]+:)/).map((part, index) => (index % 2 ? element("span", { className: "section" }, part) : part));
 }
 
 /** Show a reading's draft, or with null, none. Until it is edited, the text is exactly the reading's `report`. */
@@ -24,7 +30,7 @@ export function showDraft(reading) {
   for (const sentence of reading?.sentences ?? []) {
     const start = rest.indexOf(sentence.text);
     if (start < 0) continue;
-    draft.append(rest.slice(0, start), sentenceSpan(sentence, reading.findings));
+    draft.append(...between(rest.slice(0, start)), sentenceSpan(sentence, reading.findings));
     rest = rest.slice(start + sentence.text.length);
   }
   draft.append(rest);

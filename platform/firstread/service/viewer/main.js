@@ -37,7 +37,8 @@ function showReading(reading) {
   showDraft(reading);
   byId("film-name").append(`\n${reading.size.join(" × ")}`);
   byId("describe").disabled = false;
-  choose(neighbour(1));
+  // A film with nothing called opens bare.
+  if (count("present") + count("indeterminate")) choose(neighbour(1));
 }
 
 async function openFilm(file) {

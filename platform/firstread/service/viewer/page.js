@@ -9,7 +9,7 @@ export function element(tag, properties = {}, ...children) {
 }
 
 export function words(name) {
-  const spaced = name.replaceAll("_", " ");
+  const spaced = name.replaceAll("_", " ").replace(/\b(picc|ards|copd)\b/g, (acronym) => acronym.toUpperCase());
   return spaced.charAt(0).toUpperCase() + spaced.slice(1);
 }
 

@@ -1,0 +1,69 @@
+import asyncio
+import json
+import os
+import signal
+import time
+
+import pytest
+from tests.service.calls import DESCRIPTION, assert_same_reading, expected
+
+from firstread.core.errors import RefusedImage
+from firstread.images import load_film
+from firstread.lexicon.descriptions import Description
+from firstread.service.decoding import Decoders
+from firstread.service.hosts import Job
+
+
+def job(host, film, heat_maps=False, describe=()):
+    return Job(film.name, load_film(film, host.reader.image_size), heat_maps, describe)
+
+
+def test_each_film_of_a_mixed_batch_gets_its_own_answer(host, films):
+    clash = (("cardiomegaly", Description(**DESCRIPTION)),)
+    jobs = [
+        job(host, films[0]),
+        job(host, films[1], heat_maps=True),
+        job(host, films[2], describe=clash),
+        job(host, films[3]),
+    ]
+    replies = asyncio.run(host.read_batch(jobs))
+    assert [reply.status for reply in replies] == [200, 200, 422, 200]
+    assert [b"heat_map" in reply.body for reply in replies] == [False, True, False, False]
+    for place in (0, 1, 3):
+        assert_same_reading(json.loads(replies[place].body), expected(host.reader, films[place]))
+
+
+def test_a_film_that_breaks_the_model_fails_alone_and_prompts_a_health_check(host, films, monkeypatch, caplog):
+    read_films = host.reader.read_films
+
+    def brittle(given, names, **options):
+        if films[2].name in names:
+            raise RuntimeError(films[2].name)
+        return read_films(given, names, **options)
+
+    monkeypatch.setattr(host.reader, "read_films", brittle)
+    replies = asyncio.run(host.read_batch([job(host, film) for film in films[:3]]))
+    assert [reply.status for reply in replies] == [200, 200, 500]
+    assert films[2].name not in caplog.text
+    monkeypatch.setattr(host.reader, "observe", lambda pixels: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        asyncio.run(host.check())
+
+
+def test_a_decoder_that_dies_hangs_or_prints_harms_no_other_upload(films, capfd):
+    async def attempts():
+        decoders = Decoders(2)
+        await decoders.start()
+        return await asyncio.gather(
+            decoders.run(signal.raise_signal, signal.SIGKILL),
+            Decoders(1, seconds=0.5).run(time.sleep, 600),
+            decoders.run(os.write, 2, b"Zebedee"),
+            decoders.run(load_film, films[0].read_bytes(), 64),
+            return_exceptions=True,
+        )
+
+    died, hung, printed, film = asyncio.run(attempts())
+    assert isinstance(died, RefusedImage) and "stopped the decoder" in str(died)
+    assert isinstance(hung, RefusedImage) and "0.5 seconds" in str(hung)
+    assert (printed, film.pixels.shape) == (7, (64, 64))
+    assert "Zebedee" not in capfd.readouterr().err
