@@ -5,12 +5,13 @@ import itertools
 import msgspec
 
 from firstread.lexicon import Finding
-from firstread.lexicon.terms import Cue
+from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.phrases import Phrase
 
 _REACH = 12  # phrases
 _AROUND_LUNG = ("lung", "hilum", "costophrenic_angle", "pleura")
 _PLACE = ("laterality", "location")
+_LANDMARK_GIVES = (*_PLACE, "distribution", "number")
 _LOBE_FOR = {"upper_zone": "upper_lobe", "mid_zone": "middle_lobe", "lower_zone": "lower_lobe"}
 _ADJECTIVE_JOINS = Cue.LIST_JOINS | Cue.TO | Cue.HEDGE | Cue.A | Cue.THE
 
@@ -27,14 +28,13 @@ class Group(msgspec.Struct, gc=False):
 
 def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Group]:
     """Gives each phrase without a finding to the one it describes."""
-    groups = [Group(index, clause[index], []) for index in heads]
     if len(heads) == len(clause):
-        for group in groups:
-            group.parts.append(group.head)
-        return groups
+        return [Group(index, phrase, [phrase]) for index, phrase in enumerate(clause)]
+    groups = [Group(index, clause[index], []) for index in heads]
     upcoming, trailing = 0, False
     # A field that names several organs ("Lungs and pleura:") places nothing.
-    field_end = next((index for index in range(2, min(heads[0] + 1, _REACH)) if clause[index].lead & Cue.COLON), 0)
+    may_end_field = range(2, min(heads[0] + 1, _REACH))
+    field_end = next((index for index in may_end_field if clause[index].lead & Cue.COLON), 0) if may_end_field else 0
     for index, phrase in enumerate(clause):
         if upcoming < len(heads) and index == heads[upcoming]:
             groups[upcoming].parts.append(phrase)
@@ -49,6 +49,10 @@ def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Group]:
             groups[upcoming - 1].parts.append(phrase)
             trailing = True
     return groups
+
+
+def _has_place(modifiers: Modifiers) -> bool:
+    return "laterality" in modifiers or "location" in modifiers
 
 
 def _is_remark(phrase: Phrase) -> bool:
@@ -72,7 +76,7 @@ def _leads_up_to(clause: list[Phrase], index: int, head: int, trailing: bool) ->
         return False
     if any(not after.lead & _ADJECTIVE_JOINS or after.lead & ~_ADJECTIVE_JOINS for after in between):
         return False
-    placed = any(kind in phrase.modifiers for kind in _PLACE)
+    placed = _has_place(phrase.modifiers)
     if trailing and placed and phrase.lead & Cue.LIST_JOINS:
         return False
     return not (
@@ -107,7 +111,7 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
     for part in group.parts:
         modifiers = _usable(part, group.head, finding)
         joined = joined or bool(part.lead & Cue.LIST_JOINS) or (part.lead == Cue.ABUTS and "laterality" in modifiers)
-        if not any(kind in modifiers for kind in _PLACE) and not (part.implied_side and not sites):
+        if not _has_place(modifiers) and not (part.implied_side and not sites):
             if part is not group.head:
                 pending |= modifiers  # for the next place, or else for all
             if part is group.head or not (joined and sites):
@@ -125,8 +129,10 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
         pending, joined = {}, False
     if not sites:
         return [_finish(shared | pending, group.head.implied_side)]
-    _share_places(sites)
     whole = pending | shared
+    if len(sites) == 1:
+        return [_finish(whole | sites[0], implied[0] or group.head.implied_side)]
+    _share_places(sites)
     return _merged(
         [_finish(whole | site, side or group.head.implied_side) for site, side in zip(sites, implied, strict=True)]
     )
@@ -136,21 +142,24 @@ def _usable(part: Phrase, head: Phrase, finding: Finding) -> Modifiers:
     """A landmark gives its side, but a nodule over a rib is not in the rib."""
     if part is head:
         return part.modifiers
-    in_lung = any(name in _AROUND_LUNG for organ in part.organs for name in organ.term.organs)
     is_landmark = part.lead & (Cue.PREPOSITIONS | Cue.TO)
     if part.organs and head.head:
         if part.organs[0].start > head.head.start:
             is_landmark |= part.lead & Cue.WITH
-        elif head.lead & (Cue.WITH | Cue.COMMA) and finding.location in ("lung", "pleura") and not in_lung:
+        elif head.lead & (Cue.WITH | Cue.COMMA) and finding.location in ("lung", "pleura") and not _in_lung(part):
             return {}  # "right aortic arch with emphysema"
     if not is_landmark:
         return part.modifiers
-    kept = {kind: value for kind, value in part.modifiers.items() if kind in (*_PLACE, "distribution", "number")}
-    if part.lead & Cue.NEAR and not in_lung and not (finding.is_equipment and part.lead & Cue.OVER):
+    kept = {kind: value for kind, value in part.modifiers.items() if kind in _LANDMARK_GIVES}
+    if part.lead & Cue.NEAR and not _in_lung(part) and not (finding.is_equipment and part.lead & Cue.OVER):
         kept.pop("location", None)
     if finding.is_equipment and kept.get("location") == "pulmonary_artery":
         kept.pop("laterality", None)
     return kept
+
+
+def _in_lung(part: Phrase) -> bool:
+    return any(name in _AROUND_LUNG for organ in part.organs for name in organ.term.organs)
 
 
 def _share_places(sites: list[Modifiers]) -> None:
@@ -192,7 +201,7 @@ def shares_place(clause: list[Phrase], earlier: Group, later: Group) -> tuple[bo
         return False, False
     explains = lead & (Cue.LINKS | Cue.HEDGE | Cue.WITH | Cue.WHICH | Cue.VERSUS) or own & (Cue.IN | Cue.NEAR | Cue.OF)
     listed = own & Cue.CONJUNCTIONS or (own & Cue.ABUTS and not later.head.modifiers) or later.head.marks & Cue.RELATES
-    placed_after = not any(kind in later.head.modifiers for kind in _PLACE)
+    placed_after = not _has_place(later.head.modifiers)
     renames = later.head.status is not earlier.head.status or not later.head.modifiers or earlier.head.is_shadow
     alternative = own & Cue.COMMA and renames
     backward = (

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import cache
 
-from firstread.lexicon.terms import Cue, Term
+from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.terms import Term
 from firstread.reports.scanning import UNKNOWN, Token
 from firstread.reports.sentences import LONGEST_FIELD_NAME
 

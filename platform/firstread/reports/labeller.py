@@ -1,16 +1,14 @@
 """The labeller: a report's text in, its fine finding labels out."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from firstread.core.errors import FirstreadError
 from firstread.core.records import Status
 from firstread.core.storage import fingerprint
 from firstread.lexicon import MODIFIER_KINDS, Finding, Lexicon
-from firstread.lexicon.terms import Cue
-from firstread.reports.layout import Layout, Passage, Placed
+from firstread.lexicon import cue_kinds as Cue
+from firstread.reports.layout import Layout, Passage, Placed, Reading
 from firstread.reports.records import FineLabel, Hedge, LabelledReport, Mention, Sentence
 from firstread.reports.references import Statement
 from firstread.reports.scanning import UNKNOWN, Token
@@ -18,7 +16,8 @@ from firstread.reports.sections import READ_SECTIONS
 from firstread.reports.statements import Parse, SentenceParser
 from firstread.reports.summary import corrected, roll_up, why_incomplete, why_unlabelled
 
-_UNREAD = Parse()
+_UNREAD = Reading()
+_LABELS_REMEMBERED = 20_000
 
 
 class Labeller:
@@ -26,6 +25,7 @@ class Labeller:
         self.lexicon = lexicon or Lexicon.load()
         self._layout = Layout(self.lexicon.terms)
         self._parser = SentenceParser(self.lexicon)
+        self._completed = lru_cache(_LABELS_REMEMBERED)(self._complete)
 
     def __reduce__(self) -> tuple[type["Labeller"], tuple[Lexicon]]:
         return Labeller, (self.lexicon,)
@@ -37,12 +37,12 @@ class Labeller:
         mentions: list[Mention] = []
         addenda = []
         marks, normal, compares = 0, False, False
-        for (section, _, _), (parse, stated) in zip(placed, self._read(placed), strict=True):
-            marks, normal, compares = marks | parse.marks, normal or parse.normal, compares or parse.compares
+        for (section, offset, _), reading in zip(placed, self._read(placed), strict=True):
+            marks, normal, compares = marks | reading.marks, normal or reading.normal, compares or reading.compares
             if section == "addendum":
-                addenda.append((stated, bool(parse.marks & Cue.ADDS)))
-            else:
-                mentions += stated
+                addenda.append((_copy_mentions(reading, offset, []), bool(reading.marks & Cue.ADDS)))
+            elif reading.mentions:
+                _copy_mentions(reading, offset, mentions)
         if marks & Cue.FOREIGN:
             return LabelledReport("unlabelled", {}, [], complete=False, reason="The report is not in English.")
         if addenda:
@@ -63,12 +63,12 @@ class Labeller:
             Sentence(
                 section,
                 (offset + passage.tokens[0].reach, offset + passage.end),
-                mentions,
-                parse.normal,
-                parse.compares,
+                _copy_mentions(reading, offset, []),
+                reading.normal,
+                reading.compares,
                 _unknown_runs(passage.tokens, offset) if unmatched else [],
             )
-            for (section, offset, passage), (parse, mentions) in zip(placed, self._read(placed), strict=True)
+            for (section, offset, passage), reading in zip(placed, self._read(placed), strict=True)
         ]
 
     def mention(
@@ -91,56 +91,51 @@ class Labeller:
         hedge = (hedge or Hedge.POSSIBLE) if status is Status.UNCERTAIN else None
         return Mention(finding.name, parents, finding.type, status, modifiers, ffl, span, site, hedge)
 
-    def _read(self, placed: list[Placed]) -> list[tuple[Parse, list[Mention]]]:
-        """Each sentence's parse and mentions. Passages are shared between reports, so only copies leave here."""
-        read: list[tuple[Parse, list[Mention]]] = []
-        before, before_offset = _UNREAD, 0
-        for section, offset, passage in placed:
-            parse, mentions = (
-                (passage.reading or self._first_reading(passage)) if section in READ_SECTIONS else (_UNREAD, [])
-            )
-            if parse.refers_back and before.statements:
-                earlier = [replace(statement) for statement in before.statements]
+    def _read(self, placed: list[Placed]) -> list[Reading]:
+        readings: list[Reading] = []
+        before = _UNREAD
+        linked: dict[int, list[Statement]] = {}  # what the sentences that refer back state
+        for section, _, passage in placed:
+            reading = (passage.reading or self._first_reading(passage)) if section in READ_SECTIONS else _UNREAD
+            if reading.refers_back and before.mentions:
+                last = len(readings) - 1
+                earlier = linked.get(last) or self._parser.parse(placed[last][2].tokens, []).statements
                 parse = self._parser.parse(passage.tokens, earlier)
-                mentions = self._mentions(parse.statements)
-                read[-1] = (before, _moved(self._mentions(earlier), before_offset))
-            read.append((parse, _moved(mentions, offset) if mentions else []))
-            before, before_offset = parse, offset
-        return read
+                reading, linked[last + 1] = self._reading(parse), parse.statements
+                readings[last] = self._reading(Parse(earlier, before.normal, before.compares, marks=before.marks))
+            readings.append(reading)
+            before = reading
+        return readings
 
-    def _first_reading(self, passage: Passage) -> tuple[Parse, list[Mention]]:
-        parse = self._parser.parse(passage.tokens, [])
-        reading = passage.reading = parse, self._mentions(parse.statements)
+    def _first_reading(self, passage: Passage) -> Reading:
+        reading = passage.reading = self._reading(self._parser.parse(passage.tokens, []))
         return reading
 
-    def _mentions(self, statements: list[Statement]) -> list[Mention]:
+    def _reading(self, parse: Parse) -> Reading:
         mentions = []
-        for statement in statements:
-            status, span = statement.status, (statement.start, statement.end)
-            for site in statement.sites:
-                if "implied" in site and status is not Status.ABSENT:
-                    site = {"laterality": site["implied"]} | site
-                if statement.gone:
-                    site = site | {"change": "resolved"}
-                mentions.append(self.mention(statement.finding, status, site, span, statement.hedge))
-        return mentions
+        for stated in parse.statements:
+            for site in stated.sites:
+                mention = self._completed(stated.finding.name, stated.status, stated.hedge, stated.gone, *site.items())
+                mentions.append((mention, stated.start, stated.end))
+        return Reading(tuple(mentions), parse.normal, parse.compares, parse.refers_back, parse.marks)
+
+    def _complete(self, name: str, status: Status, hedge: Hedge | None, gone: bool, *site: tuple[str, str]) -> Mention:
+        modifiers = dict(site)
+        if "implied" in modifiers and status is not Status.ABSENT:
+            modifiers.setdefault("laterality", modifiers["implied"])
+        if gone:
+            modifiers["change"] = "resolved"
+        return self.mention(self.lexicon.findings[name], status, modifiers, (0, 0), hedge)
 
 
-def _moved(mentions: list[Mention], offset: int) -> list[Mention]:
-    return [
-        Mention(
-            m.finding,
-            m.parents[:],
-            m.type,
-            m.status,
-            m.modifiers.copy(),
-            m.ffl,
-            (m.span[0] + offset, m.span[1] + offset),
-            m.site,
-            m.hedge,
+def _copy_mentions(reading: Reading, offset: int, copies: list[Mention]) -> list[Mention]:
+    """Readings are shared between reports, so only copies leave the labeller."""
+    for m, start, end in reading.mentions:
+        span = (start + offset, end + offset)
+        copies.append(
+            Mention(m.finding, m.parents.copy(), m.type, m.status, m.modifiers.copy(), m.ffl, span, m.site, m.hedge)
         )
-        for m in mentions
-    ]
+    return copies
 
 
 def _unknown_runs(tokens: list[Token], offset: int) -> list[tuple[int, int]]:

@@ -9,16 +9,27 @@ from functools import lru_cache
 
 import msgspec
 
-from firstread.lexicon.terms import Cue, TermTable
+from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.terms import TermTable
 from firstread.reports.cues import settle_cues
 from firstread.reports.records import Mention
 from firstread.reports.scanning import Scanner, Token
 from firstread.reports.sections import READ_SECTIONS, split_blocks, unannounced_findings
 from firstread.reports.sentences import split_sentences
-from firstread.reports.statements import Parse
 
 _PIECES_REMEMBERED = 20_000
 _LONGEST_REMEMBERED = 400  # characters
+
+
+class Reading(msgspec.Struct, gc=False):
+    """What is remembered of a sentence's parse. It holds no lists, which the garbage collector would keep visiting."""
+
+    mentions: tuple[tuple[Mention, int, int], ...] = ()
+    """Each with its start and end."""
+    normal: bool = False
+    compares: bool = False
+    refers_back: bool = False
+    marks: int = 0
 
 
 class Passage(msgspec.Struct, gc=False):
@@ -26,12 +37,14 @@ class Passage(msgspec.Struct, gc=False):
 
     tokens: list[Token]
     end: int
-    reading: tuple[Parse, list[Mention]] | None = None
+    describes: bool
+    """It names a finding or an attribute."""
+    reading: Reading | None = None
     """What it states on its own, once the labeller has worked that out."""
 
 
 Placed = tuple[str, int, Passage]  # its section, and the offset of its piece
-_Block = tuple[str | None, list[Passage]]  # a header, if one opens it, and its sentences
+_Block = tuple[str | None, tuple[Passage, ...]]  # a header, if one opens it, and its sentences
 
 
 class Layout:
@@ -40,12 +53,13 @@ class Layout:
         self._remembered = lru_cache(_PIECES_REMEMBERED)(self._blocks)
         stopped = {word for phrase in terms for word, mark in itertools.pairwise(phrase) if mark == "."}
         not_abbreviation = "".join(rf"(?<!\b{word}\.)" for word in sorted(stopped) if word.isalpha())
-        self._cuts = re.compile(
-            rf"""[.\n](?:
-                (?<=[a-z]\.) (?=\s) {not_abbreviation}              # a full stop
+        self._pieces = re.compile(
+            rf"""(?=.) (?:[^.\n]*+ .?+)+? (?:
+                \Z
+              | (?<=[a-z]\.) (?=\s) {not_abbreviation}              # a full stop
               | (?<=\n) (?=(?:findings|impression|indication):)    # the start of a main header's line
             )""",
-            re.IGNORECASE | re.ASCII | re.VERBOSE,
+            re.IGNORECASE | re.ASCII | re.VERBOSE | re.DOTALL,
         )
 
     def arrange(self, text: str) -> list[Placed]:
@@ -54,9 +68,9 @@ class Layout:
         section: str | None = None
         was_read = corrects = False
         offset = 0
-        for end in [*[cut.end() for cut in self._cuts.finditer(text)], len(text)]:
-            blocks = self._remembered if end - offset <= _LONGEST_REMEMBERED else self._blocks
-            for header, passages in blocks(text[offset:end], "findings" if section in READ_SECTIONS else section):
+        for piece in self._pieces.findall(text):
+            blocks = self._remembered if len(piece) <= _LONGEST_REMEMBERED else self._blocks
+            for header, passages in blocks(piece, "findings" if section in READ_SECTIONS else section):
                 if header:
                     # An addendum below the report keeps its own headers. One above it ends where the report starts.
                     corrects = corrects or (was_read and header == "addendum")
@@ -68,10 +82,10 @@ class Layout:
                 for passage in passages:
                     placed.append((section or "findings", offset, passage))
                     if not was_read and (section or "findings") in ("findings", "impression"):
-                        was_read = any(token.term.findings or token.term.attributes for token in passage.tokens)
+                        was_read = passage.describes
                         if was_read:
                             section = section or "findings"
-            offset = end
+            offset += len(piece)
         if (
             len(placed) > 1
             and placed[0][2].tokens[0].term.cue & Cue.EXCLUDE
@@ -80,12 +94,12 @@ class Layout:
             placed[0] = ("history", *placed[0][1:])  # "Rule out pneumothorax." opens the report
         return self._with_unannounced_findings(placed, unread, text) if unread else placed
 
-    def _blocks(self, piece: str, section: str | None) -> list[_Block]:
-        return [
-            (header, _passages(tokens, piece))
-            for header, tokens in split_blocks(self._scanner.scan(piece), section)
-            if header or tokens
-        ]
+    def _blocks(self, piece: str, section: str | None) -> tuple[_Block, ...]:
+        blocks = []
+        for header, tokens in split_blocks(self._scanner.scan(piece), section):
+            if header or tokens:
+                blocks.append((header, _passages(tokens, piece)))
+        return tuple(blocks)
 
     def _with_unannounced_findings(self, placed: list[Placed], starts: list[int], text: str) -> list[Placed]:
         mended = placed[: starts[0]]
@@ -107,9 +121,16 @@ class Layout:
         return mended
 
 
-def _passages(tokens: list[Token], text: str) -> list[Passage]:
+def _describes(tokens: list[Token]) -> bool:
+    for token in tokens:  # noqa: SIM110 (a generator takes three times as long)
+        if token.term.findings or token.term.attributes:
+            return True
+    return False
+
+
+def _passages(tokens: list[Token], text: str) -> tuple[Passage, ...]:
     passages = []
     for sentence, end in split_sentences(tokens, text):
         settle_cues(sentence)
-        passages.append(Passage(sentence, end))
-    return passages
+        passages.append(Passage(sentence, end, _describes(sentence)))
+    return tuple(passages)

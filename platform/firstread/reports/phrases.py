@@ -3,7 +3,7 @@
 import msgspec
 
 from firstread.core.records import Status
-from firstread.lexicon.terms import Cue
+from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.records import Hedge
 from firstread.reports.scanning import UNKNOWN, Token
 
@@ -13,6 +13,7 @@ _DETERMINERS = Cue.THE | Cue.A
 _LEADS = (
     Cue.VERBS | Cue.LINKS | Cue.PREPOSITIONS | Cue.LIST_JOINS | Cue.BACKWARD | _FORWARD | _PUNCTUATION | _DETERMINERS
 ) | (Cue.WITH | Cue.OF | Cue.TO | Cue.WHICH)
+_CLOSES = Cue.ANYTHING | Cue.SEEN
 _SHADOWS = ("opacity", "airspace_disease", "costophrenic_blunting", "interstitial_markings")
 _OPENS_NOUN_PHRASE = frozenset(("laterality", "size", "severity", "change"))
 
@@ -80,9 +81,7 @@ def split_phrases(tokens: list[Token]) -> list[Phrase]:
             continue
         phrase.marks |= cue
         # "Visible" ends a statement after a verb or a noun, but opens one in "no visible pneumothorax".
-        if cue & Cue.ANYTHING or (
-            cue & Cue.SEEN and (phrase.organs or phrase.lead & (Cue.VERBS | Cue.ABUTS | Cue.COLON))
-        ):
+        if cue & _CLOSES and (cue & Cue.ANYTHING or phrase.organs or phrase.lead & (Cue.VERBS | Cue.ABUTS | Cue.COLON)):
             phrase.is_closed = not phrase.lead & (Cue.BREAK | Cue.NEGATION) or bool(cue & Cue.ANYTHING)
         if term.findings:
             phrase.head = token
@@ -136,8 +135,6 @@ def _is_full(phrase: Phrase, token: Token) -> bool:
 
 def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
     """Splits at "but" and the like, and where a comma or "and" brings a new subject with a verb of its own."""
-    if len(phrases) == 1:
-        return [phrases]
     starts = [0]
     joins: list[int] = []
     has_verb = False
@@ -169,6 +166,8 @@ def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
             lead & (Cue.AND | Cue.COMMA | Cue.DASH) or (lead & Cue.ABUTS and _may_be_subject(phrase))
         ):
             joins.append(index)
+    if len(starts) == 1:
+        return [phrases]
     return [phrases[start:stop] for start, stop in zip(starts, [*starts[1:], len(phrases)], strict=True)]
 
 

@@ -1,7 +1,7 @@
 """Negation and uncertainty: gives each phrase of a clause its status."""
 
 from firstread.core.records import Status
-from firstread.lexicon.terms import Cue
+from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.phrases import Phrase
 from firstread.reports.records import Hedge
 from firstread.reports.scopes import ALTERNATIVES, DENIALS, HEDGES, LONGEST_LIST, OPENERS, ends_scope, is_aside

@@ -51,7 +51,7 @@ class FineLabel(msgspec.Struct, frozen=True, order=True):
         return "|".join((self.type, _WORD_FOR[self.status], self.finding, *self.modifiers))
 
 
-class Mention(Record):
+class Mention(Record, gc=False):
     finding: str
     parents: list[str]
     """Every finding that it rolls up to, nearest first."""

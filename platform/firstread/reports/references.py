@@ -4,7 +4,7 @@ import msgspec
 
 from firstread.core.records import Status
 from firstread.lexicon import Finding
-from firstread.lexicon.terms import Cue
+from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.attachment import Group, Modifiers, sites_of
 from firstread.reports.phrases import Phrase
 from firstread.reports.records import Hedge

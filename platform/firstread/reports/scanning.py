@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Any
 
 import msgspec
 
-from firstread.lexicon.terms import Cue, Term, TermTable
+from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.terms import Term, TermTable
 from firstread.lexicon.words import WORD, fold, respell
 
 UNKNOWN = Term()
 _LINE_END_HYPHEN = re.compile(r"-\r?\n\s*")
-_MEANING = ""  # the key under which a node of the trie holds its term
 _SHORTEST_CORRECTED = 8
 _SHORTEST_CORRECTED_HEADER = 7
 _LONGEST_WORD = 30
@@ -31,6 +30,17 @@ class Token(msgspec.Struct, gc=False):
     """The spacing and stray marks before it."""
     reach: int
     """Where the fillers before it start."""
+
+
+class _Node(msgspec.Struct, gc=False):
+    """A node of the trie of terms."""
+
+    term: Term
+    following: "dict[str, _Node]" = {}
+    is_filler: bool = False
+
+
+_NO_TERM = _Node(UNKNOWN)
 
 
 def _one_letter_short(word: str) -> Iterator[str]:
@@ -57,7 +67,7 @@ class _Spellings(dict[str, str]):
 
     def __missing__(self, word: str) -> str:
         spelt = respell(_LINE_END_HYPHEN.sub("", word) or word)
-        if spelt not in self.known and len(spelt) <= _LONGEST_WORD:
+        if spelt not in self.known and _SHORTEST_CORRECTED_HEADER - 1 <= len(spelt) <= _LONGEST_WORD:
             spelt = next(
                 (self._intended[short] for short in _one_letter_short(spelt) if short in self._intended), spelt
             )
@@ -69,12 +79,12 @@ class _Spellings(dict[str, str]):
 class Scanner:
     def __init__(self, terms: TermTable):
         self._spellings = _Spellings(terms)
-        self._trie: dict[str, Any] = {}
+        self._trie = _Node(UNKNOWN)
         for phrase, term in terms.items():
             node = self._trie
             for word in phrase:
-                node = node.setdefault(word, {})
-            node[_MEANING] = term
+                node = node.following.get(word) or node.following.setdefault(word, _Node(UNKNOWN))
+            node.term, node.is_filler = term, term.cue == Cue.FILLER and not (term.modifiers or term.organs)
 
     def _rejoin_hyphenated(self, pieces: list[str]) -> list[str]:
         """Makes one piece of a word that the end of a line broke in two."""
@@ -91,21 +101,21 @@ class Scanner:
         if "-\n" in text or "-\r" in text:
             pieces = self._rejoin_hyphenated(pieces)
         ends = list(accumulate(map(len, pieces)))
-        words: list[Any] = [*map(self._spellings.__getitem__, pieces[1::2]), None]
+        words = [*map(self._spellings.__getitem__, pieces[1::2]), ""]
         tokens = []
-        trie, first, count = self._trie, 0, len(words) - 1
-        opening = 0  # the first word since the last token
+        starts, first, count = self._trie.following, 0, len(words) - 1
+        opening = 0  # the piece after the last token
         while first < count:
-            term, last, ahead = UNKNOWN, first, first
-            node = trie.get(words[first])
-            while node is not None:
-                if _MEANING in node:
-                    term, last = node[_MEANING], ahead
+            longest = node = starts.get(words[first], _NO_TERM)
+            stop = ahead = first + 1
+            while words[ahead] in node.following:
+                node = node.following[words[ahead]]
                 ahead += 1
-                node = node.get(words[ahead])
-            if term.cue != Cue.FILLER or term.modifiers or term.organs:
-                start, end = ends[2 * first], ends[2 * last + 1]
-                tokens.append(Token(term, term.cue, start, end, pieces[2 * opening], ends[2 * opening]))
-                opening = last + 1
-            first = last + 1
+                if node.term is not UNKNOWN:
+                    longest, stop = node, ahead
+            if not longest.is_filler:
+                term, start, end = longest.term, ends[2 * first], ends[2 * stop - 1]
+                tokens.append(Token(term, term.cue, start, end, pieces[opening], ends[opening]))
+                opening = 2 * stop
+            first = stop
         return tokens

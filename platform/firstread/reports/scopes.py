@@ -1,6 +1,6 @@
 """How far a cue reaches forward: over "no A, B or C", but not over "no A, small left B"."""
 
-from firstread.lexicon.terms import Cue
+from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.phrases import Phrase
 
 HEDGES = Cue.HEDGE | Cue.HEDGED_LINK

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from firstread.lexicon.terms import Cue
+from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.scanning import Token
 from firstread.reports.sentences import BLANK_LINE, UNFINISHED, split_sentences
 
@@ -16,10 +16,10 @@ _CONTINUES = UNFINISHED & ~(Cue.THE | Cue.A | Cue.NEGATION | _ASKS)
 def split_blocks(tokens: list[Token], section: str | None) -> Iterator[tuple[str | None, list[Token]]]:
     """Each header and the tokens under it. `section` is the one in force, or None at the top of a report."""
     header, start = None, 0
-    for index in [index for index, token in enumerate(tokens) if token.term.header]:
-        if index >= start and _is_header(tokens, index, index == start, header or section):
+    for index, token in enumerate(tokens):
+        if token.term.header and index >= start and _is_header(tokens, index, index == start, header or section):
             yield header, tokens[start:index]
-            header, start = tokens[index].term.header, index + 1
+            header, start = token.term.header, index + 1
             if start < len(tokens) and tokens[start].cue & (Cue.COLON | Cue.DASH):
                 start += 1
     yield header, tokens[start:]

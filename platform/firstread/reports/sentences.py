@@ -5,7 +5,7 @@ Case never matters. A line break only settles what words and punctuation leave o
 
 import re
 
-from firstread.lexicon.terms import Cue
+from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.scanning import Token
 
 BLANK_LINE = re.compile(r"\n[^\S\n]*\n")

@@ -6,8 +6,8 @@ import msgspec
 
 from firstread.core.records import Status
 from firstread.lexicon import Lexicon
+from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.files import shipped
-from firstread.lexicon.terms import Cue
 from firstread.reports.phrases import Phrase
 from firstread.reports.scanning import Token
 
@@ -47,7 +47,7 @@ class Signs:
     def of(self, clause: list[Phrase], index: int) -> list[Sign]:
         """The findings that the attributes of one phrase make."""
         phrase = clause[index]
-        signs: list[Sign] = []
+        signs: dict[tuple[str, int], Sign] = {}  # one for each finding and source
         for attribute in phrase.attributes:
             if phrase.head and attribute.term.modifiers and not self._outranks_head(attribute, phrase):
                 continue  # an adjective of the phrase's finding
@@ -58,15 +58,13 @@ class Signs:
                 organs = [source.head] if source.head and source.head.term.organs else reversed(source.organs)
                 for organ in organs:
                     if organ is not attribute and (names := self.between(attribute, organ)):
-                        new = [
-                            name for name in names if not any(s.finding == name and s.source is source for s in signs)
-                        ]
-                        signs += [Sign(name, denies, attribute, organ, source) for name in new]
+                        for name in names:
+                            signs.setdefault((name, id(source)), Sign(name, denies, attribute, organ, source))
                         source.used = source.head is None
                         if not denies:
                             break
             phrase.used = phrase.used or (is_normal and not phrase.head)
-        return signs
+        return list(signs.values())
 
     @staticmethod
     def _outranks_head(attribute: Token, phrase: Phrase) -> bool:
@@ -88,25 +86,28 @@ def calls_all_normal(clause: list[Phrase], index: int) -> bool:
             sources = list(_sources(clause, index, attribute))
             if not sources and len(clause) == 1 and not phrase.has_unknown:
                 return True
-            if any(
-                organ.term.organs[0] in _WHOLE and source.modifiers.get("laterality", "bilateral") == "bilateral"
-                for source in sources
-                for organ in source.organs[-1:]
-            ):
-                return True
+            for source in sources:
+                whole = bool(source.organs) and source.organs[-1].term.organs[0] in _WHOLE
+                if whole and source.modifiers.get("laterality", "bilateral") == "bilateral":
+                    return True
     return False
 
 
 def _names_organ(phrase: Phrase, attribute: Token) -> bool:
     if phrase.head:
         return bool(phrase.head.term.organs)
-    return any(organ is not attribute for organ in phrase.organs)
+    return _has_other_organ(phrase, attribute)
+
+
+def _has_other_organ(phrase: Phrase, attribute: Token) -> bool:
+    organs = phrase.organs
+    return len(organs) > 1 or (len(organs) == 1 and organs[0] is not attribute)
 
 
 def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phrase]:
     """The phrases that name the organs an attribute speaks of."""
     phrase = clause[index]
-    if any(organ is not attribute for organ in phrase.organs) or _names_organ(phrase, attribute):
+    if _has_other_organ(phrase, attribute) or _names_organ(phrase, attribute):
         yield phrase
         if phrase.is_predicate:
             yield from _list_before(clause, index)
@@ -167,7 +168,7 @@ def _subjects(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Ph
 
 
 def _is_bare_organ(phrase: Phrase) -> bool:
-    return not phrase.head and not any(not token.term.modifiers for token in phrase.attributes)
+    return not phrase.head and (not phrase.attributes or all(token.term.modifiers for token in phrase.attributes))
 
 
 def _list_before(clause: list[Phrase], index: int) -> Iterator[Phrase]:

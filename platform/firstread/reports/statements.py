@@ -4,7 +4,7 @@ import msgspec
 
 from firstread.core.records import Status
 from firstread.lexicon import Finding, FindingType, Lexicon
-from firstread.lexicon.terms import Cue
+from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.attachment import Group, group_phrases, shares_place, sites_of
 from firstread.reports.phrases import Phrase, split_clauses, split_phrases
 from firstread.reports.polarity import assign_statuses
@@ -51,7 +51,7 @@ class SentenceParser:
                     signs[index] = found
                 if phrase.head or index in signs:
                     heads.append(index)
-                if not parse.normal and (phrase.attributes or phrase.marks):
+                if not parse.normal and (phrase.attributes or phrase.marks & (Cue.ALL_CLEAR | Cue.ANYTHING)):
                     parse.normal = calls_all_normal(clause, index)
             parse.marks |= marks
             if heads:
@@ -73,19 +73,23 @@ class SentenceParser:
         stated = []
         for group in groups:
             named = self._named(clause, group) if group.head.head else []
-            stated.append(named + [s for sign in signs.get(group.index, ()) if (s := self._signed(group, sign))])
-        if len(groups) > 1:
-            links = [shares_place(clause, *groups[index : index + 2]) for index in range(len(groups) - 1)]
-            for index, (forward, _) in enumerate(links):
-                if stated[index] and stated[index + 1]:
-                    explain_away(groups[index].head, stated[index], groups[index + 1].head, stated[index + 1][0])
-                if forward and stated[index]:
-                    lend_place(stated[index][0], stated[index + 1])
-                    if groups[index + 1].head.lead & (Cue.OR | Cue.VERSUS):
-                        lend_grade(stated[index][0], stated[index + 1])
-            for index in reversed(range(len(links))):
-                if links[index][1] and stated[index + 1]:
-                    lend_place(stated[index + 1][0], stated[index])
+            for sign in signs.get(group.index, ()):
+                if statement := self._signed(group, sign):
+                    named.append(statement)
+            stated.append(named)
+        if len(groups) == 1:
+            return stated[0]
+        links = [shares_place(clause, *groups[index : index + 2]) for index in range(len(groups) - 1)]
+        for index, (forward, _) in enumerate(links):
+            if stated[index] and stated[index + 1]:
+                explain_away(groups[index].head, stated[index], groups[index + 1].head, stated[index + 1][0])
+            if forward and stated[index]:
+                lend_place(stated[index][0], stated[index + 1])
+                if groups[index + 1].head.lead & (Cue.OR | Cue.VERSUS):
+                    lend_grade(stated[index][0], stated[index + 1])
+        for index in reversed(range(len(links))):
+            if links[index][1] and stated[index + 1]:
+                lend_place(stated[index + 1][0], stated[index])
         return [statement for statements in stated for statement in statements]
 
     def _named(self, clause: list[Phrase], group: Group) -> list[Statement]:

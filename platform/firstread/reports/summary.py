@@ -1,8 +1,9 @@
 """From a report's mentions to its verdict: addenda, roll-up, and whether silence means absence."""
 
 from firstread.core.records import Status
+from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.findings import PATHOLOGY
-from firstread.lexicon.terms import Cue, Term
+from firstread.lexicon.terms import Term
 from firstread.reports.records import Mention
 
 _DENIALS_THAT_DESCRIBE = 2
