@@ -17,6 +17,7 @@ from firstread.images import Film
 from firstread.images.view_check import ViewCheck
 from firstread.inference import folder
 from firstread.inference.base import BaseReader, in_pixels, peaks_of
+from firstread.inference.masks import encode_mask
 from firstread.metrics.calibration import Calibration
 from firstread.models.precision import autocast
 from firstread.models.transferred import Transferred
@@ -107,4 +108,5 @@ class FinetunedReader(BaseReader):
                     seen=name in self.seen,
                     peak=(x, y),
                     heat_map=seen.heat_maps[place, column].astype(float).round(5).tolist() if heat_maps else None,
+                    mask=None if seen.masks is None else encode_mask(seen.masks[place, column] >= 0.5),
                 )

@@ -69,7 +69,9 @@ def finetune(
         say("finetune: already done.")
     else:
         _write_start(kind, len(truth.findings), model, source, settings, storage.join(work, START))
-        _train(labelled, truth, ViewCheck.load(model), manifest.image_size, settings, work, executor)
+        # A view check fitted to phantoms would refuse some real films, and the other way round.
+        check = ViewCheck.load(model) if source.synthetic == synthetic_table else None
+        _train(labelled, truth, check, manifest.image_size, settings, work, executor)
     for name in (_FILMS, START, CHECKPOINTS):
         storage.remove(storage.join(work, name))
 
@@ -105,7 +107,7 @@ def _write_start(
 def _train(
     labelled: LabelledSet,
     truth: Truth,
-    check: ViewCheck,
+    check: ViewCheck | None,
     size: int,
     settings: FinetuneSettings,
     work: str,

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -14,12 +14,12 @@ import pyarrow as pa
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, suggestion
 from firstread.core.progress import progress_bar, say
-from firstread.datasets.files import LeftOut, Reason
+from firstread.datasets.files import REASON_FOR_REFUSAL, LeftOut, Reason
 from firstread.datasets.label_cells import finding_name
 from firstread.datasets.labelled import Case, LabelledSet
 from firstread.datasets.shards import StoredPixels, write_part
 from firstread.evaluation.examples import Example, TableExamples, Truth
-from firstread.images.view_check import LATERAL, UNFAMILIAR, ViewCheck
+from firstread.images.view_check import UNFAMILIAR, ViewCheck
 from firstread.pipeline.executor import Executor
 from firstread.reports import Labeller
 from firstread.settings.finetune import Kind
@@ -122,7 +122,7 @@ def _notes(cases: list[Case], decoder: _Decoder, executor: Executor) -> dict[int
     if not storage.exists(stored):
         planes = 1 + len(decoder.truth.with_regions)
         rows = max(8, min(_PART_BYTES // (planes * decoder.size**2), 256, len(cases) // 16))
-        table = pa.table({"case": [msgspec.json.encode(_essentials(case, decoder.truth)) for case in cases]})
+        table = pa.table({"case": [msgspec.json.encode(case) for case in _essentials(cases, decoder.truth)]})
         notes = []
         with progress_bar("Decoding", len(cases), "images") as bar:
             for done in executor.map_tables(decoder, [table.slice(at, rows) for at in range(0, len(cases), rows)]):
@@ -132,9 +132,14 @@ def _notes(cases: list[Case], decoder: _Decoder, executor: Executor) -> dict[int
     return {note.row: note for note in msgspec.json.Decoder(_Note).decode_lines(storage.read_bytes(stored))}
 
 
-def _essentials(case: Case, truth: Truth) -> Case:
+def _essentials(cases: list[Case], truth: Truth) -> Iterator[Case]:
+    """An image with regions drawn on it lacks the findings that have none, unless they have a column of labels."""
+    absent = dict.fromkeys(truth.with_regions - {name for case in cases for name in case.labels}, 0)
     regions: dict[str, Any] = {} if truth.with_regions else {"boxes": [], "masks": []}
-    return replace(case, labels=dict(case.labels), report=None, cells={"view": case.cells.get("view", "")}, **regions)
+    for case in cases:
+        labels = {**(absent if case.boxes or case.masks else {}), **case.labels}
+        cells = {name: case.cells[name] for name in ("view", "finding") if name in case.cells}
+        yield replace(case, labels=labels, report=case.report and "", cells=cells, **regions)
 
 
 def _films(cases: list[Case], notes: dict[int, _Note], decoder: _Decoder) -> LabelledFilms:
@@ -150,13 +155,13 @@ def _films(cases: list[Case], notes: dict[int, _Note], decoder: _Decoder) -> Lab
     return LabelledFilms(pixels, np.array([note.truth for note in own], np.int8), patients, masks)
 
 
-def _fitting_check(own: ViewCheck, films: LabelledFilms) -> ViewCheck:
-    """The model's view check, unless it would refuse most of these films, as one fitted to phantoms does real ones."""
-    sample = films.pixels[np.arange(0, len(films.truth), math.ceil(len(films.truth) / _VIEW_CHECK_FILMS))]
-    if 2 * own.refusals(sample).count(UNFAMILIAR) <= len(sample):
+def _fitting_check(own: ViewCheck | None, films: LabelledFilms) -> ViewCheck:
+    """The model's view check, unless it finds most of these films unfamiliar. What it knows of laterals is kept."""
+    sample = films.pixels[films.sample(_VIEW_CHECK_FILMS)]
+    if own and 2 * own.refusals(sample).count(UNFAMILIAR) <= len(sample):
         return own
-    say("Most of these films are unlike the model's own, so its view check is replaced by one fitted to them.")
-    return ViewCheck.fit(sample, sample[:0])
+    say("These films are unlike those that the model was trained on, so the view check is fitted anew to them.")
+    return replace(ViewCheck.fit(sample, sample[:0]), head=own.head if own else None)
 
 
 def _refusals(check: ViewCheck, films: LabelledFilms) -> list[str | None]:
@@ -172,7 +177,7 @@ def _in_split(cases: list[Case], split: str, left_out: list[LeftOut]) -> list[Ca
 
 
 def prepare_cases(
-    cases: list[Case], truth: Truth, check: ViewCheck, size: int, folder: str, executor: Executor
+    cases: list[Case], truth: Truth, check: ViewCheck | None, size: int, folder: str, executor: Executor
 ) -> Prepared:
     """Decode `cases` into `folder`. An image with the pixels of a held-out one is never trained on."""
     _in_split(cases, "test", [])
@@ -195,8 +200,7 @@ def prepare_cases(
     check, accepted = _fitting_check(check, films), []
     for case, refusal in zip(learnt_from, _refusals(check, films), strict=True):
         if refusal:
-            reason = Reason.LATERAL_PIXELS if refusal == LATERAL else Reason.UNFAMILIAR
-            left_out.append(LeftOut(case.row, reason, "", case.image))
+            left_out.append(LeftOut(case.row, REASON_FOR_REFUSAL[refusal], "", case.image))
         else:
             accepted.append(case)
     train, val = (_films(_in_split(accepted, split, left_out), notes, decoder) for split in ("train", "val"))

@@ -15,9 +15,11 @@ from firstread.models.resunet import segmentation_loss
 from firstread.models.transferred import Transferred
 from firstread.settings.finetune import FinetuneSettings
 from firstread.training import workers
-from firstread.training.augment import Views, warp
+from firstread.training.augment import is_mirrored, warp
 from firstread.training.films import Films, Pixels
 from firstread.training.loop import Batch, Objective, loaded_ahead
+
+_BASE_RATE_MASKS = 64
 
 
 class LabelledFilms(NamedTuple):
@@ -27,6 +29,10 @@ class LabelledFilms(NamedTuple):
     patients: np.ndarray
     masks: Pixels | None
     """Each (C, M, M), of 0 and 1."""
+
+    def sample(self, most: int) -> np.ndarray:
+        """Indices spread evenly over the films."""
+        return np.arange(0, len(self.truth), math.ceil(len(self.truth) / most))
 
 
 class Finetuning(Objective):
@@ -38,15 +44,14 @@ class Finetuning(Objective):
         self.films = Films(train.pixels, settings.augment)
         # Whole repeats, so that no image counts for more than another.
         self.size = len(train.truth) * math.ceil(settings.min_epoch_images / len(train.truth))
-        if train.masks is None:
-            share = ((train.truth == 1).sum(0) + 0.5) / ((train.truth >= 0).sum(0) + 1)
-            network.net.classify.bias.data = torch.from_numpy(share).float().logit()
+        # Starting at each finding's base rate saves the first epochs from learning only that.
+        network.net.classify.bias.data = torch.from_numpy(_base_rates(train)).float().logit()
 
     def load(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
         indices = indices % len(self.train_set.truth)
         batch = self.films.load(indices, random) | _truth(self.train_set, indices)
-        if "tone" in batch and not self.settings.mirror:
-            batch["affine"][Views(batch["affine"], batch["tone"]).mirrored, :, 0] *= -1
+        if not self.settings.mirror:
+            batch["affine"][is_mirrored(batch["affine"]), :, 0] *= -1
         return batch
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
@@ -77,6 +82,13 @@ class Finetuning(Objective):
             return {"score": score, "val_mean_auc": score}
         score = None if np.isnan(overlaps).all() else float(mean_of_defined(overlaps.ravel()))
         return {"score": score, "val_dice": score}
+
+
+def _base_rates(films: LabelledFilms) -> np.ndarray:
+    """For each finding, the share of images that have it, or of pixels for a segmenter. Never 0 or 1."""
+    if films.masks is None:
+        return ((films.truth == 1).sum(0) + 0.5) / ((films.truth >= 0).sum(0) + 1)
+    return films.masks[films.sample(_BASE_RATE_MASKS)].mean((0, 2, 3)).clip(0.01, 0.99)
 
 
 def _truth(films: LabelledFilms, indices: np.ndarray) -> Batch:
