@@ -1,8 +1,9 @@
-"""Fault drills on a cluster of two nodes that share only S3. Each must end with the weights of an unbroken run.
+"""Fault drills on a cluster of two nodes that share only S3.
 
     python -m tests.benchmarks.bench_faults [--drills worker driver s3 publish] [--outage SECONDS]
 
-Every drill submits the same small phantom run as a job, and strikes when a checkpoint in mid-epoch has appeared.
+The first three submit a small pretraining on phantoms, strike once a checkpoint in mid-epoch has appeared, and must
+end with the weights of an unbroken run. The last kills the driver of a whole run while it uploads the model.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import re
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from safetensors.numpy import load
@@ -21,60 +23,67 @@ from tests.cluster.servers import BUCKET, s3_server, started, two_nodes, wait_un
 SETTINGS = {
     "preset": "demo",
     "data.val_fraction": 0.25,
-    "model.image_size": 64,
-    "model.stages": 2,
+    "model.image_size": 48,
+    "model.stages": 1,
     "model.frozen_stages": 0,
-    "pretrain.epochs": 4,
+    "model.width": 16,
+    "pretrain.epochs": 3,
     "pretrain.batch_size": 1,
     "pretrain.checkpoint_s": 0,
 }
 
 
 class Drill:
-    def __init__(self, name, cluster, s3, pairs, scratch):
-        self.name, self.cluster, self.s3, self.pairs = name, cluster, s3, pairs
+    def __init__(self, name, cluster, s3, scratch):
+        self.name, self.cluster, self.s3 = name, cluster, s3
         self.out, self.log = f"s3://{BUCKET}/{name}", Path(scratch, f"{name}.log")
         self.struck_at = None
 
-    def submit(self, strike=None):
+    def submit(self, spec, strike=None):
         """The job's exit status."""
-        command = [sys.executable, "-m", "firstread", "submit", "run", "--address", self.cluster.url]
-        command += [
-            "--data",
-            self.pairs,
-            "--out",
-            self.out,
-            *(f"--set={key}={value}" for key, value in SETTINGS.items()),
-        ]
+        command = [sys.executable, "-m", "firstread", "submit", spec, "--address", self.cluster.url, "--out", self.out]
+        command += ["--data", f"s3://{BUCKET}/phantoms/pairs.csv", *(f"--set={k}={v}" for k, v in SETTINGS.items())]
         with self.log.open("a") as log, started(command, env=self.cluster.environment, stdout=log, stderr=log) as job:
             if strike:
                 strike(self, job)
             return job.wait(timeout=1800)
 
+    def finish(self, spec, strike=None):
+        """How many submissions it took."""
+        first = self.submit(spec, strike)
+        assert first == 0 or (strike and self.submit(spec) == 0), self.log.read_text()
+        print(self.log.read_text(), file=sys.stderr)
+        return 2 if first else 1
+
+    def start_from(self, other, *prefixes):
+        for key in (key for prefix in prefixes for key in self.s3.keys(f"{other.name}/{prefix}")):
+            self.s3.client.copy({"Bucket": BUCKET, "Key": key}, BUCKET, self.name + key.removeprefix(other.name))
+
+    def stage_file(self, name):
+        keys = [key for key in self.s3.keys(f"{self.name}/stages/pretrain") if key.endswith(name)]
+        return self.s3.read(keys[0]) if keys else None
+
     def wait_for(self, condition, job):
         wait_until(lambda: condition() or job.poll() is not None, "the moment to strike", 1800)
         assert job.poll() is None, self.log.read_text()
 
-    def saved_progress(self):
-        keys = [key for key in self.s3.keys(f"{self.name}/stages/pretrain") if key.endswith("last.safetensors")]
-        return json.loads(load(self.s3.read(keys[0]))["progress"].tobytes()) if keys else {"history": []}
-
     def wait_for_mid_epoch(self, job):
         def reached():
-            progress = self.saved_progress()
-            if progress["history"] and progress["step"] > progress["history"][-1]["step"]:
-                self.struck_at = progress["step"]
+            if checkpoint := self.stage_file("last.safetensors"):
+                progress = json.loads(load(checkpoint)["progress"].tobytes())
+                if progress["history"] and progress["step"] > progress["history"][-1]["step"]:
+                    self.struck_at = progress["step"]
             return self.struck_at
 
         self.wait_for(reached, job)
 
     def kill_driver(self):
-        (driver,) = self.cluster.running(f"-m firstread run {self.pairs} --out={self.out} ")
+        (driver,) = self.cluster.running(f"--out={self.out} ")
         driver.kill()
 
     def result(self):
-        metrics = json.loads(self.s3.read(f"{self.name}/metrics.json"))
-        return self.s3.read(f"{self.name}/model/weights.safetensors"), metrics["test"]["mean_auc"]
+        history = json.loads(self.stage_file("summary.json"))["history"]
+        return self.stage_file("network/weights.safetensors"), [epoch["val_auc"] for epoch in history]
 
 
 def kill_worker(drill, job):
@@ -88,20 +97,17 @@ def kill_driver(drill, job):
     wait_until(lambda: not drill.cluster.running("ray::RayTrainWorker"), "the workers to end with their driver")
 
 
-def shut_s3(seconds):
-    def strike(drill, job):
-        drill.wait_for_mid_epoch(job)
-        with drill.s3.gate.shut():
-            time.sleep(seconds)
-
-    return strike
+def shut_s3(seconds, drill, job):
+    drill.wait_for_mid_epoch(job)
+    with drill.s3.gate.shut():
+        time.sleep(seconds)
 
 
 def kill_while_publishing(drill, job):
-    drill.wait_for(lambda: drill.s3.keys(f"{drill.name}/model/"), job)
+    drill.wait_for(lambda: [key for key in drill.s3.keys(f"{drill.name}/model/") if not key.endswith("/")], job)
     drill.kill_driver()
     job.wait()
-    assert f"{drill.name}/model/model.json" not in drill.s3.keys(f"{drill.name}/model/"), "the strike came too late"
+    assert not drill.s3.keys(f"{drill.name}/model/model.json"), "the strike came too late"
     refusal = drill.cluster.firstread("predict", f"{drill.out}/model", "any.png")
     assert refusal.returncode == 2 and "not a model folder" in refusal.stderr, refusal.stderr
 
@@ -114,29 +120,29 @@ def main():
     strikes = {
         "worker": ("A worker killed", kill_worker),
         "driver": ("The driver killed", kill_driver),
-        "s3": (f"S3 away for {options.outage:g} s", shut_s3(options.outage)),
-        "publish": ("The driver killed while it writes the model", kill_while_publishing),
+        "s3": (f"S3 away for {options.outage:g} s", partial(shut_s3, options.outage)),
     }
     with tempfile.TemporaryDirectory() as scratch, s3_server() as s3, two_nodes(s3.environment) as cluster:
-        write_phantoms(Path(scratch, "phantoms"), 100, 0)
-        pairs = f"{s3.upload(Path(scratch, 'phantoms'), 'phantoms')}/pairs.csv"
-        unbroken = Drill("unbroken", cluster, s3, pairs, scratch)
-        assert unbroken.submit() == 0, unbroken.log.read_text()
-        print("| Fault | Submissions | Last checkpoint seen | Resumed at step | Same weights | Same test AUC |")
+        write_phantoms(Path(scratch, "phantoms"), 90, 0)
+        s3.upload(Path(scratch, "phantoms"), "phantoms")
+        unbroken, faults = Drill("unbroken", cluster, s3, scratch), 0
+        unbroken.finish("pretrain")
+        print("| Fault | Submissions | Checkpoint before it | Resumed at step | Same weights | Same validation AUCs |")
         print("|---|---|---|---|---|---|", flush=True)
-        faults = 0
-        for name in options.drills:
-            title, strike = strikes[name]
-            drill, submissions = Drill(name, cluster, s3, pairs, scratch), 1
-            if drill.submit(strike):
-                submissions += 1
-                assert drill.submit() == 0, drill.log.read_text()
-            resumed = ", ".join(re.findall(r"Pretraining: .* resuming at step ([\d,]*\d)", drill.log.read_text()))
-            same = [ours == theirs for ours, theirs in zip(drill.result(), unbroken.result(), strict=True)]
-            cells = [title, submissions, drill.struck_at or "", resumed, *("yes" if each else "NO" for each in same)]
-            print("|", " | ".join(map(str, cells)), "|", flush=True)
-            print(drill.log.read_text(), file=sys.stderr)
-            faults += not all(same)
+        for name, (title, strike) in strikes.items():
+            if name in options.drills:
+                drill = Drill(name, cluster, s3, scratch)
+                drill.start_from(unbroken, "run.json", "shards/", "cache/")
+                submissions = drill.finish("pretrain", strike)
+                resumed = ", ".join(re.findall(r"resuming at step (\d+)", drill.log.read_text()))
+                same = [ours == theirs for ours, theirs in zip(drill.result(), unbroken.result(), strict=True)]
+                cells = [title, submissions, drill.struck_at, resumed, *("yes" if each else "NO" for each in same)]
+                print("|", " | ".join(map(str, cells)), "|", flush=True)
+                faults += not all(same)
+        if "publish" in options.drills:
+            unbroken.finish("run", kill_while_publishing)
+            assert s3.keys("unbroken/model/model.json")
+            print("\nA model whose upload was cut short did not load, and a second submission completed it.")
     sys.exit(int(faults > 0))
 
 

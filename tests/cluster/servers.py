@@ -20,6 +20,18 @@ from firstread.cluster.session import private_environment
 SECRET_KEY = "dummy-secret-that-must-never-be-written"
 BUCKET = "archive"
 
+# As ray.cluster_utils adds a node. `ray start --address` is for nodes that listen on the network.
+SECOND_NODE = """
+import signal, sys
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+
+ports = {"node_manager_port": 0, "min_worker_port": 0, "max_worker_port": 0, "dashboard_agent_listen_port": 0}
+size = {"num_cpus": 1, "object_store_memory": 500_000_000}
+Node(RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", include_log_monitor=False, **ports, **size))
+signal.pause()
+"""
+
 
 def free_port():
     with socket.socket() as probe:
@@ -187,10 +199,8 @@ def two_nodes(variables):
         del environment["FIRSTREAD_RAY_SCRATCH"]
         gcs, dashboard = free_port(), free_port()
 
-        def start(name, *options):
-            command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--num-cpus=1", *options]
-            command += ["--node-ip-address=127.0.0.1", "--object-store-memory=500000000", "--disable-usage-stats"]
-            command += ["--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"]
+        def start(name, *arguments):
+            command = [sys.executable, *arguments]
             if can_hide_folders():
                 script = f"mount -t tmpfs disk {own_disk} && exec {shlex.join(command)}"
                 command = ["unshare", "--mount", "sh", "-c", script]
@@ -206,9 +216,12 @@ def two_nodes(variables):
                 return reply.json()["data"]["result"]["total"] == len(nodes)
             return False
 
-        head = ["--head", f"--port={gcs}", "--dashboard-host=127.0.0.1", f"--dashboard-port={dashboard}"]
+        head = ["-m", "ray.scripts.scripts", "start", "--head", "--block", "--num-cpus=1", f"--port={gcs}"]
+        head += ["--node-ip-address=127.0.0.1", "--dashboard-host=127.0.0.1", f"--dashboard-port={dashboard}"]
+        head += ["--object-store-memory=500000000", "--disable-usage-stats", "--dashboard-agent-listen-port=0"]
+        head += ["--min-worker-port=0", "--max-worker-port=0"]
         nodes = [start("head", *head, f"--ray-client-server-port={free_port()}", f"--temp-dir={scratch}")]
         wait_until(joined, "the head node")
-        nodes.append(start("second", f"--address=127.0.0.1:{gcs}"))
+        nodes.append(start("second", "-c", SECOND_NODE, f"127.0.0.1:{gcs}"))
         wait_until(joined, "the second node")
         yield Cluster(f"http://127.0.0.1:{dashboard}", environment, nodes, own_disk)

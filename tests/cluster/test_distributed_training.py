@@ -1,6 +1,7 @@
 """Real pretraining on two workers under Ray Train. One fit serves every test here, since a fit is slow to start."""
 
 import hashlib
+import itertools
 import os
 import shutil
 import sys
@@ -9,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from tests.tiny import tiny_settings
 
 from firstread.cluster.executor import RayExecutor
 from firstread.datasets.shards import Shards
@@ -16,14 +18,13 @@ from firstread.pipeline import pretrain as stage
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.prepare import prepare
 from firstread.settings.cluster import ClusterSettings
-from tests.tiny import tiny_settings
 
 pytestmark = pytest.mark.ray
 
 KILLED_AT_STEP = 13
 SETTINGS = tiny_settings(
     {
-        "data.phantom_patients": 75,
+        "data.phantom_patients": 76,
         "data.val_fraction": 0.25,
         "data.image_size": 48,
         "model.image_size": 48,
@@ -84,8 +85,10 @@ def trained(shared_ray, tmp_path_factory):
     # Workers cannot import the tests.
     cloudpickle.register_pickle_by_value(sys.modules[__name__])
     folder, messages = tmp_path_factory.mktemp("ddp"), []
-    prepare(None, folder / "shards", SETTINGS.data, LocalExecutor())
-    shards = Shards.open(folder / "shards")
+    for patients in itertools.count(SETTINGS.data.phantom_patients):
+        prepare(None, folder / "shards", replace(SETTINGS.data, phantom_patients=patients), LocalExecutor())
+        if (shards := Shards.open(folder / "shards")).count("train") % 2:
+            break
 
     class Twice(RayExecutor):
         def train(self, task, **options):

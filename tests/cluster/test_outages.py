@@ -3,9 +3,9 @@ import subprocess
 import sys
 
 import pytest
+from tests.cluster.servers import BUCKET, SECRET_KEY, s3_server
 
 from firstread.cluster.outages import patiently
-from tests.cluster.servers import BUCKET, SECRET_KEY, s3_server
 
 # A process of its own, since pyarrow reads the AWS variables once.
 PROGRAM = """

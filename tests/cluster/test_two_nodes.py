@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
+from tests.cluster.servers import BUCKET, SECRET_KEY, can_hide_folders, free_port, s3_server, two_nodes, wait_until
 
 from firstread.datasets.phantoms import write_phantoms
-from tests.cluster.servers import BUCKET, SECRET_KEY, can_hide_folders, free_port, s3_server, two_nodes, wait_until
 
 pytestmark = pytest.mark.ray
 
@@ -58,13 +58,18 @@ def test_a_job_trains_on_both_nodes_and_predict_loads_its_model_from_s3(cluster,
 def test_an_out_that_only_one_node_has_is_refused(cluster, pairs):
     out = cluster.own_disk / "labels"
     job = cluster.firstread("submit", "label", "--address", cluster.url, "--data", pairs, "--out", out)
-    assert job.returncode == 2
+    assert job.returncode == 2, job.stderr
     assert f"cannot reach {out}" in job.stderr
+
+
+def test_both_nodes_listen_on_loopback_alone(cluster):
+    hosts = {end.laddr.ip for process in cluster.running("raylet") for end in process.net_connections("inet")}
+    assert {host.removeprefix("::ffff:") for host in hosts} == {"127.0.0.1"}
 
 
 def test_a_request_past_the_cluster_fails_with_the_jobs_status(cluster):
     job = cluster.firstread("submit", "preflight", "--address", cluster.url, "--set", "cluster.use_gpu=true")
-    assert job.returncode == 2
+    assert job.returncode == 2, job.stderr
     assert "0 GPUs and 2 CPUs on 2 node(s)" in job.stderr
 
 

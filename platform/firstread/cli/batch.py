@@ -6,6 +6,7 @@ import typer
 from typer import Argument, Option
 
 from firstread.cli.label import ColumnOption, EncodingOption, LexiconOption, NoHeaderOption
+from firstread.cli.run_options import Address, Column, overrides_from
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.tables import Table, parse_columns
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from firstread.cluster.executor import RayExecutor
 
 Out = Annotated[str, Option(metavar="DIR", help="A folder for the Parquet parts. Finished parts in it are kept.")]
-Address = Annotated[str | None, Option(help="A running Ray cluster. Without one, Ray starts here.")]
 Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A `cluster.` setting.")]
 
 _IMAGES_PER_PART, _REPORTS_PER_PART = 256, 2048
@@ -29,7 +29,7 @@ def predict(
     images: Annotated[str, Argument(help="A folder of images, or a table with an `image` column.")],
     out: Out,
     describe: Annotated[str | None, Option(metavar="FILE", help="Descriptions of further findings.")] = None,
-    column: Annotated[list[str] | None, Option(metavar="NAME=THEIRS", help="Map a column's name.")] = None,
+    column: Column = None,
     encoding: EncodingOption = "utf-8",
     address: Address = None,
     changes: Changes = None,
@@ -118,9 +118,8 @@ def _image_rows(images: str, columns: dict[str, str], encoding: str) -> list[dic
 def _executor(address: str | None, changes: list[str] | None, out: str, reads: list[str]) -> "RayExecutor":
     from firstread.cluster.executor import RayExecutor
     from firstread.settings import resolve_settings
-    from firstread.settings.overrides import flatten
 
-    overrides = flatten(changes or []) | ({"cluster.address": address} if address else {})
+    overrides = overrides_from(changes, address, None)
     if others := [key for key in overrides if not key.startswith("cluster.")]:
         raise FirstreadError(f"{others[0]} has no effect here: a batch takes only `cluster.` settings.")
     return RayExecutor(resolve_settings(None, overrides).cluster, out=out, reads=reads)

@@ -147,7 +147,11 @@ def _check_settings(command: str, fields: Mapping[str, Any], settings: Mapping[s
 
         if not storage.is_remote(fields["spec"]):
             Plan(load_sweep_spec(fields["spec"]), preset, settings, default_preset="gpu")
-    elif command != "finetune":
+    elif command == "finetune":
+        from firstread.settings.finetune import resolve_finetune
+
+        resolve_finetune("classifier", preset or "gpu", settings)
+    else:
         resolve_settings(preset, settings, None if file and storage.is_remote(file) else file)
 
 

@@ -4,21 +4,22 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from firstread.cli import run_options as flags
+
 
 def preflight(
     data: Annotated[str | None, Option(metavar="DATASET", help="Check that every node can read this.")] = None,
     out: Annotated[str | None, Option(metavar="DIR", help="Check that every node can write here.")] = None,
     preset: Annotated[str | None, Option(metavar="NAME", help="Whose encoders to load. Default: as for `run`.")] = None,
-    changes: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting.")] = None,
-    address: Annotated[str | None, Option(help="A running Ray cluster. Without one, this machine is checked.")] = None,
+    changes: flags.Changes = None,
+    address: flags.Address = None,
 ) -> None:
     """Check versions, FAISS, encoders, storage, CUDA and an all-reduce on every node. Exits with 1 on a failure."""
     from firstread.cluster.executor import RayExecutor
     from firstread.core import storage
     from firstread.settings import resolve_settings
-    from firstread.settings.overrides import flatten
 
-    overrides = flatten(changes or []) | ({"cluster.address": address} if address else {})
+    overrides = flags.overrides_from(changes, address, None)
     # A check that passes on its second try has still found something.
     overrides.setdefault("cluster.retries", 0)
     failures = 0

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from firstread.cli import run_options as flags
 from firstread.core.errors import FirstreadError
 
 
@@ -11,30 +12,23 @@ def sweep(
     spec: Annotated[str, Argument(help="A sweep spec's file, or a shipped one: smoke, loss-weights, paper-tables.")],
     out: Annotated[str, Option(metavar="DIR", help="The sweep's folder. Runs that are finished there are skipped.")],
     data: Annotated[str | None, Option(metavar="DATASET", help="As for `run`. Without it, phantoms.")] = None,
-    preset: Annotated[str | None, Option(metavar="NAME", help="demo, cpu, gpu or paper.")] = None,
-    changes: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of all trials.")] = None,
-    address: Annotated[str | None, Option(help="A running Ray cluster. Without one, Ray starts here.")] = None,
-    one_study_per_patient: Annotated[
-        bool, Option("--one-study-per-patient", help="Accept a table that has no patient ids.")
-    ] = False,
-    column: Annotated[list[str] | None, Option(metavar="NAME=THEIRS", help="Map a column's name.")] = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="The table's encoding, if not UTF-8.")] = None,
+    preset: flags.Preset = None,
+    changes: flags.Changes = None,
+    address: flags.Address = None,
+    one_study_per_patient: flags.OneStudyPerPatient = False,
+    column: flags.Column = None,
+    encoding: flags.Encoding = None,
+    images: flags.Images = None,
 ) -> None:
     """Search settings by validation AUC. Writes trials.csv, report.html and best.yaml; exits with 1 if a run failed."""
     from firstread.cluster.executor import RayExecutor
     from firstread.cluster.sweep.plan import Plan
     from firstread.cluster.sweep.spec import load_sweep_spec
     from firstread.core import storage
-    from firstread.core.tables import parse_columns
-    from firstread.settings.overrides import flatten
 
-    flags = {
-        "cluster.address": address,
-        "data.one_study_per_patient": one_study_per_patient,
-        "data.columns": parse_columns(column),
-        "data.encoding": encoding,
-    }
-    overrides = flatten(changes or []) | {key: value for key, value in flags.items() if value}
+    overrides = flags.overrides_from(
+        changes, address, column, one_study_per_patient=one_study_per_patient, encoding=encoding, images=images
+    )
     loaded = load_sweep_spec(spec)
     plan = Plan(loaded, preset, overrides, default_preset="cpu" if data else "demo")
     if data and not storage.exists(data):

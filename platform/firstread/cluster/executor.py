@@ -80,11 +80,11 @@ class RayExecutor:
 
     def outlasting_outages(self, job: Callable[[], T]) -> T:
         """The result of a job that resumes by itself. If S3 goes away, it is called again once S3 is back."""
-        places = [place for place in (self._out, *self._reads) if place and storage.is_remote(place)]
+        places = [each for each in (self._out, *self._reads) if each and storage.is_remote(each)]
 
         def reach() -> None:
-            for place in places:
-                storage.exists(place)
+            for location in places:
+                storage.exists(location)
 
         # A wrong endpoint is no outage, and is not waited for.
         reach()

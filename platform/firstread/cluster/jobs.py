@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 
 import aiohttp
 import requests
+from ray._private.ray_constants import WORKER_PROCESS_SETUP_HOOK_ENV_VAR
 from ray.exceptions import AuthenticationError
 from ray.job_submission import JobDetails, JobStatus, JobSubmissionClient
 
@@ -25,6 +26,7 @@ import firstread
 from firstread.cluster.session import environment
 from firstread.core.errors import FirstreadError
 
+_HOOK = "firstread.cluster.job_hook.prefer_own_python"
 _PAUSE_S = 1.0
 _RECONNECT_FOR_S = 60.0
 _STOPPED_STATUS = 130
@@ -55,8 +57,8 @@ class Jobs:
                 submission_id=f"firstread-{arguments[0]}-{secrets.token_hex(4)}",
                 runtime_env={
                     "working_dir": folder,
-                    "env_vars": dict(variables),
-                    "worker_process_setup_hook": "firstread.cluster.job_hook.prefer_own_python",
+                    # The field for this hook reaches the workers, but not the process that starts the command.
+                    "env_vars": {**variables, WORKER_PROCESS_SETUP_HOOK_ENV_VAR: _HOOK},
                 },
             )
         return job_id

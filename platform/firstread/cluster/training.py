@@ -101,7 +101,7 @@ def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str
 
     class Restarts(UserCallback):
         def after_exception(self, run_context: Any, worker_exceptions: dict[int, Exception]) -> None:
-            launcher.post.remote("note", f"A training worker failed ({_summary(worker_exceptions)}).")
+            launcher.post.remote("note", f"Training was interrupted ({_summary(worker_exceptions)}).")
 
     def on_worker() -> None:
         def report(message: dict[str, Any]) -> None:
@@ -144,7 +144,7 @@ def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str
         trainer.fit()
     except WorkerGroupError as error:
         raise FirstreadError(
-            f"Training failed {settings.retries + 1} time(s); last with {_summary(error.worker_failures)}. "
+            f"Training failed {settings.retries + 1} time(s), the last time thus: {_summary(error.worker_failures)}. "
             "Run the same command to resume; FIRSTREAD_RAY_LOGS=1 shows the workers' logs."
         ) from None
     except ControllerError as error:
@@ -156,5 +156,10 @@ def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str
 
 
 def _summary(failures: dict[int, Exception]) -> str:
-    lines = (f"worker {rank}: {str(error).strip().splitlines()[-1]}" for rank, error in sorted(failures.items()))
-    return "; ".join(lines)
+    """The others fail only because one has left the group, so that one is named."""
+    last_lines = {rank: str(error).strip().rpartition("\n")[2] for rank, error in sorted(failures.items())}
+    for rank, error in failures.items():
+        if type(error).__name__.startswith("WorkerHealthCheck"):
+            return f"worker {rank} is gone: killed, out of memory, or on a lost node"
+    rank = min(last_lines, key=lambda rank: any(word in last_lines[rank] for word in ("gloo", "NCCL", "by peer")))
+    return f"worker {rank}: {last_lines[rank]}"

@@ -9,6 +9,7 @@ from firstread.core import storage
 from firstread.core.errors import FirstreadError, RefusedImage
 from firstread.datasets.labelled import read_labelled
 from firstread.images import load_film
+from firstread.images.view_check import ViewCheck
 from firstread.lexicon import Lexicon
 from firstread.metrics.classification import mean_auc
 from firstread.models.finder import Finder
@@ -40,7 +41,7 @@ class OutsideSet:
         return cls(key, [case.image for case in cases], findings, truth)
 
     @torch.no_grad()
-    def mean_auc(self, finder: Finder, film_size: int) -> float | None:
+    def mean_auc(self, finder: Finder, film_size: int, view_check: ViewCheck) -> float | None:
         """Every training worker calls it, and reads its share of the images. A refused image does not count."""
 
         def load(indices: np.ndarray) -> Batch:
@@ -51,6 +52,7 @@ class OutsideSet:
                     pixels[place] = load_film(self.images[index], film_size).pixels
                 except RefusedImage:
                     usable[place] = False
+            usable &= [not refusal for refusal in view_check.refusals(pixels)]
             return {"pixels": torch.from_numpy(pixels), "usable": torch.from_numpy(usable)}
 
         columns = [finder.findings.index(name) for name in self.findings]

@@ -51,7 +51,8 @@ class Training:
             return
         workers.gather(None)  # The first worker has written the network.
         finder = load_finder(self.folder).to(workers.device())
-        aucs = {each.key: each.mean_auc(finder, self.shards.image_size) for each in self.outside}
+        size, view_check = self.shards.image_size, self.shards.view_check()
+        aucs = {each.key: each.mean_auc(finder, size, view_check) for each in self.outside}
         if workers.rank() == 0:
             report({"event": "test_sets", "test_sets": aucs})
 

@@ -3,7 +3,6 @@
 import logging
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
@@ -41,12 +40,14 @@ def _trial(config: dict[str, Any]) -> None:
         if load_run(out, run_id).status == "stopped_early":
             raise _Stopped
 
-    with suppress(_Stopped):
-        try:
-            outcome = ray.get(config["train"][0])(on_epoch) | {"status": "done"}
-        except (FirstreadError, OSError) as error:
-            outcome = {"status": "failed", "error": str(error)}
-        tune.report({"outcome": msgspec.json.encode(outcome).decode()})
+    try:
+        outcome = ray.get(config["train"][0])(on_epoch) | {"status": "done"}
+    except _Stopped:
+        return
+    except Exception as error:  # One trial's failure must not cost the others theirs.
+        kind = "" if isinstance(error, FirstreadError | OSError) else f"{type(error).__name__}: "
+        outcome = {"status": "failed", "error": f"{kind}{error}"}
+    tune.report({"outcome": msgspec.json.encode(outcome).decode()})
 
 
 @dataclass
@@ -108,7 +109,7 @@ class _Recorder(tune.Callback):
 
     def on_trial_error(self, iteration: int, trials: Any, trial: Any, **info: Any) -> None:
         run = self._ledger.of(trial)
-        run.status, run.error = "failed", str(trial.get_error()).strip().splitlines()[-1]
+        run.status, run.error = "failed", "The process that steers the trial died."
         self._ledger.save(run)
 
 
