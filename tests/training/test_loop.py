@@ -59,7 +59,7 @@ def test_a_run_stopped_mid_epoch_resumes_to_the_same_weights(tmp_path, optimiser
         fit(Regression(fail_at=44), schedule, str(tmp_path / "b"))
     progress = fit(resumed, schedule, str(tmp_path / "b"))
     assert resumed.calls == 75 - 40
-    assert progress.images_seen == expected.images_seen == 150
+    assert progress == expected and progress.images_seen == 150
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), atol=0, rtol=0)
 
 

@@ -52,6 +52,8 @@ class Progress:
     step: int = 0
     steps_per_epoch: int = 0
     images_seen: int = 0
+    loss_sums: dict[str, float] = field(default_factory=dict)
+    """Over the steps of the epoch under way."""
     best_epoch: int = 0
     best_score: float | None = None
     history: list[dict[str, Any]] = field(default_factory=list)
@@ -131,6 +133,7 @@ class _Training:
         if self.progress.steps_per_epoch != self.steps:
             # With another number of workers the batches are others, so the epoch under way starts again.
             self.progress.step, self.progress.steps_per_epoch = len(self.progress.history) * self.steps, self.steps
+            self.progress.loss_sums = {}
         self.saved_at = time.monotonic()
 
     def run(self) -> Progress:
@@ -147,12 +150,13 @@ class _Training:
             }
         )
         for epoch in range(len(self.progress.history), schedule.epochs):
-            self.finish_epoch(epoch, self.train_epoch(epoch))
+            self.train_epoch(epoch)
+            self.finish_epoch(epoch)
         checkpoints.load_best(self.folder, self.objective)
         self.objective.eval()
         return self.progress
 
-    def train_epoch(self, epoch: int) -> dict[str, float]:
+    def train_epoch(self, epoch: int) -> None:
         progress, schedule, rank = self.progress, self.schedule, workers.rank()
         batches = epoch_batches(self.objective.size, schedule, epoch, rank, workers.worker_count())
         remaining = list(enumerate(batches, epoch * self.steps))[progress.step - epoch * self.steps :]
@@ -171,14 +175,16 @@ class _Training:
             progress.step, unchecked_images = step + 1, unchecked_images + len(indices)
             # Reading a loss makes a GPU wait, so it is done every few steps.
             if progress.step % _STEPS_BETWEEN_CHECKS == 0 or progress.step % self.steps == 0:
-                self.check(torch.stack([each["loss"] for each in losses[-_STEPS_BETWEEN_CHECKS:]]), unchecked_images)
-                unchecked_images = 0
-        return {name: torch.stack([each[name] for each in losses]).mean().item() for name in losses[0]}
+                self.check(losses, unchecked_images)
+                losses, unchecked_images = [], 0
 
-    def check(self, recent_losses: Tensor, images: int) -> None:
-        losses, counts = zip(*workers.gather((recent_losses.mean().item(), images)), strict=True)
+    def check(self, losses: list[Batch], images: int) -> None:
+        own = {name: torch.stack([each[name] for each in losses]).sum().item() for name in losses[0]}
+        sums, counts = zip(*workers.gather((own, images)), strict=True)
+        mean_sums = {name: sum(each[name] for each in sums) / len(sums) for name in own}
         self.progress.images_seen += sum(counts)
-        loss = float(np.mean(losses))
+        self.progress.loss_sums = {name: self.progress.loss_sums.get(name, 0) + mean_sums[name] for name in own}
+        loss = mean_sums["loss"] / len(losses)
         if not math.isfinite(loss):
             raise FirstreadError(
                 f"The loss is {loss} by step {self.progress.step}, so training has stopped. "
@@ -193,8 +199,9 @@ class _Training:
             checkpoints.save_last(self.folder, self.objective, self.optimiser, asdict(self.progress))
         self.saved_at = time.monotonic()
 
-    def finish_epoch(self, epoch: int, losses: dict[str, float]) -> None:
+    def finish_epoch(self, epoch: int) -> None:
         progress = self.progress
+        losses, progress.loss_sums = {name: total / self.steps for name, total in progress.loss_sums.items()}, {}
         if workers.worker_count() > 1:
             # Each worker has its own batch statistics from the last step; all must validate the same network.
             for buffer in self.objective.buffers():
