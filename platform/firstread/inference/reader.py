@@ -123,12 +123,13 @@ class Reader(BaseReader):
                 name: FindingScore(
                     probability,
                     decision.calls.get(name, Call.NOT_ASSESSED),
-                    *flag,
+                    calibrated,
+                    was_seen,
                     peak=(x, y),
                     aspects=dict(zip(ASPECTS, shares, strict=False)),
                     heat_map=heat_map,
                 )
-                for name, flag, (x, y), probability, shares, heat_map in columns
+                for name, (calibrated, was_seen), (x, y), probability, shares, heat_map in columns
             }
 
 

@@ -60,6 +60,12 @@ def normalise(images: Tensor, spec: BackboneSpec) -> Tensor:
 class Backbone(nn.Module):
     """A ResNet or vision transformer cut after some stage. `trunk` is its frozen part, and `top` the rest."""
 
+    net: Any
+    image_size: int
+    """The side of its input. A transformer's is rounded to whole patches."""
+    grid: int
+    width: int
+
     def __init__(self, settings: ModelSettings, spec: BackboneSpec | None = None) -> None:
         """With `spec` the weights are random, for a caller that loads its own."""
         super().__init__()
@@ -67,7 +73,7 @@ class Backbone(nn.Module):
         self.net = create_network(name, pretrained=spec is None, image_size=settings.image_size)
         self.spec = spec or BackboneSpec.of(self.net)
         self.is_transformer = isinstance(self.net, VisionTransformer)
-        if not isinstance(self.net, ResNet | VisionTransformer):
+        if not issubclass(type(self.net), ResNet | VisionTransformer):
             raise FirstreadError(f"model.backbone must be a ResNet or a vision transformer, and '{name}' is neither.")
         available = len(self.net.blocks) if self.is_transformer else 4
         if settings.stages > available:

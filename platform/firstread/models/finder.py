@@ -62,7 +62,8 @@ class Finder(Mavl):
         company = self.texts if self.settings.design == "paper" else self.texts[-1:]
         answers = self(features, torch.cat([described, company]), maps=True)
         new = self.conclude(answers, self.seen.new_zeros(len(described)))
-        return Found(*(torch.cat(pair, 1) for pair in zip(found[:-1], new[:-1], strict=True)), found.embedding)
+        joined = [torch.cat(pair, 1) for pair in zip(found[:-1], new[:-1], strict=True)]
+        return Found._make([*joined, found.embedding])
 
     def conclude(self, answers: Answers, seen: Tensor | None = None) -> Found:
         """Algorithm 1, for the first len(seen) findings of answers whose last finding is the healthy chest."""

@@ -25,22 +25,20 @@ class Settings:
     cluster: ClusterSettings = field(default_factory=ClusterSettings)
 
 
-_GPU = Settings()
-_SMALL_HEAD = PretrainSettings(epochs=8, batch_size=32, learning_rate=1e-3, cached_views=0)
 PRESETS = {
     "demo": Settings(
         "demo",
-        model=ModelSettings(backbone="resnet18.a1_in1k", stages=3, frozen_stages=3, layers=1),
+        model=ModelSettings(backbone="resnet18.a1_in1k", frozen_stages=3, layers=1),
         pretrain=PretrainSettings(epochs=6, batch_size=16, learning_rate=2e-3, cached_views=2, sampled_findings=10),
         labels=LabelSettings(batch_size=32),
     ),
     "cpu": Settings(
         "cpu",
-        model=ModelSettings(frozen_stages=2, layers=1),
-        pretrain=_SMALL_HEAD,
+        model=ModelSettings(backbone="resnet18.a1_in1k", frozen_stages=1, layers=1),
+        pretrain=PretrainSettings(epochs=12, batch_size=32, learning_rate=1e-3, backbone_rate_factor=1.0),
         labels=LabelSettings(batch_size=32),
     ),
-    "gpu": _GPU,
+    "gpu": Settings(),
     "paper": Settings(
         "paper",
         model=ModelSettings(

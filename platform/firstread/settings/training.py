@@ -44,13 +44,13 @@ class Schedule:
 class PretrainSettings(Schedule):
     section: ClassVar[str] = "pretrain"
 
-    alpha: float = 0.5
+    alpha: float = 0.15
     """Weight of the contrastive loss."""
     beta: float = 1.0
     """Weight of the supervised loss."""
-    gamma: float = 0.3
+    gamma: float = 0.1
     """Weight of the location loss."""
-    region_weight: float = 1.0
+    region_weight: float = 3.0
     """Within the location loss, the weight of drawing attention to the part of the film that the report names."""
     unmentioned: Literal["absent", "skip"] = "absent"
     uncertain: Literal["by_hedge", "present", "absent", "skip"] = "by_hedge"
@@ -58,7 +58,7 @@ class PretrainSettings(Schedule):
     sampled_findings: int | None = 16
     """Findings asked of each image in a step: those it has, and others drawn at random. None asks for all."""
     augment: Recipe = "gentle"
-    cached_views: int = 4
+    cached_views: int = 0
     """With frozen stages, their output is computed once for this many views of each image. 0 turns that off."""
     cache_gb: float = 8.0
     """Fewer views, or none, are cached where they would need more room than this."""
