@@ -12,7 +12,6 @@ from firstread.drafting.labels import bare_label, binary_truth, is_critical
 from firstread.drafting.phrasing import Phraser
 from firstread.drafting.vocabulary import Vocabulary
 from firstread.lexicon import Lexicon
-from firstread.reports.targets import Target
 from firstread.settings.drafts import DraftSettings
 
 # Among many findings a weak one passes by luck, and would then miss more cases than its rule-out threshold promises.
@@ -81,7 +80,7 @@ class DecisionRule:
         settings: DraftSettings,
         patient_ids: Sequence[str] | None = None,
     ) -> "DecisionRule":
-        """From validation data, with calibrated `probabilities`. Without ids, each row is a patient."""
+        """From validation data, with `probabilities` calibrated to `targets`. Without ids, each row is a patient."""
         # SciPy takes longer to import than a model takes to load.
         from firstread.metrics import thresholds as choose
 
@@ -104,8 +103,8 @@ class DecisionRule:
         assessed = np.array([finding not in fitted.not_assessed for finding in findings], dtype=bool)
         as_paper = settings.threshold_rule == "paper"
         rule = choose.per_image_f1_thresholds if as_paper else choose.pooled_f1_thresholds
-        # A report's hedge is a case here, as it is in calibration. The cases of what is not assessed are misses.
-        cuts = rule(np.where(targets == Target.UNCERTAIN, 1, truth), probabilities * assessed).tolist()
+        # The cases of what is not assessed are misses.
+        cuts = rule(truth, probabilities * assessed).tolist()
         for position in np.flatnonzero(assessed).tolist():
             finding, has = findings[position], truth[:, position] == 1
             fitted.thresholds[finding] = cuts[position]

@@ -20,7 +20,6 @@ from firstread.pipeline.executor import Executor, Report
 from firstread.pipeline.monitor import training_monitor
 from firstread.pipeline.plan import SUMMARY, Plan
 from firstread.pipeline.pretrain import load_finder, open_films
-from firstread.reports.targets import finding_targets
 from firstread.settings import Settings
 from firstread.training import workers
 from firstread.training.films import Films
@@ -113,7 +112,7 @@ def choose_thresholds(shards: Shards, settings: Settings, plan: Plan) -> None:
         lexicon=lexicon,
         findings=findings,
         probabilities=scores["probabilities"],
-        targets=finding_targets(reports, findings),
+        targets=truth_of(reports, findings),
         vocabulary=vocabulary,
         fine_probabilities=scores["fine_probabilities"],
         fine_targets=vocabulary.encode(reports),
