@@ -16,9 +16,9 @@ from functools import partial
 from pathlib import Path
 
 from safetensors.numpy import load
+from tests.cluster.servers import BUCKET, s3_server, started, two_nodes, wait_until
 
 from firstread.datasets.phantoms import write_phantoms
-from tests.cluster.servers import BUCKET, s3_server, started, two_nodes, wait_until
 
 SETTINGS = {
     "preset": "demo",

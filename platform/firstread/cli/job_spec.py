@@ -54,7 +54,7 @@ def load_job(name: str, *, data: str | None = None, out: str | None = None, chan
         _check_no_secret(fields, variables)
         _check_fields(fields, parameters, " ".join(words))
         local = _local_files(fields, storage.parent(location))
-        _check_settings(words[0], fields | local, settings)
+        _check_settings(words[0], fields | local, flatten(fields.get("set", [])))
         sent = {key: f"{key}{Path(path).suffix}" for key, path in local.items()}
         arguments = _arguments(fields | sent, parameters)
         command.make_context(words[-1], list(arguments)).close()

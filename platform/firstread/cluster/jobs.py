@@ -9,7 +9,7 @@ import socket
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -52,8 +52,7 @@ class Jobs:
             for name, content in files.items():
                 Path(folder, name).write_bytes(content)
             job_id: str = self._client.submit_job(
-                # Ray leaves the driver one thread, but scoring runs there.
-                entrypoint=f"exec env -u OMP_NUM_THREADS python -m firstread {shlex.join(arguments)}",
+                entrypoint=entrypoint(arguments, files),
                 submission_id=f"firstread-{arguments[0]}-{secrets.token_hex(4)}",
                 runtime_env={
                     "working_dir": folder,
@@ -126,6 +125,20 @@ class Jobs:
             raise FirstreadError(f"No Ray dashboard answers at {self.address}; its usual port is 8265.") from None
         except RuntimeError as error:
             raise FirstreadError(f"The cluster at {self.address} refused: {error}") from None
+
+
+def entrypoint(arguments: Sequence[str], files: Collection[str]) -> str:
+    """The shell line of a job, which starts in the folder that holds the code and `files`.
+
+    It leaves that folder: a second node on the same disk unpacks it anew, and torch dies in a deleted folder.
+    Ray gives the driver one thread, but scoring runs there.
+    """
+    words = []
+    for argument in arguments:
+        flag, equals, value = argument.rpartition("=")
+        sent = value in files and "=" not in flag
+        words.append(f'{shlex.quote(flag + equals)}"$OLDPWD"/{shlex.quote(value)}' if sent else shlex.quote(argument))
+    return f"cd .. && exec env -u OMP_NUM_THREADS python -m firstread {' '.join(words)}"
 
 
 def _dashboard_url(address: str) -> str:

@@ -29,7 +29,11 @@ class Check(NamedTuple):
 
 def preflight(executor: RayExecutor, settings: Settings, out: str | None, reads: list[str]) -> Iterator[Check]:
     nodes, wait_s = executor.nodes(), settings.cluster.wait_s
-    checks = {"versions": _versions, "FAISS": _faiss, "encoders": partial(_encoders, settings)}
+    checks: dict[str, Callable[[], str]] = {
+        "versions": _versions,
+        "FAISS": _faiss,
+        "encoders": partial(_encoders, settings),
+    }
     here = _versions()
     for name, check in checks.items():
         for node, (passed, detail) in on_each(nodes, partial(_attempt, check), timeout_s=wait_s).items():

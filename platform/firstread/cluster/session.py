@@ -127,7 +127,7 @@ def _configured_ray() -> Any:
     """Ray, made to read the environment again: it reads it on import, which a caller may have done already."""
     import ray
     from ray._private import auto_init_hook, ray_constants, worker
-    from ray._raylet import AuthenticationTokenLoader, Config
+    from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
 
     ray_constants.ENABLE_RAY_CLUSTER = ray_constants.env_bool(
         ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR, not ray_constants.IS_WINDOWS_OR_OSX

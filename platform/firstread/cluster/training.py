@@ -28,9 +28,8 @@ _ABORT_S = 20.0
 
 
 def train(task: Task, placement: Placement, settings: ClusterSettings, *, folder: str, on_report: Report) -> None:
-    launcher = _Launcher.options(  # type: ignore[attr-defined]
-        scheduling_strategy=on_node(ray.get_runtime_context().get_node_id())
-    ).remote()
+    here = on_node(ray.get_runtime_context().get_node_id())
+    launcher: Any = ray.remote(_Launcher).options(num_cpus=0, max_concurrency=6, scheduling_strategy=here).remote()
     try:
         # As bytes, so that only the workers import what the task needs.
         launcher.fit.remote([ray.put(cloudpickle.dumps(task))], placement, settings, folder)
@@ -52,7 +51,6 @@ def train(task: Task, placement: Placement, settings: ClusterSettings, *, folder
         ray.kill(launcher)
 
 
-@ray.remote(num_cpus=0, max_concurrency=4)
 class _Launcher:
     """Owns the run, so that the driver stays free to end it: a trainer's `fit` has no cancel, and takes over Ctrl-C."""
 
@@ -89,9 +87,10 @@ class _Launcher:
 
 
 def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str, launcher: Any) -> None:
-    from ray.train import ControllerError, FailureConfig, RunConfig, ScalingConfig, UserCallback, WorkerGroupError
+    from ray.train import ControllerError, ScalingConfig, UserCallback, WorkerGroupError
     from ray.train.torch import TorchTrainer
     from ray.train.v2._internal.execution.callback import ControllerCallback
+    from ray.train.v2.api.config import FailureConfig, RunConfig
 
     from firstread.cluster.rendezvous import torch_config
 

@@ -59,7 +59,7 @@ class OutsideSet:
         scores, usable = [], []
         for batch in loaded_ahead(load, workers.own_batches(len(self.images), _BATCH), workers.device()):
             with autocast(workers.device()):
-                found = finder.find(finder.backbone(resize(batch["pixels"], finder.backbone.image_size)))
+                found = finder.find(finder.backbone(resize(batch["pixels"], int(finder.backbone.image_size))))
             scores.append(found.logits[:, columns].float().cpu().numpy())
             usable.append(batch["usable"].cpu().numpy())
         kept = workers.gather_rows(usable)

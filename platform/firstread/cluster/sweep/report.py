@@ -137,7 +137,7 @@ def _effect_chart(plan: Plan, key: str, name: str, found: Sequence[Group]) -> st
     """A dot for each run."""
     figure = Figure(figsize=(4.2, 2.5), layout="constrained")
     axes = figure.subplots()
-    dots = [(run.point[key], run.kept.auc) for level in found for run in level.runs if run.kept]
+    dots = [(run.point[key], auc) for level in found for run in level.runs for auc in Group([run]).aucs]
     numeric = all(is_number(value) for value, _ in dots)
     axes.plot([value if numeric else shown(value) for value, _ in dots], [auc for _, auc in dots], "o", color=_ACCENT)
     values = plan.spec.space[key]
