@@ -72,6 +72,17 @@ def test_only_a_critical_finding_has_an_indeterminate_band(model):
     assert calls["cardiomegaly"] is model.decide().calls["pleural_effusion"] is Call.ABSENT
 
 
+def test_doubt_is_suspicion_only_above_the_prevalence(lexicon):
+    model = Model(lexicon, rule_out_sensitivity=0.999)
+    assert model.decide(pleural_effusion=0.05).unsuspected == ("pleural_effusion",)
+    suspected = model.decide(pleural_effusion=0.11)
+    assert (suspected.calls["pleural_effusion"], suspected.unsuspected) == (Call.INDETERMINATE, ())
+
+
+def test_a_mere_heading_is_never_stated_alone(model):
+    assert model.decide(pleural_abnormality=0.99).labels == []
+
+
 def test_a_score_that_is_not_a_number_denies_nothing(model):
     assert model.decide(cardiomegaly=np.nan).calls["cardiomegaly"] is Call.INDETERMINATE
 

@@ -61,6 +61,21 @@ def test_what_was_not_assessed_is_named_and_not_denied(drafter, decide):
     assert "pneumothorax" not in label(text).labels
 
 
+def test_a_finding_that_is_merely_not_ruled_out_does_not_lead_the_draft(drafter, decide):
+    decision = decide(pleural_effusion=Call.INDETERMINATE)._replace(unsuspected=("pleural_effusion",))
+    findings, impression = drafter.draft(decision).text.splitlines()
+    assert "effusion" not in findings
+    assert impression.endswith(
+        ": None of the assessed findings is detected. The model cannot rule out pleural effusion."
+    )
+
+
+def test_findings_of_a_region_share_a_sentence_and_incidental_ones_stay_out_of_the_impression(drafter, decide):
+    findings, impression = drafter.draft(decide("scarring", "atelectasis", "granuloma")).text.splitlines()
+    assert "There is atelectasis, a pulmonary granuloma and scarring." in findings
+    assert impression == "IMPRESSION: Atelectasis."
+
+
 def test_a_model_that_assesses_nothing_says_so(lexicon, database_of, decide):
     text = Drafter(lexicon, database_of([""])).draft(decide(others=Call.NOT_ASSESSED)).text
     assert "too few cases" in text
@@ -108,7 +123,8 @@ def random_decision(choose, lexicon, phraser):
         modifiers = {kind: choose.choice(list(lexicon.modifiers[kind])) for kind in kinds}
         fine, bare = (str(FineLabel.of(lexicon.findings[name], given)) for given in (modifiers, {}))
         labels.setdefault(name, fine if phraser.reads_back(fine) else bare)
-    return Decision(calls, sorted(labels.values()))
+    unsuspected = (name for name, call in calls.items() if call is Call.INDETERMINATE and choose.random() < 0.5)
+    return Decision(calls, sorted(labels.values()), tuple(unsuspected))
 
 
 def test_labelling_any_draft_gives_back_its_decision(drafter, lexicon):

@@ -24,6 +24,8 @@ class Decision(NamedTuple):
     calls: dict[str, Call]
     labels: list[str]
     """One label for each present finding, but for parents of present findings, which those imply."""
+    unsuspected: tuple[str, ...] = ()
+    """The indeterminate findings that are no more likely in this film than in any other."""
 
 
 class _Fitted(msgspec.Struct):
@@ -34,6 +36,7 @@ class _Fitted(msgspec.Struct):
     validation_cases: dict[str, int]
     details: list[Detail]
     fine_thresholds: dict[str, float]
+    suspected_from: dict[str, float] = {}
 
 
 def roll_up(calls: dict[str, Call], lexicon: Lexicon) -> list[str]:
@@ -45,6 +48,17 @@ def roll_up(calls: dict[str, Call], lexicon: Lexicon) -> list[str]:
         calls.update({name: Call.INDETERMINATE for name in lexicon.ancestors(finding) if name not in present})
     calls.update(dict.fromkeys(implied, Call.PRESENT))
     return [finding for finding in present if finding not in implied]
+
+
+def _is_umbrella(finding: str, vocabulary: Vocabulary) -> bool:
+    """Whether it is mostly a heading for others. "There is a pleural abnormality" tells a reader nothing."""
+    lexicon = vocabulary.lexicon
+    if not lexicon.descendants(finding) or lexicon.findings[finding].is_equipment or is_critical(finding, lexicon):
+        return False
+    own, *kinds = (
+        vocabulary.support.get(str(bare_label(name, lexicon)), 0) for name in (finding, *lexicon.descendants(finding))
+    )
+    return own < sum(kinds)
 
 
 class DecisionRule:
@@ -97,6 +111,8 @@ class DecisionRule:
                 fitted.not_assessed[finding] = "too few validation cases"
             elif not choose.beats_chance(column, scores, cases, controls, level):
                 fitted.not_assessed[finding] = "not shown to beat chance on validation data"
+            elif _is_umbrella(finding, vocabulary):
+                fitted.not_assessed[finding] = "reports name its kinds, so it follows their calls"
             elif not phraser.can_word(finding):
                 fitted.not_assessed[finding] = "its phrase in the lexicon does not read back as this finding"
 
@@ -112,6 +128,8 @@ class DecisionRule:
                 scores, sensitivity = probabilities[has, position], settings.rule_out_sensitivity
                 limit = choose.rule_out_threshold(scores, sensitivity, patients[has])
                 fitted.rule_outs[finding] = min(cuts[position], limit, _HIGHEST_RULE_OUT)
+                prevalence = float(has.sum() / (truth[:, position] >= 0).sum())
+                fitted.suspected_from[finding] = min(prevalence, _HIGHEST_RULE_OUT)
             if finding in vocabulary.columns:
                 fitted.details += validated_details(
                     vocabulary, finding, fine_probabilities, fine_targets, patients, settings
@@ -137,7 +155,12 @@ class DecisionRule:
             if all(calls.get(finding) is Call.PRESENT for finding in pair):
                 calls[min(pair, key=lambda finding: scores[self.findings.index(finding)])] = Call.ABSENT
         present = roll_up(calls, self._vocabulary.lexicon)
-        return Decision(calls, sorted(self._label(finding, fine_scores) for finding in present))
+        unsuspected = tuple(
+            finding
+            for finding, column, _, _ in self._cuts
+            if calls[finding] is Call.INDETERMINATE and scores[column] < self._fitted.suspected_from.get(finding, 0)
+        )
+        return Decision(calls, sorted(self._label(finding, fine_scores) for finding in present), unsuspected)
 
     def _label(self, finding: str, scores: list[float]) -> str:
         """The fullest label of a present finding whose every modifier is both chosen and validated."""

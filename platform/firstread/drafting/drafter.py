@@ -8,13 +8,14 @@ from firstread.core.records import Call, DraftSentence, Status
 from firstread.drafting.admission import Sentence
 from firstread.drafting.database import PatternDatabase
 from firstread.drafting.decision import Decision
-from firstread.drafting.labels import bare_label, is_critical
+from firstread.drafting.labels import CRITICAL_FROM, bare_label, is_critical
 from firstread.lexicon import Lexicon
 from firstread.reports import FineLabel
 
 ROUTINE = ("cardiomegaly", "consolidation", "edema", "pleural_effusion", "pneumothorax")
 """What a reader expects to see denied, where it is absent."""
 _LEAST_USES = 3  # Rarer wordings are too often slips of dictation.
+_INCIDENTAL = 2  # The criticality up to which a finding stays out of an impression that has others.
 _FIRST_TYPES = ("technical_quality", "tube_line_placement", "tube_line", "device")
 _REGIONS = (
     *("heart", "mediastinum", "aorta", "hilum", "lung", "pleura", "costophrenic_angle", "diaphragm", "abdomen"),
@@ -50,7 +51,7 @@ class Drafter:
         self._remembered = lru_cache(maxsize=4096)(self._checked_draft)
 
     def draft(self, decision: Decision) -> Draft:
-        text, sentences = self._remembered(tuple(decision.calls.items()), tuple(decision.labels))
+        text, sentences = self._remembered(tuple(decision.calls.items()), tuple(decision.labels), decision.unsuspected)
         return Draft(text, [DraftSentence(s.section, s.text, list(s.labels)) for s in sentences])
 
     def from_templates(self, decision: Decision) -> Draft:
@@ -67,8 +68,10 @@ class Drafter:
             and not claims.blanket
         )
 
-    def _checked_draft(self, calls: tuple[tuple[str, Call], ...], labels: tuple[str, ...]) -> Draft:
-        decision = Decision(dict(calls), list(labels))
+    def _checked_draft(
+        self, calls: tuple[tuple[str, Call], ...], labels: tuple[str, ...], unsuspected: tuple[str, ...]
+    ) -> Draft:
+        decision = Decision(dict(calls), list(labels), unsuspected)
         common = [self._commonest[key] for key in (*labels, None) if key in self._commonest]
         offered = self._database.nearest_report(labels) + [sentence for group in common for sentence in group]
         draft = self._assemble(decision, [sentence for sentence in offered if sentence.uses >= _LEAST_USES])
@@ -86,23 +89,20 @@ class Drafter:
         return commonest
 
     def _assemble(self, decision: Decision, offered: list[Sentence]) -> Draft:
-        calls, phraser = decision.calls, self._phraser
+        calls = decision.calls
         doubted = [name for name, call in calls.items() if call is Call.INDETERMINATE]
         implied = {parent for name in doubted for parent in self._lexicon.ancestors(name)}
-        doubted = [name for name in doubted if name not in implied]
+        doubted = sorted((name for name in doubted if name not in implied), key=self._criticality, reverse=True)
+        suspected = [name for name in doubted if name not in decision.unsuspected]
 
-        findings = self._findings(decision, offered)
-        findings += [self._hedge(group) for group in self._by_region(doubted)]
-        findings.sort(key=self._reading_order)
+        findings = self._findings(decision, offered) + [self._hedge(group) for group in self._by_region(suspected)]
+        nothing = [_Line(_NEGATIVE if doubted or Call.ABSENT in calls.values() else _UNTRAINED, [])]
+        findings = sorted(findings, key=self._reading_order) or nothing
+        impression = self._impression(decision.labels, suspected) or nothing
+        if left := [name for name in doubted if name in decision.unsuspected]:
+            impression = [*impression, _Line(self._phraser.limitation(left), self._labels(left, Status.UNCERTAIN))]
 
-        impression = [_Line(phraser.summary(label), [FineLabel.parse(label)]) for label in decision.labels]
-        impression.sort(key=lambda line: (-self._criticality(line.labels[0].finding), self._reading_order(line)))
-        if doubted:
-            urgent = sum(is_critical(line.labels[0].finding, self._lexicon) for line in impression)
-            impression.insert(urgent, self._hedge(sorted(doubted, key=self._criticality, reverse=True)))
-        nothing = [_Line(_NEGATIVE if Call.ABSENT in calls.values() else _UNTRAINED, [])]
-
-        sentences = _sentences("findings", findings or nothing), _sentences("impression", impression or nothing)
+        sentences = _sentences("findings", findings), _sentences("impression", impression)
         lines = [f"{part[0].section.upper()}: {' '.join(sentence.text for sentence in part)}" for part in sentences]
         if unassessed := self._unassessed(calls):
             lines.append(f"{_NOT_ASSESSED} {', '.join(self._lexicon.findings[name].phrase for name in unassessed)}.")
@@ -122,10 +122,23 @@ class Drafter:
             ):
                 denied.update(sentence.denies)
                 lines.append(_Line(sentence.text, self._labels(sentence.denies, Status.ABSENT)))
-        lines += [_Line(self._phraser.statement(label), [FineLabel.parse(label)]) for label in unstated]
+        missing = {FineLabel.parse(label).finding: label for label in unstated}
+        for group in self._by_region(sorted(missing, key=self._place.__getitem__)):
+            built = self._phraser.statements([missing[name] for name in group])
+            lines += [_Line(text, [*map(FineLabel.parse, labels)]) for text, labels in built]
         undenied = [name for name in ROUTINE if name not in denied and self._deniable(name, decision.calls)]
         for group in self._by_region(undenied):
             lines.append(_Line(self._phraser.denial(group), self._labels(group, Status.ABSENT)))
+        return lines
+
+    def _impression(self, labels: list[str], suspected: list[str]) -> list[_Line]:
+        """Critical findings, then those suspected, then the rest."""
+        weight = {label: self._criticality(FineLabel.parse(label).finding) for label in labels}
+        listed = [label for label in labels if weight[label] > _INCIDENTAL] or labels
+        lines = [_Line(self._phraser.summary(label), [FineLabel.parse(label)]) for label in listed]
+        lines.sort(key=lambda line: (-self._criticality(line.labels[0].finding), self._reading_order(line)))
+        if suspected:
+            lines.insert(sum(weight[label] >= CRITICAL_FROM for label in listed), self._hedge(suspected))
         return lines
 
     def _deniable(self, finding: str, calls: dict[str, Call]) -> bool:

@@ -42,6 +42,8 @@ class Claims(NamedTuple):
 class _Wording(NamedTuple):
     statement: str
     summary: str
+    listed: str
+    """With its article, for a list of findings."""
     reads_back: bool
 
 
@@ -53,7 +55,7 @@ def _listed(names: Sequence[str], conjunction: str) -> str:
     return f"{', '.join(names[:-1])} {conjunction} {names[-1]}" if len(names) > 1 else names[0]
 
 
-def _noun_phrases(finding: Finding, modifiers: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _noun_phrases(finding: Finding, modifiers: dict[str, str]) -> Iterator[tuple[str, str, str]]:
     """Ways to name a finding, the most natural first, each with the verb and article that it takes."""
     noun = plural(finding.phrase) if are_several(modifiers.values()) and is_countable(finding) else finding.phrase
     adjectives = [modifiers[kind].replace("_", " ") for kind in _ADJECTIVE_ORDER if kind in modifiers]
@@ -65,7 +67,7 @@ def _noun_phrases(finding: Finding, modifiers: dict[str, str]) -> Iterator[tuple
         words = [before, *adjectives] if leads else [*adjectives, before]
         text = " ".join(" ".join([*words, noun, after]).split())
         article = "an " if text[0] in "aeiou" else "a "
-        yield text, "are " if is_plural(noun) else f"is {article if is_countable(finding) else ''}"
+        yield (text, "are", "") if is_plural(noun) else (text, "is", article if is_countable(finding) else "")
 
 
 def _placements(finding: Finding, side: str, place: str) -> Iterator[tuple[str, str]]:
@@ -125,6 +127,14 @@ class Phraser:
         """For the findings: "There is a small left pleural effusion." """
         return self._wording(label).statement
 
+    def statements(self, labels: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
+        """One sentence for all the labels, or one for each where a modifier would seem to be shared."""
+        if len(labels) > 1 and not any(FineLabel.parse(label).modifiers for label in labels):
+            names = [self.statement(labels[0])[:-1], *(self._wording(label).listed for label in labels[1:])]
+            if self._reads_as(together := _sentence(_listed(names, "and")), frozenset(labels)):
+                return [(together, labels)]
+        return [(self.statement(label), [label]) for label in labels]
+
     def summary(self, label: str) -> str:
         """For the impression: "Small left pleural effusion." """
         return self._wording(label).summary
@@ -137,6 +147,7 @@ class Phraser:
         return (
             self.reads_back(str(bare_label(finding, self._lexicon)))
             and self._says(self.hedge([finding]), [finding], Status.UNCERTAIN)
+            and self._says(self.limitation([finding]), [finding], Status.UNCERTAIN)
             and self._says(self.denial([finding]), [finding], Status.ABSENT)
         )
 
@@ -145,6 +156,10 @@ class Phraser:
 
     def hedge(self, findings: Sequence[str]) -> str:
         return self._about("{} cannot be excluded", "and", findings, Status.UNCERTAIN)
+
+    def limitation(self, findings: Sequence[str]) -> str:
+        """A hedge that voices no suspicion."""
+        return self._about("the model cannot rule out {}", "or", findings, Status.UNCERTAIN)
 
     def _about(self, frame: str, conjunction: str, findings: Sequence[str], status: Status) -> str:
         """One sentence for all the findings, or one for each where their list would read as something else."""
@@ -165,8 +180,9 @@ class Phraser:
         label = FineLabel.parse(text)
         modifiers = {self._lexicon.kind_of[value]: value for value in label.modifiers}
         forms = list(_noun_phrases(self._lexicon.findings[label.finding], modifiers))
-        for (name, verb), full in product(forms, (True, False)):
-            wording = _Wording(_sentence(f"there {verb}{name}" if full else name), _sentence(name), reads_back=True)
-            if all(self._is_read_as(sentence, frozenset([text])) for sentence in wording[:2]):
-                return wording
-        return _Wording(_sentence(forms[0][0]), _sentence(forms[0][0]), reads_back=False)
+        for (name, verb, article), full in product(forms, (True, False)):
+            sentences = _sentence(f"there {verb} {article}{name}" if full else name), _sentence(name)
+            if all(self._is_read_as(sentence, frozenset([text])) for sentence in sentences):
+                return _Wording(*sentences, article + name, reads_back=True)
+        name = forms[0][0]
+        return _Wording(_sentence(name), _sentence(name), name, reads_back=False)

@@ -64,7 +64,7 @@ def true_decision(claims: Claims, known: np.ndarray, reader: "Reader") -> Decisi
 
 def _core_only(decision: Decision, lexicon: Lexicon) -> Decision:
     findings = (FineLabel.parse(label).finding for label in decision.labels)
-    return Decision(decision.calls, sorted(str(bare_label(finding, lexicon)) for finding in findings))
+    return decision._replace(labels=sorted(str(bare_label(finding, lexicon)) for finding in findings))
 
 
 class _Judge:
