@@ -15,7 +15,7 @@ CASES = [text for text, _ in all_cases()]
 PROSE = [text for text in CASES if "\n" not in text]
 OTHER_SIDE = {"left": "right", "right": "left"}
 # Abbreviations and lobes that name a side in other words, and the verb.
-FIXED_SIDE = re.compile(r"\b([lr][uml]l|[lr]t?|lingula\w*|middle lobe|rij|lij|left after)\b", re.IGNORECASE)
+FIXED_SIDE = re.compile(r"\b([lr][uml]l|[lr]t?|lingula\w*|middle lobe|rij|lij|left after|is left)\b", re.IGNORECASE)
 
 
 @pytest.fixture(scope="module", params=["cases", "openi"])

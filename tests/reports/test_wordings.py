@@ -1,5 +1,5 @@
 import pytest
-from tests.reports.wordings import all_cases, unmet
+from tests.reports.wordings import UNSOLVED, all_cases, read_cases, unmet
 
 from firstread import FirstreadError, label
 from firstread.reports import Labeller
@@ -7,6 +7,12 @@ from firstread.reports import Labeller
 
 @pytest.mark.parametrize(("text", "expectations"), all_cases(), ids=lambda value: str(value)[:60])
 def test_hard_wording(text, expectations):
+    assert unmet(label(text), expectations) == []
+
+
+@pytest.mark.xfail(strict=True, reason="No general rule reads it yet")
+@pytest.mark.parametrize(("text", "expectations"), read_cases(UNSOLVED), ids=lambda value: str(value)[:60])
+def test_unsolved_wording(text, expectations):
     assert unmet(label(text), expectations) == []
 
 

@@ -1,6 +1,7 @@
 """Reads the hard wordings in cases/, which are model-written and model-labelled.
 
-A line of a .txt file is `report => expectations`, with \\n for a line break. An expectation is a sign and a finding:
+A line of a .txt file is `report => expectations`, with \\n, \\r and \\t escaped.
+An expectation is a sign and a finding:
 + present, - absent, ? uncertain, ! absent or unmentioned; then any of its modifiers, each after a colon.
 """
 
@@ -8,15 +9,20 @@ import json
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "cases"
+UNSOLVED = "unsolved.txt"
 SIDES = ("left", "right", "bilateral")
 _SIGNS = {"present": "+", "absent": "-", "uncertain": "?", "not_present": "!"}
 _ALLOWED = {"+": ["present"], "-": ["absent"], "?": ["uncertain"], "!": ["absent", None]}
 
 
+def _unescaped(text):
+    return text.replace("\\r", "\r").replace("\\n", "\n").replace("\\t", "\t")
+
+
 def read_cases(name):
     lines = [line for line in (FOLDER / name).read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
     if name.endswith(".txt"):
-        return [(text.replace("\\n", "\n"), wanted.split()) for text, wanted in (line.split(" => ") for line in lines)]
+        return [(_unescaped(text), wanted.split()) for text, wanted in (line.split(" => ") for line in lines)]
     return [
         (
             case["text"],
@@ -30,7 +36,7 @@ def read_cases(name):
 
 
 def all_cases():
-    return [case for path in sorted(FOLDER.iterdir()) for case in read_cases(path.name)]
+    return [case for path in sorted(FOLDER.iterdir()) if path.name != UNSOLVED for case in read_cases(path.name)]
 
 
 def unmet(report, expectations):

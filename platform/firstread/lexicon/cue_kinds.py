@@ -66,7 +66,15 @@ RETURNS: Final = 1 << 57  # undoes an earlier GONE
 LACK: Final = 1 << 58  # a denial that is the subject of a verb
 LEVEL: Final = 1 << 59  # a zone of the lung, unless another organ follows
 FOREIGN: Final = 1 << 60  # another language, which shares the names of findings but not their denial
-ABUTS: Final = 1 << 61  # not in cues.yaml: follows the phrase before with no word between
+ASPECT: Final = 1 << 61  # what is said of it is not said of the finding: "the cause of"
+TODAY: Final = 1 << 62  # this film, and no other
+BOTH: Final = 1 << 63  # two sides only before something that has two
+OPPOSITE: Final = 1 << 64  # the side opposite to that of the finding before
+LIKEWISE: Final = 1 << 65  # what follows shares what was just said: "as is"
+QUESTION: Final = 1 << 66
+SAME_SIDE: Final = 1 << 67  # the side of the finding before
+EXCEPT: Final = 1 << 68  # what follows is left out of the statement
+ABUTS: Final = 1 << 69  # not in cues.yaml: follows the phrase before with no word between
 
 VERBS: Final = VERB | PLURAL_VERB
 LINKS: Final = LINK | HEDGED_LINK

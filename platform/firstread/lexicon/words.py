@@ -1,5 +1,6 @@
 """How text is cut into words and spelt. Terms and reports go through the same steps, so they match."""
 
+import html
 import re
 import unicodedata
 from functools import cache
@@ -8,16 +9,17 @@ from firstread.lexicon.files import shipped
 
 # A blank such as [**Name 1**] is one word. A hyphen is a dash only after a space, for lines also wrap at hyphens.
 WORD = re.compile(
-    r"([^\W\d_]+(?:\xad[^\W\d_]+)*|\d+(?:\.\d+)?(?:st\b|nd\b|rd\b|th\b)?"
-    r"|[.,:;/?!)&<>+•|]|\[\*\*[^\]]{0,80}\*\*\]|\[|(?<!\S)-|--|(?<!\S)\*(?!\S))"
+    r"([^\W\d_]+(?:\xad[^\W\d_]+)*|(?<!\S)\d/(?=\s)|\d+(?:\.\d+)?(?:st\b|nd\b|rd\b|th\b)?"
+    r"|\.{3,}|[.,:;/?!)&<>+•|]|(?<!\S)=(?!\S)|\[\*\*[^*]{0,80}\*\*\)|\[|(?<![^\s\[])-|--|(?<!\S)\*(?!\S))"
 )
 # Line breaks as exports spell them: escaped, in HL7, in HTML and by Excel.
 _SPELT_BREAK = re.compile(r"(?:\\r)?\\n|\\\.br\\|<br ?/?>|_x000d_\n?")
+_ENTITY = re.compile(r"&(?:nbsp|amp|quot|apos|lt|gt|#3[49]);")
 # Each character maps to one, so that offsets hold. "(" becomes "[" because patterns use it for optional words.
 _PLAIN = str.maketrans(
-    {"(": "[", "İ": "i", "\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2212": "-"}
+    {"(": "[", "]": ")", "İ": "i", "\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2212": "-"}
     | dict.fromkeys("·●▪◦‣■\uf0b7", "•")
-    | {"\u2014": ","}
+    | {"\u2014": ",", "\u2026": ","}
 )
 _MARKS = {"--": "-", "*": "•", "|": "•"}
 NUMBER = "0"
@@ -25,7 +27,9 @@ NUMBER = "0"
 
 def fold(text: str) -> str:
     """Text of the same length in lower case, with one form of each punctuation mark."""
-    text = (text.replace("(", "[") if text.isascii() else text.translate(_PLAIN)).lower()
+    text = (text.replace("(", "[").replace("]", ")") if text.isascii() else text.translate(_PLAIN)).lower()
+    if "&" in text:
+        text = _ENTITY.sub(lambda match: html.unescape(match[0]).ljust(len(match[0])), text)
     if "\\" in text or "<" in text or "_x" in text:
         return _SPELT_BREAK.sub(lambda match: "\n".rjust(len(match[0])), text)
     return text
@@ -38,6 +42,10 @@ def _british() -> re.Pattern[str]:
 
 def respell(word: str) -> str:
     """The form of a word that terms use: American spelling, and one sign for every number."""
+    if word[1:] == "/":  # "2/" opens an item
+        return "•"
+    if word.startswith("..."):
+        return "-"
     if word[0].isdigit():
         return NUMBER
     if word.isalpha() or "\xad" in word:  # ligatures and soft hyphens come with text copied from a PDF

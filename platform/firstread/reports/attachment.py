@@ -13,6 +13,7 @@ _AROUND_LUNG = ("lung", "hilum", "costophrenic_angle", "pleura")
 _PLACE = ("laterality", "location")
 _LANDMARK_GIVES = (*_PLACE, "distribution", "number")
 _LOBE_FOR = {"upper_zone": "upper_lobe", "mid_zone": "middle_lobe", "lower_zone": "lower_lobe"}
+_REFERS = Cue.ADDS | Cue.RETURNS | Cue.SAME_SIDE | Cue.OPPOSITE
 _ADJECTIVE_JOINS = Cue.LIST_JOINS | Cue.TO | Cue.HEDGE | Cue.A | Cue.THE
 
 Modifiers = dict[str, str]
@@ -41,7 +42,7 @@ def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Group]:
             upcoming, trailing = upcoming + 1, False
         elif phrase.lead & Cue.AFTER and upcoming and not phrase.modifiers:
             trailing = False
-        elif index < field_end or phrase.used or not (phrase.modifiers or phrase.organs) or _is_remark(phrase):
+        elif index < field_end or phrase.used or not _says_something(phrase) or _is_remark(phrase):
             continue
         elif upcoming < len(heads) and (not upcoming or _leads_up_to(clause, index, heads[upcoming], trailing)):
             groups[upcoming].parts.append(phrase)
@@ -53,6 +54,10 @@ def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Group]:
 
 def _has_place(modifiers: Modifiers) -> bool:
     return "laterality" in modifiers or "location" in modifiers
+
+
+def _says_something(phrase: Phrase) -> bool:
+    return bool(phrase.modifiers or phrase.organs or (phrase.marks | phrase.lead) & _REFERS)
 
 
 def _is_remark(phrase: Phrase) -> bool:
@@ -70,7 +75,11 @@ def _leads_up_to(clause: list[Phrase], index: int, head: int, trailing: bool) ->
     between = clause[index + 1 : min(head + 1, index + _REACH)]
     if all(after.lead & Cue.OF for after in between) and not phrase.lead & Cue.PREPOSITIONS:
         return not trailing or not phrase.organs
-    if phrase.lead & Cue.IN and phrase.lead & (Cue.COMMA | Cue.AND) and between[0].lead == Cue.ABUTS | Cue.A:
+    if (
+        phrase.lead & (Cue.IN | Cue.THE)
+        and phrase.lead & (Cue.COMMA | Cue.AND)
+        and between[0].lead == Cue.ABUTS | Cue.A
+    ):
         return True  # ", on the right a pneumothorax"
     if phrase.lead & (Cue.PREPOSITIONS | Cue.VERBS | Cue.ABUTS | Cue.OF | Cue.COLON):
         return False
@@ -111,6 +120,7 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
     for part in group.parts:
         modifiers = _usable(part, group.head, finding)
         joined = joined or bool(part.lead & Cue.LIST_JOINS) or (part.lead == Cue.ABUTS and "laterality" in modifiers)
+        joined = joined or bool(part.lead & Cue.WITH and modifiers.get("change") == "unchanged")  # "with a similar"
         if not _has_place(modifiers) and not (part.implied_side and not sites):
             if part is not group.head:
                 pending |= modifiers  # for the next place, or else for all
@@ -120,10 +130,12 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
         last = sites[-1] if sites else None
         if last is not None and not (joined and any(kind in last and kind in modifiers for kind in _PLACE)):
             sites[-1] = pending | last | modifiers if part is group.head else pending | modifiers | last
+            if modifiers.get("laterality") == "bilateral" and not part.organs and part is not group.head:
+                sites[-1]["laterality"] = "bilateral"  # "the right effusion is larger than the left"
             if last.get("location") == "pleura" and "location" in modifiers:
                 sites[-1]["location"] = modifiers["location"]
             implied[-1] = implied[-1] or part.implied_side
-        elif last is None or not (finding.is_equipment and part.lead & Cue.PREPOSITIONS):  # a tube has one place
+        elif last is None or not (finding.is_equipment and _is_route(part, modifiers)):  # a tube has one place
             sites.append(pending | modifiers)
             implied.append(part.implied_side)
         pending, joined = {}, False
@@ -136,6 +148,11 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
     return _merged(
         [_finish(whole | site, side or group.head.implied_side) for site, side in zip(sites, implied, strict=True)]
     )
+
+
+def _is_route(part: Phrase, modifiers: Modifiers) -> bool:
+    is_side = part.lead & Cue.AND and modifiers.keys() == {"laterality"} and not (part.organs or part.has_unknown)
+    return bool(part.lead & Cue.PREPOSITIONS) and not is_side
 
 
 def _usable(part: Phrase, head: Phrase, finding: Finding) -> Modifiers:

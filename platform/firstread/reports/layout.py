@@ -9,12 +9,17 @@ from functools import lru_cache
 
 import msgspec
 
-from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.terms import TermTable
 from firstread.reports.cues import settle_cues
 from firstread.reports.records import Mention
 from firstread.reports.scanning import Scanner, Token
-from firstread.reports.sections import READ_SECTIONS, split_blocks, unannounced_findings
+from firstread.reports.sections import (
+    READ_SECTIONS,
+    asks_to_exclude,
+    reads_like_referral,
+    split_blocks,
+    unannounced_findings,
+)
 from firstread.reports.sentences import split_sentences
 
 _PIECES_REMEMBERED = 20_000
@@ -56,7 +61,7 @@ class Layout:
         self._pieces = re.compile(
             rf"""(?=.) (?:[^.\n]*+ .?+)+? (?:
                 \Z
-              | (?<=[a-z]\.) (?=\s) {not_abbreviation}              # a full stop
+              | (?<=[a-z]\.) (?=\s) (?!\s+(?:n?or\b|vs\b|versus\b|,)) {not_abbreviation}  # a full stop
               | (?<=\n) (?=(?:findings|impression|indication):)    # the start of a main header's line
             )""",
             re.IGNORECASE | re.ASCII | re.VERBOSE | re.DOTALL,
@@ -66,12 +71,15 @@ class Layout:
         placed: list[Placed] = []
         unread: list[int] = []  # where history and technique sections start, if no findings header follows them
         section: str | None = None
-        was_read = corrects = False
+        was_read = corrects = has_header = False
         offset = 0
         for piece in self._pieces.findall(text):
             blocks = self._remembered if len(piece) <= _LONGEST_REMEMBERED else self._blocks
             for header, passages in blocks(piece, "findings" if section in READ_SECTIONS else section):
                 if header:
+                    if header == "findings" and not has_header and "findings" in piece.lower():
+                        _skip_preamble(placed)
+                    has_header = True
                     # An addendum below the report keeps its own headers. One above it ends where the report starts.
                     corrects = corrects or (was_read and header == "addendum")
                     section = "addendum" if corrects and header in READ_SECTIONS else header
@@ -88,7 +96,7 @@ class Layout:
             offset += len(piece)
         if (
             len(placed) > 1
-            and placed[0][2].tokens[0].term.cue & Cue.EXCLUDE
+            and asks_to_exclude(placed[0][2].tokens)
             and not text[: placed[0][1] + placed[0][2].tokens[0].reach].strip()
         ):
             placed[0] = ("history", *placed[0][1:])  # "Rule out pneumothorax." opens the report
@@ -119,6 +127,15 @@ class Layout:
                     start = end
             mended += placed[start:stop]
         return mended
+
+
+def _skip_preamble(placed: list[Placed]) -> None:
+    """Marks the referral that stands above the findings with no header that the lexicon knows."""
+    skipping = False
+    for index, (_, offset, passage) in enumerate(placed):
+        skipping = skipping or reads_like_referral(passage.tokens)
+        if skipping:
+            placed[index] = ("history", offset, passage)
 
 
 def _describes(tokens: list[Token]) -> bool:

@@ -1,5 +1,7 @@
 """Phrasal grouping: a sentence becomes clauses of phrases, each phrase with at most one finding."""
 
+from itertools import takewhile
+
 import msgspec
 
 from firstread.core.records import Status
@@ -85,6 +87,8 @@ def split_phrases(tokens: list[Token]) -> list[Phrase]:
             phrase.is_closed = not phrase.lead & (Cue.BREAK | Cue.NEGATION) or bool(cue & Cue.ANYTHING)
         if term.findings:
             phrase.head = token
+            if phrase.lead & (Cue.BREAK | Cue.NEGATION) and len(phrases) > 1 and _awaits_noun(phrases[-2], phrase):
+                phrases[-2].head = token
         else:
             if term.organs:
                 if phrase.organs and phrase.organs[-1].cue & Cue.LEVEL and "lung" not in term.organs:
@@ -97,6 +101,14 @@ def split_phrases(tokens: list[Token]) -> list[Phrase]:
         if term.implied_side and not phrase.implied_side:
             phrase.implied_side = term.implied_side
     return phrases
+
+
+def _awaits_noun(before: Phrase, phrase: Phrase) -> bool:
+    """Whether the two share one: "a right but no left effusion"."""
+    bare = not (
+        before.head or before.organs or before.has_unknown or before.lead & (Cue.PREPOSITIONS | Cue.ABUTS | Cue.THE)
+    )
+    return bare and "laterality" in before.modifiers and "laterality" in phrase.modifiers
 
 
 def _add_modifiers(modifiers: dict[str, str], more: dict[str, str]) -> None:
@@ -147,7 +159,7 @@ def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
         ):
             starts.append(index)
             joins, has_verb = [], False
-        elif lead & (Cue.COMMA | Cue.AND) and index > starts[-1] and _turns_to_other_side(phrases, index):
+        elif lead & (Cue.COMMA | Cue.AND | Cue.WITH) and index > starts[-1] and _turns_to_other_side(phrases, index):
             starts.append(index)
             joins = []
         if lead & Cue.VERBS:
@@ -172,12 +184,28 @@ def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
 
 
 def _turns_to_other_side(phrases: list[Phrase], index: int) -> bool:
-    """Whether this is the turn in "none on the right, small on the left"."""
-    phrase, before = phrases[index], phrases[index - 1]
-    if phrase.head or "laterality" not in before.modifiers or not phrase.modifiers.keys() & {"size", "severity"}:
+    """Whether this is the turn in "none on the right, small on the left" or "left effusion, none on the right"."""
+    if phrases[index].head:
         return False
-    denied = any(earlier.lead & (Cue.ABSENT | Cue.NEGATION) for earlier in phrases[max(index - 2, 0) : index])
-    return denied and not any(later.head for later in phrases[index : index + 3])
+    later = [phrases[index], *takewhile(lambda phrase: not phrase.lead & Cue.COMMA, phrases[index + 1 : index + 3])]
+    if any(phrase.head for phrase in later):
+        return False
+    earlier = phrases[max(index - 4, 0) : index]
+    if not (_sides(earlier) and _sides(later) - _sides(earlier)):
+        return False
+    if later[0].lead & (Cue.ABSENT | Cue.GONE):
+        return True
+    denied = any(phrase.lead & (Cue.ABSENT | Cue.GONE | Cue.GOING | Cue.NEGATION) for phrase in earlier)
+    return denied and any(map(_affirms, later))
+
+
+def _sides(phrases: list[Phrase]) -> set[str]:
+    return {phrase.modifiers["laterality"] for phrase in phrases if "laterality" in phrase.modifiers}
+
+
+def _affirms(phrase: Phrase) -> bool:
+    graded = phrase.modifiers.keys() & {"size", "severity", "change"}
+    return bool(graded or phrase.marks & (Cue.SEEN | Cue.PRONOUN) or phrase.lead & Cue.VERBS)
 
 
 def _only_sets_scene(opening: list[Phrase], length: int) -> bool:
@@ -202,11 +230,8 @@ def _subject(phrases: list[Phrase], start: int, joins: list[int], verb: int, has
     if not any(phrase.head or phrase.attributes or phrase.marks & Cue.ANYTHING for phrase in before):
         return None
     if plural:
-        return (
-            marked[0]
-            if marked and not (phrases[start].lead & _DETERMINERS or phrases[marked[0]].lead & Cue.A)
-            else None
-        )
+        determined = phrases[start].lead & _DETERMINERS or phrases[start].marks & Cue.BOTH
+        return marked[0] if marked and not (determined or phrases[marked[0]].lead & Cue.A) else None
     if marked:
         return marked[-1]
     only_seen = phrases[verb].marks & Cue.SEEN and not phrases[verb].modifiers

@@ -1,5 +1,7 @@
 """Negation and uncertainty: gives each phrase of a clause its status."""
 
+from itertools import pairwise
+
 from firstread.core.records import Status
 from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.phrases import Phrase
@@ -9,7 +11,7 @@ from firstread.reports.scopes import ALTERNATIVES, DENIALS, HEDGES, LONGEST_LIST
 
 def assign_statuses(clause: list[Phrase]) -> int:
     """Returns the backward cues that found no finding, and so speak of an earlier one."""
-    scope = opened = unclaimed = 0
+    scope = opened = unclaimed = said = 0
     for index, phrase in enumerate(clause):
         lead = phrase.lead
         if scope and ends_scope(scope, clause, opened, index):
@@ -24,9 +26,13 @@ def assign_statuses(clause: list[Phrase]) -> int:
                 scope = Cue.HISTORY if opener & Cue.HISTORY else Cue.HEDGED_LINK if lead & Cue.LINKS else Cue.HEDGE
                 opened = index
         given = scope == Cue.REQUEST and lead & Cue.THE and phrase.head  # "if the effusion persists"
+        given = given or (scope == Cue.GOING and phrase.marks & Cue.PART)  # "removal of one tube"
         if scope and not given and (opener or not is_aside(scope, clause, index)):
             _apply(scope | (clause[opened].lead & Cue.PROBABLY), phrase)
+        if lead & Cue.LIKEWISE and said:
+            _apply(said, phrase)
         if lead & Cue.BACKWARD:
+            said = lead & (Cue.BACKWARD | Cue.PROBABLY)
             if scope != Cue.REQUEST and not _apply_backward(clause, index):
                 unclaimed |= lead & Cue.BACKWARD
             scope = 0
@@ -54,15 +60,26 @@ def _apply_backward(clause: list[Phrase], index: int) -> bool:
     if clause[index].head:
         _apply(cue, clause[index])
         return True
+    if cue == Cue.ABSENT and _follows_hidden_organ(clause, index):
+        return True
     subjects: list[Phrase] = []
     landmark = None
     in_list = False
     # "Not seen beyond the axilla" and "its tip is not seen" leave the tube there.
-    about_part = cue == Cue.ABSENT and any(after.lead & Cue.NEAR for after in clause[index + 1 : index + 2])
+    # So does "is probably in the stomach".
+    placing = Cue.NEAR if cue == Cue.ABSENT else Cue.IN | Cue.NEAR | Cue.VERBS if cue & Cue.DOUBTED else 0
+    about_part = any(after.lead & placing for after in clause[index + 1 : index + 2])
     for place in range(index - 1, max(index - LONGEST_LIST, 0) - 1, -1):
         phrase = clause[place]
         about_part = about_part or any(p.marks & Cue.PART for p in clause[max(place - 1, 0) : place + 1])
-        if phrase.lead & Cue.BACKWARD or (subjects and not lead & Cue.PLURAL_VERB and _is_predicate(phrase)):
+        if _is_aspect(clause, place) and not subjects:
+            return True
+        if lead & Cue.VERBS and not subjects and _in_circumstance(clause, place):
+            continue
+        overruled = phrase.lead & Cue.DOUBTED and not subjects  # "the nodule queried last time is not seen"
+        if (phrase.lead & Cue.BACKWARD and not overruled) or (
+            subjects and not lead & Cue.PLURAL_VERB and _is_predicate(phrase)
+        ):
             break
         if (
             phrase.head
@@ -75,16 +92,47 @@ def _apply_backward(clause: list[Phrase], index: int) -> bool:
         if phrase.head or (phrase.attributes and not phrase.lead & Cue.VERBS):
             if phrase.lead & DENIALS:
                 return True
+            if phrase.lead & Cue.EXCEPT and lead & Cue.PLURAL_VERB:
+                return True  # "all lines except the chest tube have been removed"
             subjects.append(phrase)
         if _starts_subject(phrase, lead, bool(subjects), in_list):
             break
+        if subjects and cue & Cue.DOUBTED and phrase.lead & Cue.AND and _has_verb(clause, place):
+            break  # "there is an effusion and pneumonia cannot be excluded"
         in_list = in_list or bool(phrase.lead & Cue.CONJUNCTIONS)
-    if landmark and not subjects and lead & Cue.WHICH:
+    if landmark and not subjects and (lead & Cue.WHICH or (landmark is clause[0] and landmark.lead & Cue.THE)):
         subjects = [landmark]
     for subject in subjects:
         if not (subject.is_equipment and (about_part or (cue & Cue.DOUBTED and lead & Cue.VAGUELY))):
             _apply(cue, subject)
     return bool(subjects)
+
+
+def _follows_hidden_organ(clause: list[Phrase], index: int) -> bool:
+    """It is the border that is missing in "an opacity obscures the heart border, which is not seen"."""
+    before = clause[max(index - 2, 0) : index]
+    hides = any("obscured" in token.term.attributes for phrase in before for token in phrase.attributes)
+    return hides and bool(clause[index].lead & (Cue.WHICH | Cue.BREAK)) and not before[-1].head
+
+
+def _is_aspect(clause: list[Phrase], index: int) -> bool:
+    """Whether the subject is "the cause" or "the cause of the effusion", rather than the effusion."""
+    phrase = clause[index]
+    if phrase.head:
+        return bool(phrase.lead & Cue.OF and (phrase.lead | clause[max(index - 1, 0)].marks) & Cue.ASPECT)
+    return bool(phrase.marks & Cue.ASPECT and not phrase.lead & (Cue.PREPOSITIONS | Cue.OF | Cue.WITH))
+
+
+def _in_circumstance(clause: list[Phrase], index: int) -> bool:
+    """Whether the phrase is part of "after tube removal"."""
+    return any(
+        first.lead & Cue.AFTER and second.lead & Cue.GONE and not second.lead & Cue.VERBS
+        for first, second in pairwise(clause[max(index - 1, 0) : index + 2])
+    )
+
+
+def _has_verb(clause: list[Phrase], stop: int) -> bool:
+    return any(phrase.lead & Cue.VERBS for phrase in clause[max(stop - LONGEST_LIST, 0) : stop])
 
 
 def _is_predicate(phrase: Phrase) -> bool:

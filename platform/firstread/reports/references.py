@@ -10,7 +10,9 @@ from firstread.reports.phrases import Phrase
 from firstread.reports.records import Hedge
 
 REFERENCES = Cue.PRONOUN | Cue.RELATES | Cue.LINKS
+_AFFIRMS = Cue.SEEN | Cue.THERE | Cue.ADDS | Cue.CHANGE
 _MOST_SITES = 6
+_OTHER_SIDE = {"left": "right", "right": "left"}
 _IN_CHEST = ("lung", "pleura", "costophrenic_angle", "diaphragm")
 
 
@@ -52,6 +54,16 @@ def lend_place(lender: Statement, borrowers: list[Statement]) -> None:
         borrower.sites = [place for index, place in enumerate(places) if place not in places[:index]]
 
 
+def lend_side(lender: Statement, group: Group, borrowers: list[Statement]) -> None:
+    """For "a contralateral effusion" and "an effusion on the same side"."""
+    side = lender.sites[0].get("laterality", "")
+    for part in group.parts:
+        if side in _OTHER_SIDE and (relation := (part.marks | part.lead) & (Cue.SAME_SIDE | Cue.OPPOSITE)):
+            lent = {"laterality": side if relation & Cue.SAME_SIDE else _OTHER_SIDE[side]}
+            for borrower in borrowers:
+                borrower.sites = [lent | site for site in borrower.sites]
+
+
 def explain_away(phrase: Phrase, suspects: list[Statement], next_phrase: Phrase, cause: Statement) -> None:
     """A nodule that is a nipple shadow is no nodule."""
     if cause.finding.name != "artifact" or cause.status is Status.ABSENT or phrase.is_shadow:
@@ -85,10 +97,12 @@ def elliptical(
     if not (pronoun or same_sentence) or any(phrase.used or phrase.status is None for phrase in clause):
         return []
     placed = [phrase for phrase in clause if "laterality" in phrase.modifiers]
-    if marks & Cue.RETURNS and last.gone and not marks & (Cue.NOT | Cue.NEGATION):
+    another = marks & Cue.RETURNS or (subject.marks & Cue.PART and subject.marks & Cue.PRONOUN and not unclaimed)
+    if another and last.gone and not marks & (Cue.NOT | Cue.NEGATION) and not (pronoun and placed):
         last.status, last.gone = Status.PRESENT, False
     elif unclaimed and not placed:
-        if subject.first is None or (subject.marks & Cue.PRONOUN and not subject.has_unknown):
+        elsewhere = any("location" in phrase.modifiers for phrase in clause)  # "but none at the apex"
+        if (subject.first is None and not elsewhere) or (subject.marks & Cue.PRONOUN and not subject.has_unknown):
             last.status = Status.UNCERTAIN if unclaimed & Cue.DOUBTED else Status.ABSENT
             last.gone = bool(unclaimed & Cue.GONE)
     elif placed and (not subject.organs or "location" in subject.modifiers):
@@ -98,7 +112,8 @@ def elliptical(
             if all(phrase.status is not Status.ABSENT for phrase in placed):
                 last.sites = [site | last.sites[0] for site in sites]  # "There is a nodule. It is on the left."
         elif same_sentence and (pronoun or not subject.has_unknown):
-            return _on_other_side(last, placed[0], sites, unclaimed, bool(pronoun or marks & Cue.SEEN))
+            named = bool(pronoun or marks & _AFFIRMS or (last.gone and marks & Cue.VERBS and not subject.organs))
+            return _on_other_side(last, placed[0], sites, unclaimed, named)
     return []
 
 

@@ -25,7 +25,8 @@ def is_aside(scope: int, clause: list[Phrase], index: int) -> bool:
     if lead & Cue.LINK and clause[index].modifiers.get("change") == "unchanged":
         return True
     if lead & (Cue.IN | Cue.NEAR):
-        return clause[index].head is not None and (bool(lead & Cue.THE) or bool(scope & DENIALS))
+        underlies = lead & Cue.NEAR and clause[index - 1].head  # "possible pneumonia superimposed on emphysema"
+        return clause[index].head is not None and bool(underlies or lead & Cue.THE or scope & DENIALS)
     return bool(
         lead & (Cue.OF | Cue.LINK) and scope & DENIALS and lead & Cue.THE and clause[index].head and scope != Cue.GOING
     )
@@ -37,7 +38,7 @@ def ends_scope(scope: int, clause: list[Phrase], opened: int, index: int) -> boo
     if lead & Cue.DASH:
         return before.first is not None and not any(p.lead & Cue.COLON for p in clause[opened : opened + 2])
     if scope == Cue.REQUEST:
-        return False
+        return bool(lead & Cue.COMMA and lead & Cue.VERBS)  # "pneumonia, if he is febrile, is possible"
     if lead & (Cue.AFTER | Cue.WHICH) and not (lead & Cue.WHICH and lead & Cue.LINKS):
         return True
     if clause[opened].lead & Cue.LACK and lead & (HEDGES | Cue.LINKS):
@@ -52,6 +53,8 @@ def ends_scope(scope: int, clause: list[Phrase], opened: int, index: int) -> boo
         return scope != Cue.HEDGED_LINK or _stands_alone(scope, clause, index)
     if lead & ALTERNATIVES:
         return False
+    if lead & Cue.HEDGE and scope & DENIALS and before.head and not lead & (Cue.LINKS | Cue.LIST_JOINS):
+        return phrase.head is not None  # "no effusion possible pneumonia"
     if lead & (Cue.COMMA | Cue.AND):
         return _ends_list(scope, clause, opened, index)
     return bool(lead & Cue.ABUTS and (phrase.head or phrase.attributes)) and _ends_unpunctuated(scope, clause, index)
@@ -87,6 +90,8 @@ def _ends_list(scope: int, clause: list[Phrase], opened: int, index: int) -> boo
             before.modifiers and phrase.head and index == opened + 1 and clause[opened].lead & Cue.LIST_JOINS == 0
         )
         return not adjectives  # "not calcified, and ..." but "possible small, loculated effusion"
+    if index == opened + 1 and before.marks & Cue.ELSEWHERE and not (before.head or before.modifiers):
+        return True  # "no lateral view, cardiomegaly"
     if _is_affirmed(clause, index) or (phrase.lead & HEDGES and scope & DENIALS):
         return True
     closing = _list_goes_on(clause, index)

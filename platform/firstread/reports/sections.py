@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.scanning import Token
-from firstread.reports.sentences import BLANK_LINE, UNFINISHED, split_sentences
+from firstread.reports.scanning import UNKNOWN, Token
+from firstread.reports.sentences import BLANK_LINE, LONGEST_FIELD_NAME, UNFINISHED, split_sentences
 
 READ_SECTIONS = frozenset(("findings", "impression", "addendum"))
 _ASKS = Cue.REQUEST | Cue.HISTORY | Cue.EXCLUDE
@@ -17,18 +17,38 @@ def split_blocks(tokens: list[Token], section: str | None) -> Iterator[tuple[str
     """Each header and the tokens under it. `section` is the one in force, or None at the top of a report."""
     header, start = None, 0
     for index, token in enumerate(tokens):
-        if token.term.header and index >= start and _is_header(tokens, index, index == start, header or section):
+        if not token.term.header or index < start:
+            continue
+        colon = _colon_of_long_header(tokens, index) if index == start or _opens_sentence(tokens, index) else None
+        if colon or _is_header(tokens, index, index == start, header or section):
             yield header, tokens[start:index]
-            header, start = token.term.header, index + 1
+            header, start = token.term.header, colon or index + 1
             if start < len(tokens) and tokens[start].cue & (Cue.COLON | Cue.DASH):
                 start += 1
     yield header, tokens[start:]
 
 
+def _opens_sentence(tokens: list[Token], index: int) -> bool:
+    return bool(tokens[index - 1].cue & Cue.STOP or BLANK_LINE.search(tokens[index].gap))
+
+
+def _colon_of_long_header(tokens: list[Token], index: int) -> int | None:
+    """Where a history's header ends that has words of its own, as "Question for the radiologist:" has."""
+    if tokens[index].term.header == "history":
+        for place, token in enumerate(tokens[index + 1 : index + LONGEST_FIELD_NAME + 1], index + 1):
+            if token.cue & Cue.COLON:
+                return place
+            if not (token.term is UNKNOWN or token.term.header) and not token.cue & (
+                Cue.THE | Cue.TO | Cue.OF | Cue.NEAR | Cue.OR
+            ):
+                break
+    return None
+
+
 def _is_header(tokens: list[Token], index: int, opens_block: bool, section: str | None) -> bool:
     token, header = tokens[index], tokens[index].term.header
     before = Cue.STOP if opens_block else tokens[index - 1].cue
-    opens_sentence = bool(before & Cue.STOP or BLANK_LINE.search(token.gap))
+    opens_sentence = opens_block or _opens_sentence(tokens, index)
     opens_line = opens_sentence or ("\n" in token.gap and not before & UNFINISHED)
     reading, skipping = section in READ_SECTIONS, section is not None and section not in READ_SECTIONS
     if index + 1 == len(tokens):
@@ -44,7 +64,7 @@ def _is_header(tokens: list[Token], index: int, opens_block: bool, section: str 
         return opens_line
     if "-" in after.gap and not (token.term.organs or token.cue & Cue.ELSEWHERE):
         return opens_line
-    if after.cue & _CONTINUES or token.cue & Cue.HEDGE:
+    if after.cue & (_CONTINUES & ~Cue.AFTER if header == "history" else _CONTINUES) or token.cue & Cue.HEDGE:
         return False
     if header in READ_SECTIONS:
         inline = skipping and token.cue & Cue.ANYTHING and not before & UNFINISHED
@@ -77,6 +97,28 @@ def unannounced_findings(tokens: list[Token], text: str, section: str) -> int | 
         if starts:
             return line[0].reach
     return None
+
+
+def asks_to_exclude(tokens: list[Token]) -> bool:
+    """Whether it reads "Rule out A" or "Film to exclude A"."""
+    for before, token in pairwise(tokens):
+        if before.term.findings:
+            break
+        if before.cue & Cue.TO and token.term.cue & Cue.EXCLUDE:
+            return True
+    return bool(tokens[0].term.cue & Cue.EXCLUDE)
+
+
+def reads_like_referral(tokens: list[Token]) -> bool:
+    """Whether it asks something, or has a header of its own: "Why ordered:"."""
+    if any(token.term.cue & (_ASKS | Cue.QUESTION) for token in tokens):
+        return True
+    for before, token in pairwise(tokens[: LONGEST_FIELD_NAME + 1]):
+        if before.term.findings or before.term.organs:
+            break
+        if token.cue & Cue.COLON:
+            return before.term is UNKNOWN
+    return False
 
 
 def _is_field(tokens: list[Token]) -> bool:

@@ -4,15 +4,18 @@ Case never matters. A line break only settles what words and punctuation leave o
 """
 
 import re
+from itertools import pairwise
 
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.scanning import Token
+from firstread.reports.scanning import UNKNOWN, Token
 
 BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 # No sentence ends on one of these.
 UNFINISHED = (Cue.LIST_JOINS | Cue.VERBS | Cue.LINKS | Cue.PREPOSITIONS | Cue.COLON | Cue.WITH | Cue.OF | Cue.TO) | (
     Cue.THE | Cue.A | Cue.NEGATION | Cue.NOT | Cue.REQUEST | Cue.HISTORY | Cue.EXCLUDE
 )
+_GOES_ON = Cue.LIST_JOINS | Cue.VERBS | Cue.LINKS | Cue.PREPOSITIONS | Cue.WITH | Cue.OF | Cue.TO | Cue.WHICH
+_CONCLUDES = Cue.SEEN | Cue.ABSENT | Cue.GONE | Cue.EXCLUDED | Cue.COMPARES
 LONGEST_FIELD_NAME = 5
 _BOUNDARIES = Cue.STOP | Cue.COLON | Cue.DASH | Cue.HEDGE | Cue.DOUBTED
 
@@ -22,8 +25,12 @@ def split_sentences(tokens: list[Token], text: str, at_lines: bool = False) -> l
     sentences = []
     start, has_colon, listing = 0, False, False
 
-    def close(stop: int, resume: int) -> None:
+    def close(stop: int, resume: int, is_prose: bool = False) -> None:
         nonlocal start, has_colon, listing
+        if stop > start and not (is_prose or listing):
+            for line in _line_starts(tokens, start, stop):
+                sentences.append((tokens[start:line], tokens[line - 1].end))
+                start = line
         if stop > start:
             sentences.append((tokens[start:stop], tokens[resume - 1].end))
         start, has_colon, listing = resume, False, False
@@ -41,15 +48,17 @@ def split_sentences(tokens: list[Token], text: str, at_lines: bool = False) -> l
         cue = token.cue
         if not cue & _BOUNDARIES:
             continue
-        if cue & Cue.DASH and _joins_field(tokens, start, index):
+        if cue & Cue.DASH and (_joins_field(tokens, start, index) or _joins_organ(tokens, start, index, has_colon)):
             cue = token.cue = Cue.COLON
         if listing and cue & (Cue.STOP | Cue.DASH) and _marks_item(tokens, index, text):
             token.cue = Cue.COMMA  # the items under "No evidence of:" are one sentence
         elif cue & Cue.STOP:
-            if text[token.start] == ".":  # prose, whose line breaks mean nothing
+            if is_prose := text[token.start] == ".":  # its line breaks mean nothing
                 for word in tokens[start + 1 : index]:
                     word.gap = " "
-            close(index, index + 1)
+                if index > start + 1 and tokens[index - 1].term is UNKNOWN and text[tokens[index - 1].start].isdigit():
+                    tokens[index - 1].cue = Cue.DASH  # the next item's number
+            close(index, index + 1, is_prose)
         elif cue & Cue.COLON:
             if (name := _field_name(tokens, start, index, has_colon)) > start:
                 close(name, name)
@@ -66,6 +75,21 @@ def split_sentences(tokens: list[Token], text: str, at_lines: bool = False) -> l
                 close(index + 1, index + 1)
     close(len(tokens), len(tokens))
     return sentences
+
+
+def _line_starts(tokens: list[Token], start: int, stop: int) -> list[int]:
+    """In text with no full stop, the lines that follow a finished statement such as "effusion not seen"."""
+    breaks = [index for index in range(start + 1, stop) if "\n" in tokens[index].gap]
+    lines = [tokens[first:last] for first, last in pairwise([start, *breaks, stop])] if breaks else []
+    return [index for index, pair in zip(breaks, pairwise(lines), strict=True) if _stand_apart(*pair)]
+
+
+def _stand_apart(line: list[Token], following: list[Token]) -> bool:
+    if not line[-1].cue & _CONCLUDES or following[0].cue & _GOES_ON:
+        return False
+    if len(line) > 1 and line[-2].cue & (Cue.BREAK | Cue.LIST_JOINS | Cue.WITH | Cue.THE | Cue.A | Cue.NEGATION):
+        return False  # an adjective: "and stable"
+    return all(any(token.term.findings for token in tokens) for tokens in (line, following))
 
 
 def _marks_item(tokens: list[Token], index: int, text: str) -> bool:
@@ -85,6 +109,19 @@ def _joins_field(tokens: list[Token], start: int, dash: int) -> bool:
     return "\n" in rest[0].gap and bool(rest[-1].cue & Cue.DASH) and "\n" not in tokens[dash].gap + rest[-1].gap
 
 
+def _joins_organ(tokens: list[Token], start: int, dash: int, has_colon: bool) -> bool:
+    """Whether a dash stands for the colon of "Heart - enlarged"."""
+    if "\n" in tokens[dash].gap:
+        return False
+    for index in range(dash - 1, max(start, dash - LONGEST_FIELD_NAME) - 1, -1):
+        name = tokens[index]
+        if name.term.findings or not (name.term.organs or "laterality" in name.term.modifiers):
+            break
+        if index == start or (has_colon and "\n" in name.gap):
+            return bool(tokens[dash - 1].term.organs)
+    return False
+
+
 def _answers(tokens: list[Token], index: int) -> bool:
     """Whether the token is a bare "no" or "none" that fills in a field."""
     if not 0 < index < len(tokens) or not tokens[index].cue & (Cue.NEGATION | Cue.ABSENT | Cue.SEEN):
@@ -97,10 +134,13 @@ def _answers(tokens: list[Token], index: int) -> bool:
 def _field_name(tokens: list[Token], start: int, colon: int, has_colon: bool) -> int:
     """Where the name of a template's field ("Right lung:") starts, or `start` if the colon is ordinary punctuation."""
     for first in range(colon - 1, max(start, colon - LONGEST_FIELD_NAME - 1), -1):
-        if tokens[first].cue & (UNFINISHED | Cue.ABSENT) & ~Cue.LIST_JOINS:
+        if tokens[first].cue & (UNFINISHED | Cue.ABSENT | Cue.BREAK) & ~Cue.LIST_JOINS:
             break
         if "\n" in tokens[first].gap and not (tokens[first - 1].cue | tokens[first].cue) & Cue.LIST_JOINS:
-            qualifies = first - 1 == start and not tokens[start].term.findings  # "Left" above "lung:"
+            above = tokens[start:first]  # "Left" above "lung:"
+            qualifies = len(above) < LONGEST_FIELD_NAME and all(
+                not token.term.findings and (len(above) == 1 or token.term.modifiers) for token in above
+            )
             if has_colon or not (qualifies or tokens[first - 1].cue & UNFINISHED):
                 return first
             break

@@ -126,9 +126,10 @@ def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phr
             and not after.is_predicate
             and not _has_subject(clause, index)
         )
-        if after.marks & Cue.SEEN and not (after.head or after.organs or subjects):
+        is_verb = after.marks & Cue.SEEN or (after.lead & Cue.VERBS and "fluid" in attribute.term.attributes)
+        if is_verb and not (after.head or after.organs or subjects or after.lead & Cue.NOT):
             continue  # "fluid is seen in the pleural space"
-        if not (points or shares) or after.lead & (Cue.VERBS | Cue.NEGATION):
+        if not (points or shares) or after.lead & (Cue.NEGATION if after.lead & Cue.IN else Cue.VERBS | Cue.NEGATION):
             break
         if _names_organ(after, attribute):
             if after.head and points and not after.lead & Cue.OF:

@@ -15,6 +15,7 @@ from firstread.reports.references import (
     explain_away,
     lend_grade,
     lend_place,
+    lend_side,
     points_back,
 )
 from firstread.reports.scanning import Token
@@ -55,8 +56,14 @@ class SentenceParser:
                     parse.normal = calls_all_normal(clause, index)
             parse.marks |= marks
             if heads:
+                if parse.statements and earlier[-1].gone and clause[0].lead & Cue.NOT and clause[0].lead & Cue.THE:
+                    clause[0].status = Status.PRESENT  # "the edema has resolved, but not the effusion"
                 stated = self._stated(clause, heads, signs)
                 refers_back = bool(marks & REFERENCES) and points_back(clause[: heads[0] + 1])
+                if _is_the_effusion(clause[heads[0]]):
+                    parse.refers_back = parse.refers_back or not parse.statements
+                    if earlier and stated and earlier[-1].finding.name == "pericardial_effusion":
+                        stated[0].finding = earlier[-1].finding
                 if earlier and refers_back:
                     lend_place(next((s for s in earlier if s.status is not Status.ABSENT), earlier[0]), stated)
             else:
@@ -83,6 +90,8 @@ class SentenceParser:
         for index, (forward, _) in enumerate(links):
             if stated[index] and stated[index + 1]:
                 explain_away(groups[index].head, stated[index], groups[index + 1].head, stated[index + 1][0])
+            if stated[index]:
+                lend_side(stated[index][0], groups[index + 1], stated[index + 1])
             if forward and stated[index]:
                 lend_place(stated[index][0], stated[index + 1])
                 if groups[index + 1].head.lead & (Cue.OR | Cue.VERSUS):
@@ -104,7 +113,7 @@ class SentenceParser:
                 names = list(dict.fromkeys(names + moved if head.term.is_compound else moved))
             else:
                 names = [name for name in names if not _lies_elsewhere(self._findings[name], organs)]
-        if phrase.gone and any(part.marks & Cue.RETURNS and part.lead & Cue.WITH for part in group.parts):
+        if phrase.gone and any(part.marks & Cue.RETURNS and part.lead & (Cue.WITH | Cue.AND) for part in group.parts):
             phrase.status, phrase.gone = Status.PRESENT, False  # "has resolved, with a small residual"
         statements = []
         for name in names:
@@ -153,6 +162,15 @@ class SentenceParser:
                         del site[kind]
         start, end = min(sign.attribute.start, sign.organ.start), max(sign.attribute.end, sign.organ.end)
         return Statement(finding, status, sites, start, end, phrase.gone, phrase.hedge or sign.source.hedge)
+
+
+def _is_the_effusion(phrase: Phrase) -> bool:
+    """With no side or place, it is whichever effusion was last named."""
+    if not (phrase.lead & Cue.THE and phrase.head) or phrase.head.term.is_compound:
+        return False
+    return "fluid" in phrase.head.term.attributes and not (
+        phrase.organs or phrase.implied_side or "laterality" in phrase.modifiers
+    )
 
 
 def _organs_of(clause: list[Phrase], group: Group) -> list[Token]:

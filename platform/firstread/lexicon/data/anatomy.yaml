@@ -20,13 +20,15 @@ organs:
     cardiomediastinum]}
   mediastinum: {terms: [mediastinal contour|silhouette|structure|width|outline], locations: [mediastinum]}
   hilum: {terms: [hilar contour|silhouette|structure|shadow], locations: [hilum]}
-  pericardium: {terms: [pericardium, pericardial (sac|space)]}
+  pericardium: {terms: [pericardium, pericardial (sac|space|cavity), pericardiac, peri cardial]}
   lymph_node: {terms: [(lymph) node, lymph, nodal]}
   bowel: {terms: [(small|large) bowel, colon, colonic, gastric bubble], locations: [stomach]}
   abdomen: {terms: [liver, hepatic, spleen, splenic, renal, kidney, adrenal, gallbladder, pelvic], locations: [abdomen]}
-  bone: {terms: [bone, bony, osseous, skeletal, skeleton], locations: [rib, clavicle, sternum]}
-  joint: {terms: [joint, knee, elbow, hip, ankle, wrist, suprapatellar], locations: [shoulder]}
-  soft_tissue: {terms: [soft tissue, subcutaneous (tissue), skin, wound, umbilical, inguinal, ventral],
+  bone: {terms: [bone, bony, osseous, skeletal, skeleton, marrow], locations: [rib, clavicle, sternum]}
+  joint: {terms: [joint, knee, elbow, hip, ankle, wrist, suprapatellar, subacromial,
+    subdeltoid, bursa, bursal], locations: [shoulder]}
+  soft_tissue: {terms: [soft tissue, subcutaneous (tissue), skin, wound, umbilical, inguinal, ventral, body wall,
+    larynx, laryngeal, glottic, subglottic, cerebral, subcut (.), sub cutaneous],
     locations: [chest_wall]}
   breast: {terms: [breast]}
   limb: {terms: [leg, extremity, pedal, arm]}
@@ -49,13 +51,15 @@ attributes:
     too deep, (be) repositioned, repositioning, be advanced|retracted|pulled_back]
   coiled: [coiled, coils, coiling, looped, curled]
   abnormal: [abnormal]
-  enlarged: [enlarged, enlargement, enlarging, dilated, dilation, dilatation, bulky]
+  enlarged: [enlarged, enlargement, enlarging, dilated, dilation, dilatation, bulky,
+    larger|bigger than normal|expected|usual,
+    above|beyond|exceeds|exceeding (the) (upper_limit_of|upper_limits_of) normal]
   large: [large, big]
   borderline: [borderline]
   increased: [(slightly|minimally|markedly) increased, increase]
   decreased: [decreased, diminished, reduced, small, smaller, lower]
   prominent: [prominent, prominence, fullness, accentuated, accentuation]
-  widened: [widened, widening, wide]
+  widened: [widened, widening, wide, wider than normal|expected|usual]
   congested: [congested, engorged, distended, distension, distention]
   indistinct: [indistinct, indistinctness]
   coarse: [coarse, coarsened, coarsening]
@@ -65,7 +69,7 @@ attributes:
   lucent: [lucent, lucency, lucencies]
   blunted: [blunted, blunting, blunt, obliterated, obliteration]
   obscured: [obscured, obscuration, obscuring, obscures, silhouetting, silhouetted, effaced, effacement]
-  shifted: [shift, shifted, shifting, deviated, deviation]
+  shifted: [shift, shifted, shifting, deviated, deviation, shifts, deviates]
   tortuous: [tortuous, tortuosity, unfolded, unfolding, uncoiled, uncoiling, elongated, elongation]
   ectatic: [ectatic, ectasia]
   calcified: [calcified, calcification, calcifications, calcific]
@@ -75,10 +79,10 @@ attributes:
   curved: [curvature, curve]
   broken: [fractured, broken]
   collapsed: [collapse, collapsed, compression]
-  fluid: [fluid, (pleural|pericardial) effusion|effusions]
+  fluid: [fluid, (pleural|pericardial) effusion|effusions, pleural|pericardial fluid|eff]
   air: [air, gas]
   emphysema: [emphysema]
-  tube: [tube, catheter]
+  tube: [tube, catheter, drain]
   lesion: [lesion, lesions]
 
 # What it denies to call an organ normal, or a tube well placed.

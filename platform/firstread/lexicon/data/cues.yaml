@@ -1,20 +1,24 @@
 # The words that give a sentence its structure. terms.py says what each kind of cue does.
 cues:
-  stop: [".", "!", "•", "0 )", "[ 0|a|b|c|d|e|i|ii|iii|iv )"]
+  stop: [".", "!", "•", "0 )", "[ 0|a|b|c|d|e|i|ii|iii|iv )", a|b|c|d|e|ii|iii|iv )]
   break: [;, but, however, although, though, while, whilst, whereas, yet, except (for), apart|aside from, other than,
-    besides, otherwise, so|such that, with the exception of, there, nevertheless, therefore, thus, because, save for]
-  comma: [",", "[", ")"]
+    besides, otherwise, so|such that, with the exception of, there, nevertheless, therefore, thus, because, save for,
+    ", only|just", i, we, ", as a|an|the", otherwise negative, nil else, and definite]
+  comma: [",", "[", ")", ". ,"]
   dash: ["-"]
-  colon: [":", ": n"]
-  and: [and, "&", as well as, plus, +]
-  or: [or, nor, and / or, and or, /]
-  versus: [versus, vs (.), v (.), alternatively]
+  colon: [":", ": n", "=", "? :"]
+  and: [and, "&", as well as, plus, +, as|so is|are|has|have|was|were|should|does|do]
+  or: [or, nor, and / or, and or, /, . or|nor]
+  versus: [versus, vs (.), v (.), alternatively, cannot|can_t be distinguished|differentiated from,
+    indistinguishable from, difficult|hard|impossible to distinguish|differentiate from, . vs|versus (.)]
   with: [with, with or|/ without, + / (-), w /, along|together|associated with, accompanied by, in addition to,
-    causing, resulting in, containing]
+    causing, resulting in, containing, leaving]
   of: [of, changes of,
-    resolution|removal|clearing|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation of]
+    resolution|removal|clearing|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation of,
+    most|much|majority|bulk of, has replaced, replaces, replacing, in place of, cleared of]
   to: [to]
-  in: [in, within, at, "on", involving, involves, affecting, throughout, into, inside, distends, fills, occupies]
+  in: [in, within, at, "on", involving, involves, affecting, throughout, into, inside, distends, fills, occupies,
+    that|those on|in|at, can (also) be seen in, on the other]
   near: [over, overlying, overlies, overlie, near, adjacent to, behind, above, below, beneath, under, along, around,
     surrounding, projecting|projects|projected (over|on|upon), superimposed over|on|upon, from, by, between, beyond,
     beside, abutting, toward, towards, through, via, across, about,
@@ -24,79 +28,136 @@ cues:
   passes: [courses, passes]
   after: [after, following, since, despite, status post, s / p, post, given, in the setting|context|presence of,
     placement|insertion|introduction of, versus|vs (.) (the) prior|previous|yesterday, compared|relative to|with,
-    in comparison to|with, secondary to the, due to the]
+    in comparison to|with, secondary to the, due to the, in spite of, unlike, on|against a|the background of]
   link: [represent|represents|representing|reflect|reflects|reflecting|indicate|indicates|indicating,
     consistent|compatible with, in keeping with, c / w, due|secondary|related|attributable|owing to,
     indicative|characteristic|typical|diagnostic of, such as, including, e . g ., i . e ., combination of,
     to suggest|indicate|represent, corresponding|corresponds to, caused by, relate|relates to]
-  which: [which, that, where]
+  which: [which, that, where, having]
   verb: [is, was, has, appears, remains, shows, showed, demonstrates, reveals, lies, ends, terminates, persists,
     measures, seems, seemed, appeared, looks, does, did, courses, extends, fills, passes, continues,
-    projects (over|on), overlies, represents, reflects]
-  plural_verb: [are, were, have, appear, remain, show, demonstrate, reveal, lie, terminate, persist, do, seem]
-  the: [the]
+    projects (over|on), overlies, represents, reflects, stays, contains, exhibits, displays, became, becomes, had,
+    having]
+  plural_verb: [are, were, have, appear, remain, show, demonstrate, reveal, lie, terminate, persist, do, seem, stay,
+    contain, exhibit]
+  the: [the, both the]
   a: [a, an, some]
-  pronoun: [this, it, these, they, one]
+  pronoun: [this, it, these, they, one, new|second|fresh one, that|those on|in|at, another]
   relates: [appearance, appearances, associated, adjacent, surrounding, underlying, compressive, overlying, findings,
     finding]
   elsewhere: [prior, previous, previously, earlier, before, last, lateral, frontal, preceding, comparison, outside,
-    yesterday]
-  part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course]
+    yesterday, ago, admission, older, initial, original, baseline,
+    january|february|march|april|june|july|august|september|october|november|december]
+  part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course, one,
+    of the two|three|four]
 
   negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of, sans, neither, nor, never,
     "- ve for", nothing, rather than, instead of, as opposed to, denies|denied|deny|denying,
     fails|failed to show|reveal|demonstrate|identify, unremarkable for, ruled out for, w o, failure of,
-    (pertinent) negatives, not|don_t convinced|think|believe (that) (there_is|there_are)]
+    (pertinent) negatives, not|don_t convinced|think|believe (that) (there_is|there_are), free from,
+    no|nothing trace|remnant|vestige (remains) of, nothing remains|is_left of,
+    no hint|suggestion|suspicion|indication of, no findings|features of, argues|argue|speaks against,
+    fail|fails|failed to confirm|detect|disclose, lacks, zero, excludes, rules out, inconsistent|incompatible with,
+    mimic|mimics|mimicking|simulate|simulates|simulating, confused with, mistaken for, uncomplicated|unaccompanied by,
+    negative study|exam|examination|radiograph|film for, negative with regard|respect to,
+    none of the following (is|are) (present|seen|identified), unassociated with, not associated with,
+    no residual|residue|residua|sequela|sequelae of, not persuaded|satisfied (that) there_is|there_are,
+    not look|appear|seem as_though|as_if|like|that (there_is|there_are), no evidence|sign is found|seen|shown of]
   not: [not, cannot, can t, no longer, isn|aren|wasn|weren|doesn|don|didn|hasn|haven|couldn t,
-    unable|difficult|hard|impossible to]
+    unable|difficult|hard|impossible to, not possible to, not able to, not yet]
   seen: [seen, identified, visible, visualized, present, evident, apparent, appreciated, demonstrated, noted, detected,
     observed, found, shown, appreciable, detectable, discernible, identifiable, perceptible, (left) in place|situ,
-    confirmed, reproduced, "yes"]
+    confirmed, reproduced, "yes", "[ + )", positive, recognized, depicted, displayed, redemonstrated, manifest,
+    developed, recurred, occurred, occur, recur, reaccumulated, exist, exists, made out, discerned,
+    can (also|still|again|now) be seen|appreciated|identified|visualized|noted|observed, can see]
   vaguely: [well, as well, as clearly, adequately, optimally]
   states: [enlarged, widened, elevated, raised, flattened, blunted, tortuous, unfolded, prominent, dilated, congested,
     calcified, shifted, deviated, increased, low]
-  absent: [does|do|did not persist, absent, none, nil, negative, neg, ": n", free]
+  absent: [does|do|did not persist, absent, none, nil, negative, neg, ": n", free, not a feature, not borne out,
+    "[ - )", disproved, refuted, lacking, nowhere (to_be) seen|found|visible, imperceptible, undetectable, invisible,
+    inapparent, indiscernible, "- ve", is no more]
   suffix: [free, out]
-  doubted: [if any|present]
-  unassessed: [not assessed|evaluated|applicable, n / a, cannot be assessed|evaluated]
+  doubted: [if any|present, is|are|remains|remain uncertain|unclear|in_doubt, not possible,
+    but|though|although not confirmed|proven|certain|definite|definitive|conclusive, unconfirmed,
+    may|might|could|can (also) be hiding|hidden|concealed|masked|contributing|contributory|responsible|coexistent|superimposed,
+    may|might|could|can (also) coexist|contribute,
+    may|might|could|can|would (also) look|appear (the) same|similar|identical,
+    may|might|could|can|would (also) have|give|produce|cause|create|explain|account_for this|a_similar|the_same|these,
+    ": uncertain|indeterminate|unclear|inconclusive"]
+  unassessed: [not assessed|evaluated|applicable, n / a, cannot be assessed|evaluated,
+    placement|insertion (is|may_be|should_be|would_be) recommended|advised|required|needed|considered|suggested|indicated,
+    by history, in the past]
   than: [than]
   foreign: [kein, keine, keinen, ohne, nicht, pas de|d, aucun, aucune, absence de|d, avec, geen, zonder, ingen, senza, nessun,
     nessuna, no hay|se, sin, sem sinais|evidência, não]
   level: [upper, mid, middle, lower]
   lack: [absence|lack of]
   there: [there]
-  returns: [residual, recurred, returned, reaccumulated, reappeared, reinserted]
-  advised: [recommended, advised, suggested, indicated, required, warranted]
-  exclude: [exclude, excluding, rule out, r / o, ruling out]
-  excluded: [excluded, ruled out, excludable, discounted]
+  returns: [residual, recurred, returned, reaccumulated, reappeared, reinserted, new|second|fresh one, another,
+    replaced, resited, reintroduced, recurrence, is back]
+  advised: [recommended, advised, suggested, indicated, required, warranted,
+    placement|insertion (is|may_be|should_be|would_be) recommended|advised|required|needed|considered|suggested|indicated,
+    planned, scheduled, pending, by history, in the past]
+  exclude: [exclude, excluding, rule out, r / o, ruling out, rule, confirm|diagnose or|nor exclude|rule_out]
+  excluded: [excluded, ruled out, excludable, discounted, confirmed|diagnosed or|nor excluded|ruled_out, dismissed,
+    can (now) be (confidently|safely|reliably) excluded|ruled_out, ruled in or out, excl]
   gone: [resolved, removed, cleared, gone, disappeared, discontinued, withdrawn, taken|pulled|come|fallen out,
     is|are (now) out, explanted, evacuated, resected, excised, replaced by|with, exchanged for, d / c d|ed, dc d,
-    extubated, extubation, reexpanded, re expanded, subsided, drained, pulled, out]
+    extubated, extubation, reexpanded, re expanded, subsided, drained, pulled, out, reabsorbed, resorbed, absorbed,
+    vanished, settled, abated, dissipated, cleared up, gone away, dissolved, retrieved, extracted, dced, decannulated,
+    reinflated, re inflated, eliminated, used to be, dried up,
+    undergone|shows|demonstrates (complete|full|interval) resolution, took out, pull, converted to,
+    is|are all|both out, completely|fully|totally|entirely regressed|receded, taken away|off, melted|faded away]
   going: [clearing of, tract|site of|from (a|the) prior|previous|former,
-    resolution|removal|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation (of)]
+    resolution|removal|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation (of),
+    resorption|reabsorption|extraction|elimination of, former, has replaced, replaces, replacing, in place of,
+    cleared of]
   partly: [partial, partially, partly, nearly, almost, near complete|completely|total, incomplete, incompletely,
     largely, mostly, not (yet) completely|fully|entirely|totally, all but, some, slight, slightly, further, continued,
-    gradual]
+    gradual, minimal, mild, modest, slow, ongoing, continuing, progressive, virtually, practically, considerably,
+    in part]
   planned: [should, must, will, to be, needs, until, ensure, assure, document, confirm, verify, before, prior to,
-    awaiting, recommend, recommended, advise, advised, requires]
+    awaiting, recommend, recommended, advise, advised, requires, pre, about to, due for, plan, planning]
   probably: [probable, probably, prob (.), likely, presumed, presumably, presumptive, favored, favor, favors, favoring,
     strongly|highly|most suggestive|suspicious|concerning (of|for)]
   hedge: [possible, possibly, probable, probably, poss|prob (.), likely, may, might, could, can, maybe, perhaps,
     questionable, questionably, question (of), questioned, query, equivocal (for), suspected, suspect, presumed,
     presumably, presumptive, with or|/ without, + / (-), c / f, potential, potentially, suggested, suggestion (of),
     possibility (of), unlikely, doubtful, uncertain|unclear if|whether, whether, indeterminate for, favored, favor,
-    favors, favoring, consideration, a concern, (be) considered, consider, "?", (in) the differential (diagnosis)]
+    favors, favoring, consideration, a concern, (be) considered, consider, "?", (in) the differential (diagnosis),
+    wonder|wondered (about|if|whether), hint|hints|impression_is|exclusion of, conceivable, conceivably, plausible,
+    plausibly, dubious, debatable, borderline|suspect for, queried, in question,
+    cannot say|tell|determine (if|whether), not|cannot_be|can_t_be sure|certain|confident (about|of|if|whether),
+    not clear|known if|whether, difficult|hard|impossible|unable to be sure|certain|confident (about|of|if|whether),
+    difficult|hard|impossible|unable to say|tell|know|determine if|whether,
+    uncertain|unsure|unclear|uncertainty|doubt about|as_to|regarding, unsure, chance|likelihood|probability of, another option, not|cannot_be|can_t_be sure|certain|confident that, not unlikely, may or may not,
+    (be) kept|borne in mind, of concern, a worry, among the possibilities, alternative (explanation|diagnosis),
+    leading diagnosis|consideration, inconclusive for, doubt, improbable, susp (.), "? ?", cannot say that there is no,
+    suspicious appearance|appearances for,
+    cannot|difficult_to|hard_to|impossible_to|unable_to distinguish|differentiate (between),
+    concern|concerned|worry|worried|suspicion|suspicious that, concern|worry is (for), impression of a|an]
   hedged_link: [strongly|highly|most suggestive|suspicious|concerning (of|for), suggest, suggests, suggesting,
     suggestive (of|for), suspicious|concerning|worrisome|worrying|concern|suspicion for|of,
     (the) differential (diagnosis|diagnoses|consideration|considerations) (would|also) includes|include|is|of, ddx,
-    considerations|possibilities include, correlate|correlation (clinically) for, differential (diagnosis)]
+    considerations|possibilities include, correlate|correlation (clinically) for, differential (diagnosis),
+    can (also) be seen with|in]
   request: [evaluate|eval|assess|check|look|evaluation|assessment|screening|screen|monitor|workup (.) for, if,
     not assessed|evaluated, (in) case of, risk of|for, insensitive|sensitive|sensitivity (for|to), detection of,
     may|might|could|can (easily) obscure|mask|hide|miss,
-    limits|limiting|precludes|precluding evaluation|assessment for|of]
-  history: [year|yr|years old, yo, y / o, history|hx of, h / o, treated for, previous episode of]
+    limits|limiting|precludes|precluding evaluation|assessment for|of,
+    referred|admitted|presents|presented|presenting|sent with|for,
+    requested|ordered|obtained|performed|taken|done|referred to exclude|rule_out|assess|evaluate,
+    requested|ordered|obtained|performed|taken|done because_of|for,
+    clinical|clinically (is) concern|suspicion|question|query|suspected (for|of), asked to exclude|rule_out,
+    search|searching|looking|surveillance for, watch|observe for, please exclude|rule_out|assess|evaluate,
+    needs|requires a|an, consider|recommend|suggest|advise placing|inserting|placement_of|insertion_of,
+    request|referral is|was for, booked|scheduled for]
+  history: [year|yr|years old, yo, y / o, history|hx of, h / o, treated for, previous episode of,
+    patient with|had|has_had (a) prior|previous|past|remote, past history of, history|indication is|was,
+    requisition|referral|request|referrer|history mentions|states|describes|reports, after the|a recent,
+    known to have had]
   change: [change, changes, changed, difference, different, altered, alteration, improvement, progression,
-    deterioration]
+    deterioration, grown, growth, shrunk, progressed, alter, differ, differs, progress]
   compares: [(essentially|grossly) unchanged|stable|similar, as before]
   anything: [abnormality, abnormalities, disease, process, processes, finding, findings, pathology, nothing acute|new]
   all_clear: [negative chest|study|exam|examination|radiograph|cxr, nad, napd, nacpd,
@@ -106,8 +167,17 @@ cues:
     inadequate|insufficient (diagnostic) quality, technically inadequate|unsatisfactory, not interpretable|readable]
   not_done: [cancelled, canceled, not (be) performed|done|obtained|acquired, no image|images|film|films,
     patient refused|declined, report pending|to_follow, pending report|dictation, dictation pending, no report,
-    see (the) separate|other|ct report]
+    see (the) separate|other|ct report, did not attend, images|study unavailable]
   adds: [also, additional, additionally, in addition, as well]
+  aspect: [cause, causes, etiology, significance, nature, age, chronicity, acuity, origin, source, extent, duration,
+    explanation, relevance, margin, margins, edge, outline, position, most|much|majority|bulk of]
+  today: [this, today, current, present study|exam|examination|film|radiograph]
+  both: [both]
+  opposite: [contralateral, contralaterally, opposite|other side|lung|base|apex|hemithorax, on the other]
+  likewise: [as|so is|are|has|have|was|were|should|does|do, along|together with]
+  question: ["?", query]
+  same_side: [ipsilateral, ipsilaterally, same|that side]
+  except: [except (for), apart|aside from, other than, with the exception of, save for]
   # Dropped before parsing, so that "no definite evidence of" reads as "no".
   filler: [evidence, e / o, sign, signs, feature, features, definite, definitely, definitively, convincing,
     convincingly, obvious, clearly, entirely, completely, fully, totally, significant, significantly, substantially,
@@ -117,22 +187,29 @@ cues:
     reaccumulation|recurrence|redevelopment|return of (the),
     previously|recently seen|noted|described|demonstrated|identified|visualized|reported|present|observed, early,
     developing, development, essentially, either, all, subsequently, successfully, approx (.), dr ., cm, mm, size,
-    sized, visibly, specific, much]
+    sized, visibly, specific, much, ">", "<", really, actually, truly, certainly, absolutely, conclusively, safely,
+    altogether, wholly, simply, unequivocally, quite, evid (.), any trace|remnant|hint|suggestion of,
+    sig|signif|def|obv|assoc|adj|prev|esp|appx|fr|pt|mr|mrs|ms|prof .]
 
 headers:
   findings: [(radiographic|imaging|chest) finding|findings, (final|original) report, report text, description,
     observations, interpretation, result, results, comment, comments,
     findings (and|/|&) impression|impressions|conclusion]
-  impression: [(final) impression|impressions, conclusion, conclusions, opinion, summary, imp, assessment]
+  impression: [(final) impression|impressions, conclusion, conclusions, opinion, summary, imp, assessment,
+    "conclusion|impression [ s )", final|radiological|radiologic|radiographic diagnosis]
   addendum: [addendum, addenda, addended (report), amendment, amended report, correction, corrected report, erratum]
   history: [(clinical|patient|medical|relevant|brief) history|hx|indication|indications, "indication [ s )",
     clinical (information|info|details|question|data|notes|statement|context), question, symptoms, signs and symptoms,
     reason (for) (the|this) (exam|examination|study|request|referral), (underlying) medical condition, chief complaint,
-    admitting|provisional|clinical|referring diagnosis, request, wet read, preliminary report, pmh]
+    admitting|provisional|clinical|referring diagnosis, request, wet read, preliminary report, pmh,
+    ordering|working|primary|preoperative|order|associated diagnosis|diagnoses, (past) medical|surgical history,
+    clinical (summary|background|findings|problem|presentation), presenting complaint, complaint,
+    indication|indications for (the) exam|examination|study, reason for (the) order|imaging|visit|procedure|x_ray, hpi,
+    reason for (the) consultation|consult|investigation, question|questions to be answered]
   technique: [technique, comparison, comparisons, comparison study|studies|exam|film, exam, examination, procedure,
     study, views, prior, priors]
   closing: [recommendation, recommendations, "recommendation [ s )", notification, communication, signed by,
-    dictated by, plan]
+    dictated by, plan, advice, action, actions]
 
 # Phrases that mean none of the findings whose words they hold, and words that only look like misspelt ones.
 ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|glenoid cavity, soft tissue density,
@@ -145,8 +222,14 @@ ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|
   no prior|previous|comparison|old film|films|study|studies|imaging|exam|radiograph|radiographs,
   without contrast|comparison, not insignificant, absent|no|absence_of (peripheral) lung markings,
   in|since|from|of|on may, may 0, left after|behind, left|right (lateral) decubitus,
-  left|right lateral view|film|radiograph|projection, clinical setting|correlation|concern|suspicion, social history,
-  physical exam|examination, in size, cm|mm . in diameter|size|length, in appearance, in contour]
+  left|right lateral view|film|radiograph|projection, clinical setting|correlation, social history,
+  physical exam|examination, in size, cm|mm . in diameter|size|length, in appearance, in contour, excluded from,
+    in size|extent or|and density, in density, nothing but, no|without|beyond|little question|doubt (that),
+    has drained the|a, replaced|exchanged by|with|for a new|larger|smaller one,
+    withdrawn a_little|somewhat|further|partially, cardiac|pericardial|epicardial fat (pad),
+    no (obvious|clear|apparent|definite) cause|explanation|reason for, f / u, withdrawn from the right|left,
+    is|are out of, et al, peripheral|pedal edema, peritoneal effusion, tracheal collapse, r . n, on the other hand,
+    frontal|pa|ap and|or|/ (the|on_the) lateral, no mistaking, not absent]
 
 # Fragments of British spellings, and the American ones that the terms use.
 spellings: {oedem: edem, oesoph: esoph, haem: hem, aemia: emia, paed: ped, aetiol: etiol, tumour: tumor, favour: favor,

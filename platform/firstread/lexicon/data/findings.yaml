@@ -8,7 +8,8 @@ opacity:
    terms: [opacity, opacification, opacified, density, haziness, hazy_change, shadowing, white_out, whiteout,
      increased attenuation, ground_glass|groundglass (opacity|opacification|change|attenuation), ggo, radiopacity,
      streakiness, opaque, masslike|mass_like opacity|opacification|density,
-     ill_defined|patchy|nodular|rounded|linear|hazy|fluffy shadow],
+     ill_defined|patchy|nodular|rounded|linear|hazy|fluffy shadow, haze, veiling,
+     round|oval|dense|soft|streaky|band shadow],
    signs: {lung: [hazy]}, not_in: [bone, spine, soft_tissue, breast, abdomen, joint]}
 airspace_disease:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: airspace disease,
@@ -16,19 +17,20 @@ airspace_disease:
 consolidation:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: consolidation,
    terms: [consolidation, consolidated, consol, collapse / consolidation, consolidation / collapse,
-     consolidative (opacity|opacification|change|process|density)]}
+     consolidative (opacity|opacification|change|process|density), consolidn, consolid]}
 infiltrate:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: infiltrate,
    terms: [infiltrate, infiltration, infiltrative (change|process|opacity)]}
 atelectasis:
   {type: anatomical_finding, criticality: 5, location: lung, sided: true, phrase: atelectasis,
    terms: [atelectasis, atelectases, atelectatic (change|band|lung), atx, atel, collapse, collapsed,
-     collapse / consolidation, consolidation / collapse, hypoventilatory change],
+     collapse / consolidation, consolidation / collapse, hypoventilatory change, atelect, atelec, microatelectasis],
    not_in: [bone, spine, abdomen]}
 edema:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, diffuse: true, phrase: pulmonary edema,
-   terms: [(pulmonary|lung|pulm) edema, interstitial|alveolar (pulmonary) edema, edematous change, wet lung],
-   not_in: [soft_tissue, abdomen, joint, breast, neck, limb]}
+   terms: [(pulmonary|lung|pulm) edema, interstitial|alveolar (pulmonary) edema, edematous change, wet lung,
+     pulm . edema, edematous],
+   not_in: [soft_tissue, abdomen, joint, breast, neck, limb, bone]}
 vascular_congestion:
   {type: anatomical_finding, criticality: 6, location: lung, diffuse: true, phrase: pulmonary vascular congestion,
    terms: [(pulmonary) (vascular|venous) congestion|engorgement|redistribution|plethora, cephalization, cephalized,
@@ -48,7 +50,7 @@ nodule:
 mass:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: mass,
    terms: [(pulmonary|lung) mass (lesion), lung|pulmonary|parenchymal lesion,
-     masslike|mass_like opacity|opacification|density],
+     masslike|mass_like opacity|opacification|density, masslike|mass_like lesion],
    not_in: [breast, neck, abdomen, limb]}
 granuloma:
   {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: granuloma,
@@ -63,7 +65,7 @@ scarring:
 fibrosis:
   {type: anatomical_finding, criticality: 5, location: lung, sided: true, diffuse: true, phrase: pulmonary fibrosis,
    terms: [(pulmonary|lung) fibrosis, fibrotic (change|lung_disease|disease), fibroses, honeycombing,
-     honeycomb (lung|change), fibronodular|fibrocalcific change|disease, ipf]}
+     honeycomb (lung|change), fibronodular|fibrocalcific change|disease, ipf, fibrosing, fibrous change]}
 bulla:
   {type: anatomical_finding, criticality: 3, location: lung, sided: true, phrase: bulla,
    terms: [bulla, bullae, bullous (change|disease), bleb, pneumatocele, lung|pulmonary cyst, cystic change|lucency]}
@@ -99,13 +101,16 @@ pleural_effusion:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 7, location: pleura, sided: true,
    phrase: pleural effusion,
    terms: [(pleural|pl) effusion|eff|effs, pleural|subpulmonic|fissural fluid (collection), pleural collection,
-     hydrothorax, hemothorax, chylothorax, empyema, hydropneumothorax, hemopneumothorax, hydro pneumothorax],
-   signs: {pleura: [fluid], fissure: [fluid], costophrenic_angle: [fluid]}, not_in: [joint, limb]}
+     hydrothorax, hemothorax, chylothorax, empyema, hydropneumothorax, hemopneumothorax, hydro pneumothorax,
+     pl . effusion|eff|effs, layering|loculated fluid (collection), pleuropericardial effusion,
+     pleural but no|not pericardial effusion],
+   signs: {pleura: [fluid], fissure: [fluid], costophrenic_angle: [fluid], base: [fluid]},
+   not_in: [joint, limb]}
 pneumothorax:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 10, location: pleura, sided: true,
    phrase: pneumothorax,
    terms: [pneumothorax, ptx, pntx, pneumo thorax, hydropneumothorax, hemopneumothorax, hydro pneumothorax,
-     pleural air|gas (collection)], signs: {pleura: [air]}}
+     pleural air|gas (collection), pneumo], signs: {pleura: [air]}}
 pleural_thickening:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 3, location: pleura, sided: true,
    phrase: pleural thickening,
@@ -120,13 +125,14 @@ costophrenic_blunting:
 # Heart and mediastinum
 cardiomegaly:
   {type: anatomical_finding, criticality: 5, location: heart, phrase: cardiomegaly,
-   terms: [cardiomegaly, cardiac enlargement, cardio megaly],
-   signs: {heart: [enlarged, large, increased, prominent, borderline, widened],
+   terms: [cardiomegaly, cardiac enlargement, cardio megaly, biventricular|biatrial|multichamber|chamber enlargement],
+   signs: {heart: [enlarged, large, increased, elevated, prominent, borderline, widened],
      cardiomediastinum: [enlarged, large, borderline], chamber: [enlarged]}}
 pericardial_effusion:
   {type: anatomical_finding, criticality: 8, location: heart, phrase: pericardial effusion,
    terms: [pericardial effusion|fluid|collection, hemopericardium, fluid around|surrounding the heart,
-     (cardiac|pericardial) tamponade],
+     (cardiac|pericardial) tamponade, effusion around|surrounding|surrounds|about the heart,
+     pleuropericardial effusion, pericardial eff, pericardial but no|not pleural effusion, fluid surrounds the heart],
    signs: {pericardium: [fluid]}}
 mediastinal_widening:
   {type: anatomical_finding, criticality: 8, location: mediastinum, phrase: mediastinal widening,
@@ -182,7 +188,8 @@ eventration:
 hernia:
   {type: anatomical_finding, criticality: 3, location: mediastinum, phrase: hiatal hernia,
    terms: [(hiatal|hiatus|diaphragmatic|paraesophageal|bochdalek|morgagni) hernia, intrathoracic stomach,
-     herniation of (the) stomach|bowel, herniated stomach],
+     herniation of (the) stomach|bowel, herniated stomach, herniae, hiatal|hiatus|gastric herniation,
+     stomach has|is herniated, hh],
    not_in: [soft_tissue]}
 pneumoperitoneum:
   {type: anatomical_finding, criticality: 10, location: abdomen, phrase: pneumoperitoneum,
@@ -194,13 +201,14 @@ bowel_distension:
    terms: [ileus, bowel obstruction, gaseous distension], signs: {bowel: [enlarged, congested]}}
 subcutaneous_emphysema:
   {type: anatomical_finding, criticality: 6, location: chest_wall, sided: true, phrase: subcutaneous emphysema,
-   terms: [subcutaneous|surgical|subq|sq|sc emphysema|air|gas],
+   terms: [subcutaneous|surgical|subq|sq|sc emphysema|air|gas, emphysema along|over|overlying (the) chest_wall],
    signs: {soft_tissue: [air, emphysema], neck: [air, emphysema]}}
 
 # Bones
 fracture:
   {type: anatomical_finding, criticality: 7, location: bone, sided: true, phrase: fracture,
-   terms: [fracture (deformity), fx, fxs, compression|wedge|burst fracture, flail chest|segment],
+   terms: [fracture (deformity), fx, fxs, compression|wedge|burst fracture, flail chest|segment,
+     cortical break|disruption, break in the cortex],
    signs: {bone: [broken], spine: [broken], joint: [broken]}, not_in: [device, tube_or_line]}
 bone_deformity:
   {type: anatomical_finding, criticality: 3, location: bone, sided: true, phrase: bony deformity,
@@ -278,7 +286,7 @@ malignancy:
   {type: disease, criticality: 9, location: lung, sided: true, phrase: malignancy,
    terms: [malignancy, malignant (process|disease|lesion), cancer, carcinoma, adenocarcinoma, neoplasm, neoplasia,
      tumor, neoplastic (process|disease), metastasis, metastases, metastatic (disease|deposit|lesion), mets, lymphoma,
-     mesothelioma, lymphangitic spread, carcinomatosis, lymphangitis (carcinomatosa)]}
+     mesothelioma, lymphangitic spread, carcinomatosis, lymphangitis (carcinomatosa), ca]}
 sarcoidosis:
   {type: disease, criticality: 4, location: lung, phrase: sarcoidosis, terms: [sarcoidosis, sarcoid]}
 ards:
@@ -297,7 +305,8 @@ tube_or_line:
 endotracheal_tube:
   {type: tube_line, parent: tube_or_line, criticality: 7, location: trachea, phrase: endotracheal tube,
    terms: [endotracheal|orotracheal|nasotracheal|endo_tracheal (tube), ett, et tube, breathing tube, intubated,
-     intubation, reintubated, reintubation, extubated, extubation], signs: {trachea: [tube]}}
+     intubation, reintubated, reintubation, extubated, extubation, et, e . t (.) tube,
+     e . t . t], signs: {trachea: [tube]}}
 tracheostomy_tube:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: trachea, phrase: tracheostomy tube,
    terms: [tracheostomy|tracheotomy|trach (tube|cannula)]}
@@ -309,14 +318,17 @@ enteric_tube:
 chest_tube:
   {type: tube_line, parent: tube_or_line, criticality: 6, location: pleura, sided: true, phrase: chest tube,
    terms: [chest|thoracostomy|pleural|intercostal|thoracotomy (drainage|pigtail) tube|drain|catheter, thoracostomy,
-     icc, pigtail|pleurx (pleural|drainage|chest) (catheter|drain|tube), intercostal chest drain],
+     icc, pigtail|pleurx (pleural|drainage|chest) (catheter|drain|tube), intercostal chest drain,
+     thoracic|seldinger|apical|basal|basilar drain],
    signs: {pleura: [tube]}}
 central_venous_catheter:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: svc, sided: true, phrase: central venous catheter,
    terms: [central (venous) catheter|line|access|cannula, cvc, cvl, cvp line|catheter, venous catheter|line,
      jugular|ij|ijv|subclavian|rij|lij (vein|venous|approach) (central) (venous) catheter|line|sheath|introducer|cvc|cvl,
      dialysis|hemodialysis|hd|hickman|broviac|tunneled|quinton|tesio|lumen catheter|line,
-     permcath|permacath|vascath|cordis, vas|perm cath], signs: {svc: [tube], cavoatrial_junction: [tube],
+     permcath|permacath|vascath|cordis, vas|perm cath, tlc,
+     jugular|ij|subclavian double|triple|quad lumen (catheter|line),
+     neck|femoral line], signs: {svc: [tube], cavoatrial_junction: [tube],
      atrium: [tube]}}
 picc:
   {type: tube_line, parent: central_venous_catheter, criticality: 5, location: svc, sided: true, phrase: PICC line,
@@ -405,4 +417,6 @@ limited_study:
 artifact:
   {type: technical_quality, criticality: 1, location: chest_wall, sided: true, phrase: artifact,
    terms: [artifact, artifactual, skin fold, skinfold, nipple shadow, summation (shadow|artifact),
-     composite shadow|shadowing]}
+     composite shadow|shadowing, a nipple,
+     overlapping|overlap_of|confluence_of|superimposition_of|superposition_of (normal|vascular|bony|bone) shadow|structure|vessel|rib|marking,
+     vessel (seen) end_on|on_end|en_face]}

@@ -8,7 +8,7 @@ laterality:
     bi basilar|basal|apical, bibasally, left and|or|/ right (sided), right and|or|/ left (sided),
     left (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) right,
     right (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) left, left >|< right,
-    right >|< left, l >|< r, r >|< l, than (on|in|at) (the) left|right]
+    right >|< left, l >|< r, r >|< l, than (on|in|at) (the) left|right, bil (.), bibas (.)]
 location:
   apex: [(lung|pulmonary) apex, apical, apically, biapical, bi apical]
   upper_lobe: [rul, lul]
@@ -19,7 +19,7 @@ location:
   mid_zone: [mid, middle, mid|middle (lung) zone|field, mid|middle lung|chest|hemithorax, midlung (zone|field),
     midzone, rmz, lmz]
   lower_zone: [lower, lower (lung) zone|field, lower lung|chest|hemithorax, rlz, llz]
-  base: [lung base, basal, basilar, basally, bibasilar, bibasal, bibasally, bi basilar|basal]
+  base: [lung base, basal, basilar, basally, bibasilar, bibasal, bibasally, bi basilar|basal, bibas (.)]
   retrocardiac: [retro cardiac, behind|posterior_to the heart]
   hilum: [hilar, hilus, perihilar, parahilar, infrahilar, suprahilar, bihilar, juxtahilar, retrohilar, peri hilar]
   costophrenic_angle: [costophrenic|costodiaphragmatic|cp (angle|sulcus|recess), sulcus]
@@ -50,8 +50,8 @@ location:
   neck: [supraclavicular, thyroid, pharynx, hypopharynx]
 size:
   trace: [tiny, minute, miniscule, minuscule, punctate, sliver, very small]
-  small: [sm, subcentimeter, sub centimeter]
-  large: [lg, big, sizable, sizeable, huge, massive, bulky, giant, moderate (to|/) large]
+  small: [sm, subcentimeter, sub centimeter, sm .]
+  large: [lg, big, sizable, sizeable, huge, massive, bulky, giant, moderate (to|/) large, lg .]
 severity:
   borderline: []
   mild: [mildly, minimal, minimally, slight, slightly, minor, subtle, faint]
@@ -83,19 +83,25 @@ distribution:
   subsegmental: [segmental, sub segmental]
 number:
   single: [solitary]
-  multiple: [several, numerous, innumerable, few, two, three, four, multilevel]
+  multiple: [several, numerous, innumerable, few, two, three, four, multilevel, of the two|three|four]
 chronicity:
   acute: [subacute]
   chronic: [longstanding, long standing, chronically]
   old: [healed, healing, remote, nonacute, non acute]
 change:
-  new: [newly, not previously seen|noted|present|visible|identified|demonstrated|described|visualized|evident]
+  new: [newly, not previously seen|noted|present|visible|identified|demonstrated|described|visualized|evident,
+    was|were not seen|present|visible|evident|there in 0, new one]
   unchanged: [stable, persistent, persist, persists, persisting, persistence, similar, redemonstrated, redemonstration,
-    again, continued, ongoing, known, constant, static, as before, neither better nor worse]
+    again, continued, ongoing, known, constant, static, as before, neither better nor worse, unaltered, lingers,
+    lingering, unresolved]
   improved: [improving, improvement, decreased, decreasing, decrease, resolving, clearing, smaller, diminished,
     residual, better, reduced, reduction, regressed,
     slightly|minimally|mildly|markedly improved|smaller|better|decreased,
-    slight|minimal|mild|marked (interval) improvement|decrease]
+    slight|minimal|mild|marked (interval) improvement|decrease,
+    near (complete|total) resolution|clearing|clearance (of), shrinking,
+    less pronounced|conspicuous|marked|extensive|severe|dense|evident|apparent,
+    substantially|significantly|somewhat resolved|cleared,
+    resolved|cleared|drained (only) somewhat|slightly|partially|partly|incompletely|substantially|a_little|in_part]
   worsened: [worse, worsening, increased, increasing, increase, larger, enlarging, progressed, progression,
     progressive, slightly|minimally|markedly increased|larger|worse|worsened, increased slightly,
     slight|minimal (interval) increase|worsening]
