@@ -22,7 +22,7 @@ applications:
       # Its CPUs decode the uploads. Half a GPU leaves room for the next model to load beside this one.
       - name: Model
         ray_actor_options: {num_cpus: 4, num_gpus: 0.5}
-        autoscaling_config: {min_replicas: 2, max_replicas: 8, target_ongoing_requests: 32}
+        autoscaling_config: {min_replicas: 2, max_replicas: 8, target_ongoing_requests: 16}
       # The FAISS index and the labeller.
       - name: Index
         ray_actor_options: {num_cpus: 1}

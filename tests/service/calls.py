@@ -1,10 +1,18 @@
 """Requests and comparisons that the service's tests share."""
 
+import itertools
 import json
+import shutil
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 
+from firstread.core import storage
+from firstread.inference.folder import MANIFEST
 from firstread.lexicon.descriptions import ASPECTS
 
 TOKEN = "a-token-for-these-tests"
@@ -35,3 +43,40 @@ def until(condition, seconds=240):
         assert time.monotonic() < deadline
         time.sleep(0.2)
     return result
+
+
+@contextmanager
+def load(client, host, films, clients=4):
+    """Clients upload without a pause, and every answer must be right. Gives the models' ids as they answer."""
+    wanted = {film: expected(host.reader, film) for film in films[:6]}
+    answered, done = [], threading.Event()
+
+    def upload(offset):
+        for number in itertools.takewhile(lambda _: not done.is_set(), itertools.count(offset)):
+            film = films[number % len(wanted)]
+            if number % 10 == 9:
+                assert read(client, ("broken", film.read_bytes()[:500])).status_code == 422
+            response = read(client, film)
+            assert response.status_code == 200, response.text
+            answered.append(response.headers["Firstread-Model"])
+            assert_same_reading(response.json(), wanted[film] | {"model": response.headers["Firstread-Model"]})
+            done.wait(0.1)
+
+    def wait_for(condition):
+        until(lambda: condition(answered) or any(future.done() for future in running))
+
+    with ThreadPoolExecutor(clients) as pool:
+        running = [pool.submit(upload, offset) for offset in range(clients)]
+        try:
+            wait_for(lambda ids: len(ids) >= 2 * clients)
+            yield SimpleNamespace(answered=answered, wait_for=wait_for)
+        finally:
+            done.set()
+    for future in running:
+        future.result()
+
+
+def renamed_copy(model, folder, model_id):
+    shutil.copytree(model, folder)
+    storage.write_json(folder / MANIFEST, storage.read_json(folder / MANIFEST) | {"id": model_id})
+    return folder

@@ -1,34 +1,23 @@
-import asyncio
 import socket
-import threading
-import time
 from contextlib import contextmanager
 
 import httpx
 import pytest
-import uvicorn
 
 from firstread.service.access import digest
 from firstread.service.app import create_app
 from firstread.service.hosts import IndexHost, ModelHost
+from firstread.service.launch import answering
 from firstread.service.limits import Limits
 
 
 @contextmanager
 def running(app):
     """The app on a loopback port, without Ray."""
-    listener = socket.create_server(("127.0.0.1", 0))
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
-    thread = threading.Thread(target=asyncio.run, args=[server.serve([listener])])
-    thread.start()
-    try:
-        while not server.started and thread.is_alive():
-            time.sleep(0.01)
-        with httpx.Client(base_url=f"http://127.0.0.1:{listener.getsockname()[1]}", timeout=120) as client:
+    with socket.create_server(("127.0.0.1", 0)) as listener, answering(app, listener):
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        with httpx.Client(base_url=url, timeout=120) as client:
             yield client
-    finally:
-        server.should_exit = True
-        thread.join()
 
 
 @pytest.fixture(scope="session")

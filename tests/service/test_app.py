@@ -138,7 +138,7 @@ def test_models_are_described_and_reached_by_name(client, host, films):
 
 
 def test_a_fine_tuned_segmenter_is_served_with_its_masks(service, tiny_run, tiny_model, films, tmp_path):
-    run("segment", tiny_model, tiny_run / "shards" / "phantoms" / "masks.csv", tmp_path, fraction=0.2)
+    run("segmenter", tiny_model, tiny_run / "shards" / "phantoms" / "masks.csv", tmp_path, fraction=0.2)
     model = ModelHost(str(tmp_path / "model"), cores=1)
     with service(model=model, index=IndexHost(str(tmp_path / "model"))) as client:
         given = read(client, films[0]).json()

@@ -1,6 +1,6 @@
+import socket
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -9,9 +9,8 @@ import yaml
 from pydantic import ValidationError
 from ray import serve
 from ray.serve.schema import ServeDeploySchema
-from tests.service.calls import assert_same_reading, expected, read, until
+from tests.service.calls import load, read, renamed_copy, until
 
-from firstread.service.launch import free_port
 from firstread.service.options import ServiceOptions
 
 CONFIGS = Path(__file__).parents[2] / "serve"
@@ -33,37 +32,45 @@ def test_a_misspelt_argument_is_named():
         ServiceOptions.model_validate({"model": "m", "batchsize": 4})
 
 
-@contextmanager
-def serve_run(environment, folder, model, address):
-    config = yaml.safe_load((CONFIGS / "local.yaml").read_text())
-    config["http_options"] |= {"host": address, "port": free_port("127.0.0.1", 0)}
-    config["applications"][0]["args"]["model"] = str(model)
-    (folder / "local.yaml").write_text(yaml.safe_dump(config))
-    command = [Path(sys.executable).with_name("serve"), "run", "--non-blocking", folder / "local.yaml"]
-    try:
-        subprocess.run(command, env=environment, check=True, capture_output=True)
-        until(lambda: status().status in ("RUNNING", "DEPLOY_FAILED"))
-        with httpx.Client(base_url=f"http://127.0.0.1:{config['http_options']['port']}", timeout=120) as client:
-            yield client
-    finally:
-        serve.shutdown()
+@pytest.fixture
+def serve_run(shared_ray, tmp_path):
+    """Runs serve/local.yaml with another model or address, and gives the application's status once it has settled."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
 
+    def run(model, address="127.0.0.1"):
+        config = yaml.safe_load((CONFIGS / "local.yaml").read_text())
+        config["http_options"] |= {"host": address, "port": port}
+        config["applications"][0]["args"]["model"] = str(model)
+        (tmp_path / "local.yaml").write_text(yaml.safe_dump(config))
+        command = [Path(sys.executable).with_name("serve"), "run", "--non-blocking", tmp_path / "local.yaml"]
+        subprocess.run(command, env=shared_ray, check=True, capture_output=True)
+        until(lambda: serve.status().applications["firstread"].status in ("RUNNING", "DEPLOY_FAILED"))
+        return serve.status().applications["firstread"]
 
-def status():
-    return serve.status().applications["firstread"]
-
-
-@pytest.mark.ray
-def test_serve_run_starts_the_local_config(shared_ray, tmp_path, tiny_model, host, films):
-    with serve_run(shared_ray, tmp_path, tiny_model, "127.0.0.1") as client:
-        assert status().status == "RUNNING", status()
-        assert_same_reading(read(client, films[0]).json(), expected(host.reader, films[0]))
-        assert client.get("/v1/model", headers={"Host": "xray.example"}).status_code == 403
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=240) as client:
+        yield run, client
+    serve.shutdown()
 
 
 @pytest.mark.ray
-def test_serve_run_refuses_another_address_without_a_token(shared_ray, tmp_path, tiny_model):
+def test_serve_run_answers_as_the_reader_does_and_rolls_in_a_new_model(serve_run, tmp_path, tiny_model, host, films):
+    run, client = serve_run
+    status = run(tiny_model)
+    assert status.status == "RUNNING", status
+    assert set(status.deployments) == {"Gateway", "Model", "Index"}
+    until(lambda: client.get("/healthz").status_code == 200)
+    assert client.get("/v1/model", headers={"Host": "xray.example"}).status_code == 403
+    assert read(client, ("huge", bytes(103_000_000))).status_code == 413
+    with load(client, host, films) as traffic:
+        run(renamed_copy(tiny_model, tmp_path / "new", "second"))
+        traffic.wait_for(lambda ids: ids.count("second") > 8)
+    assert set(traffic.answered) == {host.model_id, "second"}
+
+
+@pytest.mark.ray
+def test_serve_run_refuses_another_address_without_a_token(serve_run, tiny_model):
     # This spelling binds loopback, but firstread does not know it as such.
-    with serve_run(shared_ray, tmp_path, tiny_model, "127.1"):
-        assert status().status == "DEPLOY_FAILED"
-        assert "needs an API token" in str(status())
+    status = serve_run[0](tiny_model, "127.1")
+    assert status.status == "DEPLOY_FAILED"
+    assert "needs an API token" in str(status)

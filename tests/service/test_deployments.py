@@ -1,14 +1,10 @@
 """The real command on a real Ray Serve. One start serves the tests of this file, which run in order."""
 
-import itertools
 import os
 import re
-import shutil
 import signal
 import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,12 +12,10 @@ import httpx
 import psutil
 import pytest
 from tests.images.files import dicom, dicom_file
-from tests.service.calls import TOKEN, assert_same_reading, expected, read, until
+from tests.service.calls import TOKEN, assert_same_reading, expected, load, read, renamed_copy, until
 
 from firstread.cluster.session import SCRATCH_VARIABLE
-from firstread.core import storage
 from firstread.images import decode
-from firstread.inference.folder import MANIFEST
 
 pytestmark = pytest.mark.ray
 
@@ -54,51 +48,14 @@ def replicas(served, deployment):
     found = []
     for child in served.process.children(recursive=True):
         with suppress(psutil.NoSuchProcess):
-            if re.match(rf"ray::ServeReplica:firstread:{deployment}(\.|\s|$)", " ".join(child.cmdline())):
+            if re.match(rf"ray::ServeReplica:firstread-[^:]+:{deployment}(\.|\s|$)", " ".join(child.cmdline())):
                 found.append(child)
     return found
-
-
-@contextmanager
-def load(served, host, films, clients=4):
-    """Clients upload without a pause, and every answer must be right. Gives the models' ids as they answer."""
-    wanted = {film: expected(host.reader, film) for film in films[:6]}
-    answered, done = [], threading.Event()
-
-    def upload(offset):
-        for number in itertools.takewhile(lambda _: not done.is_set(), itertools.count(offset)):
-            film = films[number % len(wanted)]
-            if number % 10 == 9:
-                assert read(served.client, ("broken", film.read_bytes()[:500])).status_code == 422
-            response = read(served.client, film)
-            assert response.status_code == 200, response.text
-            answered.append(response.headers["Firstread-Model"])
-            assert_same_reading(response.json(), wanted[film] | {"model": response.headers["Firstread-Model"]})
-            done.wait(0.1)
-
-    def wait_for(condition):
-        until(lambda: condition(answered) or any(future.done() for future in running))
-
-    with ThreadPoolExecutor(clients) as pool:
-        running = [pool.submit(upload, offset) for offset in range(clients)]
-        try:
-            wait_for(lambda ids: len(ids) >= 2 * clients)
-            yield SimpleNamespace(answered=answered, wait_for=wait_for)
-        finally:
-            done.set()
-    for future in running:
-        future.result()
 
 
 def point(link, folder):
     link.with_name("next").symlink_to(folder)
     link.with_name("next").replace(link)
-
-
-def renamed_copy(model, folder, model_id):
-    shutil.copytree(model, folder)
-    storage.write_json(folder / MANIFEST, storage.read_json(folder / MANIFEST) | {"id": model_id})
-    return folder
 
 
 def test_every_deployment_answers_as_the_reader_does(served, host, films):
@@ -112,8 +69,8 @@ def test_every_deployment_answers_as_the_reader_does(served, host, films):
     matches = client.post("/v1/retrieve", json={"labels": ["nodule"], "k": 2}).json()["matches"]
     assert matches == [match.to_dict() for match in host.reader.database.retrieve(["nodule"], 2)]
     assert read(client, ("huge", bytes(103_000_000))).status_code == 413
-    listening = [c.laddr for child in served.process.children(recursive=True) for c in child.net_connections()]
-    assert {address.ip for address in listening if address.port == client.base_url.port} == {"127.0.0.1"}
+    listening = [each.laddr for each in served.process.net_connections() if each.status == psutil.CONN_LISTEN]
+    assert ("127.0.0.1", client.base_url.port) in listening
 
 
 def test_no_log_holds_a_name_a_report_or_the_token(served, films):
@@ -130,13 +87,13 @@ def test_no_log_holds_a_name_a_report_or_the_token(served, films):
     assert statuses == [200, 422, 404, 200, 422]
     scratch = next(filter(None, (child.environ().get(SCRATCH_VARIABLE) for child in served.process.children())))
     logs = [path for path in Path(scratch, "session_latest", "logs").rglob("*") if path.is_file()]
-    assert any("Gateway" in path.name for path in logs)
+    assert any(path.name.startswith("replica_") for path in logs)
     for path in (served.log, *logs):
         assert not re.search(f"Zebedee|{TOKEN}", path.read_text(errors="replace")), path
 
 
 def test_a_replica_killed_under_load_is_replaced_and_no_request_fails(served, host, films):
-    with load(served, host, films) as traffic:
+    with load(served.client, host, films) as traffic:
         (replica,) = replicas(served, "Model")
         decoders = replica.children()
         replica.kill()
@@ -154,8 +111,8 @@ def is_alive(process):
 
 
 def test_a_new_model_rolls_in_and_no_request_fails(served, host, films, tiny_model, tmp_path):
-    with load(served, host, films) as traffic:
-        old = replicas(served, "Model") + replicas(served, "Gateway")
+    with load(served.client, host, films) as traffic:
+        old = replicas(served, "Model") + replicas(served, "Index")
         point(served.link, renamed_copy(tiny_model, tmp_path / "new", "second"))
         traffic.wait_for(lambda ids: ids.count("second") > 8 and not any(map(is_alive, old)))
     assert set(traffic.answered) == {host.model_id, "second"}

@@ -5,11 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from starlette.requests import HTTPConnection
-from tests.service.calls import TOKEN, read
+from starlette.testclient import TestClient
+from tests.service.calls import TOKEN, read, until
 
 from firstread.core.errors import FirstreadError
 from firstread.service import access, app
 from firstread.service.limits import Limits
+from firstread.service.options import ServiceOptions
+from firstread.service.remote import remote_app
 from firstread.service.replies import json_reply, problem
 
 
@@ -127,6 +130,19 @@ def test_overload_gets_429_until_there_is_room(service, limits):
         assert metrics.splitlines()[-1].endswith(" 2.0")
         assert [future.result().status_code for future in held] == [200, 200]
         assert read(client, upload).status_code == 200
+
+
+def test_a_stalled_upload_gives_up_its_place(service):
+    with service(stall_seconds=0.1, pending_requests=1) as client:
+        assert status_of_headers_alone(client, "/v1/label", 1000) == 408
+        until(lambda: client.get("/metrics").text.endswith(" 0.0\n"))
+
+
+def test_until_the_model_has_loaded_callers_are_told_to_come_back():
+    with TestClient(remote_app({}, ServiceOptions(model="model"), access.digest(TOKEN))) as client:
+        client.headers["Authorization"] = f"Bearer {TOKEN}"
+        for response in (client.get("/healthz"), read(client, ("film", b"1"))):
+            assert (response.status_code, response.headers["Retry-After"]) == (503, "2")
 
 
 def test_health_follows_the_models(service, client, monkeypatch):

@@ -12,6 +12,7 @@ from firstread.images import load_film
 from firstread.lexicon.descriptions import Description
 from firstread.service.decoding import Decoders
 from firstread.service.hosts import Job
+from firstread.service.schemas import Upload
 
 
 def job(host, film, heat_maps=False, describe=()):
@@ -31,6 +32,17 @@ def test_each_film_of_a_mixed_batch_gets_its_own_answer(host, films):
     assert [b"heat_map" in reply.body for reply in replies] == [False, True, False, False]
     for place in (0, 1, 3):
         assert_same_reading(json.loads(replies[place].body), expected(host.reader, films[place]))
+
+
+def test_a_bad_upload_is_refused_alone(host, films, monkeypatch):
+    monkeypatch.setattr(host, "_decoders", Decoders(1))
+    uploads = [Upload(film.name, film.read_bytes()) for film in films[:2]]
+    replies = asyncio.run(host.read_all([uploads[0], Upload("bad", b"1"), uploads[1]]))
+    assert [(reply.status, json.loads(reply.body)["image"]) for reply in replies] == [
+        (200, films[0].name),
+        (422, "bad"),
+        (200, films[1].name),
+    ]
 
 
 def test_a_film_that_breaks_the_model_fails_alone_and_prompts_a_health_check(host, films, monkeypatch, caplog):

@@ -1,5 +1,6 @@
 """What every request passes before its body is read: access, size, and room in the queue."""
 
+import asyncio
 import time
 from collections.abc import Sequence
 from http import HTTPStatus
@@ -7,7 +8,7 @@ from http import HTTPStatus
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from firstread.service.access import denial
@@ -26,9 +27,10 @@ class Guard:
     """ASGI middleware. `routes` are the API's; other paths are pages that hold no data and need no token."""
 
     def __init__(
-        self, app: ASGIApp, routes: Sequence[Route], token_digest: str | None, limits: Limits, metrics: Metrics
+        self, app: ASGIApp, routes: Sequence[BaseRoute], token_digest: str | None, limits: Limits, metrics: Metrics
     ) -> None:
-        self._app, self._routes, self._token_digest = app, routes, token_digest
+        self._app, self._token_digest = app, token_digest
+        self._routes = [route for route in routes if isinstance(route, Route)]
         self._limits, self._metrics = limits, metrics
         self._pending: dict[object, int] = {}
         metrics.pending.set_function(lambda: len(self._pending))
@@ -75,7 +77,11 @@ class Guard:
         async def receive_within_limits() -> Message:
             """A body of undeclared length meets the limits as it grows."""
             nonlocal received
-            message = await receive()
+            try:
+                async with asyncio.timeout(self._limits.stall_seconds):
+                    message = await receive()
+            except TimeoutError:
+                raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, "The request's body stopped arriving.") from None
             received += len(message.get("body", b""))
             if received > limit:
                 raise HTTPException(*too_large)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -22,6 +22,10 @@ from firstread.reports import Labeller
 from firstread.service.decoding import Decoders, preview_png
 from firstread.service.replies import Reply, failure, json_reply, problem, replying, status_of
 from firstread.service.schemas import ModelCard, Retrieval, Upload
+
+if TYPE_CHECKING:
+    from firstread.inference.finetuned import FinetunedReader
+    from firstread.inference.reader import Reader
 
 LANES = 2
 """Batches in progress at once. While one runs Python, the other can use the cores or the GPU."""
@@ -43,7 +47,7 @@ class ModelHost:
 
         from firstread.inference.models import load_model
 
-        self.reader = load_model(location)
+        self.reader = cast("Reader | FinetunedReader", load_model(location))
         self.model_id = self.reader.manifest.id
         lanes = min(LANES, cores)
         self._lanes = ThreadPoolExecutor(lanes, initializer=torch.set_num_threads, initargs=(cores // lanes,))
@@ -69,12 +73,22 @@ class ModelHost:
     async def preview(self, content: bytes) -> Reply:
         return Reply(HTTPStatus.OK, await self._decoders.run(preview_png, content), "image/png")
 
-    @replying
     async def read(self, upload: Upload) -> Reply:
-        try:
-            film = await self._decoders.run(load_film, upload.content, self.reader.image_size)
-        except RefusedImage as refusal:
-            return json_reply(self.reader.read_films([refusal], [upload.name])[0], status_of(refusal))
+        return (await self.read_all([upload]))[0]
+
+    async def read_all(self, uploads: list[Upload]) -> list[Reply]:
+        # All are decoded first, so that they reach the network together.
+        size = self.reader.image_size
+        decoding = (self._decoders.run(load_film, upload.content, size) for upload in uploads)
+        films = await asyncio.gather(*decoding, return_exceptions=True)
+        return await asyncio.gather(*map(self._answer, uploads, films))
+
+    @replying
+    async def _answer(self, upload: Upload, film: Film | BaseException) -> Reply:
+        if isinstance(film, RefusedImage):
+            return json_reply(self.reader.read_films([film], [upload.name])[0], status_of(film))
+        if isinstance(film, BaseException):
+            raise film
         return await self.submit(Job(upload.name, film, upload.heat_maps, tuple((upload.describe or {}).items())))
 
     async def submit(self, job: Job) -> Reply:

@@ -3,9 +3,15 @@
 import logging
 import os
 import re
+import secrets
 import socket
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import uvicorn
 
 from firstread.cluster.session import cluster_address, environment, ray_session, shows_ray_logs
 from firstread.core import storage
@@ -15,67 +21,103 @@ from firstread.inference.folder import read_manifest
 from firstread.service.access import check_binding, configured_token_digest
 from firstread.service.options import ServiceOptions
 
-APPLICATION = "firstread"
-REQUEST_SECONDS = 300
+_DRAIN_SECONDS = 30
 _WATCH_SECONDS = 2
 _PRIVATE_RAY = {
     # By default Ray's workers give way to every other process on the machine.
     "RAY_worker_niceness": "0",
-    # Less bookkeeping, and fewer hops between threads: no host blocks its event loop while it serves.
-    "RAY_SERVE_CONTROL_LOOP_INTERVAL_S": "0.5",
+    # Less bookkeeping, and one hop fewer between threads: no host blocks its event loop while it serves.
+    "RAY_SERVE_CONTROL_LOOP_INTERVAL_S": "0.25",
     "RAY_SERVE_METRICS_EXPORT_INTERVAL_MS": "5000",
-    "RAY_SERVE_RUN_ROUTER_IN_SEPARATE_LOOP": "0",
     "RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0",
 }
 
 
 def serve_until_stopped(options: ServiceOptions, host: str, port: int, address: str | None) -> None:
-    check_binding(host, configured_token_digest())
+    """This process is the gateway: Ray's proxy and a replica behind it would cost as much as reading a small film."""
+    token_digest = configured_token_digest()
+    check_binding(host, token_digest)
     served = _model_ids(options)
-    private = cluster_address(address) is None
-    if private or port == 0:
-        port = free_port(host, port)
-    tuning = {name: os.environ.get(name, value) for name, value in _PRIVATE_RAY.items()}
-    with environment(tuning if private else {}), ray_session(address):
-        from ray import serve
+    tuning = (
+        {} if cluster_address(address) else {key: os.environ.get(key, value) for key, value in _PRIVATE_RAY.items()}
+    )
+    with _listener(host, port) as listener, environment(tuning), ray_session(address):
+        from firstread.service.remote import remote_app
 
-        if not shows_ray_logs():
-            logging.getLogger("ray.serve").disabled = True
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        handles: dict[str, Any] = {}
         say(f"Loading model {served[0]}")
-        try:
-            serve.start(
-                http_options={"host": host, "port": port, "request_timeout_s": REQUEST_SECONDS},
-                logging_config={"enable_access_log": False},
-            )
-            _deploy(options)
-            say(f"Serving model {served[0]} at http://{f'[{host}]' if ':' in host else host}:{port}")
-            _follow(options, served)
-        finally:
-            _withdraw()
+        with _deployer(options, handles) as deploy, answering(remote_app(handles, options, token_digest), listener):
+            deploy()
+            say(f"Serving model {served[0]} at {url}")
+            _follow(options, served, deploy)
 
 
 def _model_ids(options: ServiceOptions) -> list[str]:
     return [read_manifest(folder).id for folder in options.folders().values()]
 
 
-def free_port(host: str, port: int) -> int:
+def _listener(host: str, port: int) -> socket.socket:
     try:
-        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
-            return int(probe.getsockname()[1])
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise FirstreadError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from None
 
 
-def _deploy(options: ServiceOptions) -> None:
+@contextmanager
+def answering(app: Any, listener: socket.socket) -> Iterator[None]:
+    """The app answers from another thread. Leaving the block lets the requests in hand finish."""
+    # An access log would hold whatever a caller put in a path.
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_keep_alive=90,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+@contextmanager
+def _deployer(options: ServiceOptions, handles: dict[str, Any]) -> Iterator[Callable[[], None]]:
+    """Gives a function that deploys the folders as they are now, and puts their handles in `handles`."""
     from ray import serve
 
-    from firstread.service.deployments import build
+    from firstread.service.deployments import hosts
 
+    logging.getLogger("ray.serve").disabled = not shows_ray_logs()
+    # A shared cluster may hold other applications, which are left as they are.
+    prefix = f"firstread-{secrets.token_hex(3)}-"
+
+    def deploy() -> None:
+        bound = hosts(options)
+        try:
+            started = serve.run_many([serve.RunTarget(host, prefix + name, None) for name, host in bound.items()])
+        except RuntimeError as error:
+            causes = re.findall(r"FirstreadError: (.+)", str(error))
+            raise FirstreadError(causes[-1] if causes else f"The service did not start. {error}") from None
+        if not handles:
+            handles.update(zip(bound, started, strict=True))
+
+    serve.start(proxy_location="Disabled")
     try:
-        serve.run(build(options), name=APPLICATION)
-    except RuntimeError as error:
-        causes = re.findall(r"FirstreadError: (.+)", str(error))
-        raise FirstreadError(causes[-1] if causes else f"The service did not start. {error}") from None
+        yield deploy
+    finally:
+        names = serve.status().applications
+        if all(name.startswith(prefix) for name in names):
+            serve.shutdown()
+        else:
+            for name in filter(lambda name: name.startswith(prefix), names):
+                serve.delete(name)
 
 
 def _try_loading(options: ServiceOptions) -> None:
@@ -95,7 +137,7 @@ def _try_loading(options: ServiceOptions) -> None:
         raise FirstreadError(str(getattr(error, "cause", error))) from None
 
 
-def _follow(options: ServiceOptions, tried: list[str]) -> None:
+def _follow(options: ServiceOptions, tried: list[str], deploy: Callable[[], None]) -> None:
     while True:
         time.sleep(_WATCH_SECONDS)
         found = tried
@@ -109,17 +151,7 @@ def _follow(options: ServiceOptions, tried: list[str]) -> None:
         say(f"Rolling in model {changed}")
         try:
             _try_loading(options)
-            _deploy(options)
+            deploy()
             say(f"Serving model {changed}")
         except FirstreadError as error:
             say(f"The new model did not load, and the last one still answers. {error}")
-
-
-def _withdraw() -> None:
-    """Let requests finish, and leave a shared cluster's other applications running."""
-    from ray import serve
-
-    if set(serve.status().applications) - {APPLICATION}:
-        serve.delete(APPLICATION)
-    else:
-        serve.shutdown()

@@ -19,6 +19,8 @@ class Limits:
     image_bytes: int = MAX_BYTES
     pending_requests: int = MAX_PENDING
     pending_bytes: int = 1_000_000_000
+    stall_seconds: float = 60
+    """How long a body may pause before its request loses its place."""
 
     def body_bytes(self, route: str | None) -> int:
         return _TEXT_BYTES + (self.image_bytes if route and route.endswith(("/read", "/preview")) else 0)

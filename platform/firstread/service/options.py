@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from firstread.service.limits import MAX_PENDING
 
+MODEL, INDEX = "Model", "Index"
+"""The deployments' names. Another model's is Model-NAME."""
 MODEL_NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
 
@@ -26,4 +28,4 @@ class ServiceOptions(BaseModel):
 
     def folders(self) -> dict[str, str]:
         """Each model's folder by the name of its deployment, the main one first."""
-        return {"Model": self.model} | {f"Model-{name}": folder for name, folder in self.others.items()}
+        return {MODEL: self.model} | {f"{MODEL}-{name}": folder for name, folder in self.others.items()}

@@ -65,6 +65,7 @@ _PROBLEMS = {
     HTTPStatus.UNAUTHORIZED: "The token is missing or wrong.",
     HTTPStatus.FORBIDDEN: "The service has no token, and the caller is on another machine.",
     HTTPStatus.NOT_FOUND: "The service does not host this.",
+    HTTPStatus.REQUEST_TIMEOUT: "The body stopped arriving.",
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE: "The input is past a limit.",
     HTTPStatus.UNPROCESSABLE_ENTITY: "The input is refused.",
     HTTPStatus.TOO_MANY_REQUESTS: "Overload. Try again after Retry-After.",
