@@ -27,8 +27,8 @@ from ray._private.node import Node
 from ray._private.parameter import RayParams
 
 ports = {"node_manager_port": 0, "min_worker_port": 0, "max_worker_port": 0, "dashboard_agent_listen_port": 0}
-size = {"num_cpus": 1, "object_store_memory": 500_000_000}
-Node(RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", include_log_monitor=False, **ports, **size))
+own = {"num_cpus": 1, "object_store_memory": 500_000_000, "runtime_env_dir_name": "second_node"}
+Node(RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", include_log_monitor=False, **ports, **own))
 signal.pause()
 """
 

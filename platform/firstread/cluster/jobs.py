@@ -105,6 +105,9 @@ class Jobs:
             time.sleep(_PAUSE_S)
         if job.status == JobStatus.FAILED and job.driver_exit_code is None:
             print(job.message, file=sys.stderr)
+        elif job.status == JobStatus.STOPPED or (job.driver_exit_code or 0) < 0:
+            ending = "stopped" if job.status == JobStatus.STOPPED else "killed, perhaps for lack of memory"
+            print(f"\nJob {job_id} was {ending}. Submit it again to resume.", file=sys.stderr)
         return _exit_status(job) or 0
 
     def _details(self, job_id: str) -> JobDetails:

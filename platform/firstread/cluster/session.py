@@ -57,6 +57,8 @@ def private_environment(scratch: Path) -> dict[str, str]:
         # Workers started ahead of the job would have this home, so they could never be used.
         "RAY_prestart_worker_first_driver": "0",
         "RAY_enable_worker_prestart": "0",
+        # By default the workers would yield to every other process on the machine.
+        "RAY_worker_niceness": "0",
         SCRATCH_VARIABLE: str(scratch),
     }
 
