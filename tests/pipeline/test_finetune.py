@@ -18,7 +18,7 @@ from firstread.inference.masks import decode_mask, encode_mask
 from firstread.inference.models import load_model
 from firstread.lexicon.descriptions import HEALTHY
 from firstread.pipeline.executor import LocalExecutor
-from firstread.pipeline.finetune import finetune
+from firstread.pipeline.finetune import finetune, read_source
 from firstread.pipeline.finetune_data import draw_patients
 from firstread.settings.finetune import resolve_finetune
 
@@ -26,7 +26,8 @@ QUICK = {"image_size": 64, "epochs": 1, "min_epoch_images": 1, "stages": 3, "dec
 
 
 def run(kind, model, table, out, executor=None, **changes):
-    job = resolve_finetune(kind, "demo", {f"finetune.{key}": value for key, value in (QUICK | changes).items()})
+    changes = {f"finetune.{key}": value for key, value in (QUICK | changes).items()}
+    job = resolve_finetune(kind, "demo", changes, read_source(model).settings["pretrain"])
     return finetune(kind, model, table, out, job.finetune, executor or LocalExecutor())
 
 

@@ -18,6 +18,8 @@ from firstread.settings.model import ModelSettings
 from firstread.training.augment import warp
 from firstread.training.finetuning import Finetuning, LabelledFilms
 
+PRETRAIN = {"learning_rate": 5e-4, "backbone_rate_factor": 0.3}
+
 
 def pretrained(architecture, stages, size=64):
     """Stands for a model's MAVL network, of which fine-tuning keeps the backbone."""
@@ -105,7 +107,16 @@ def test_a_finding_is_called_only_on_evidence_and_a_critical_one_is_denied_waril
 
 def test_the_paper_preset_is_the_published_recipe():
     for kind, recipe in (("classifier", (60, 256, "mavl")), ("segmenter", (500, 64, "crop"))):
-        paper = resolve_finetune(kind, "paper", {}).finetune
+        paper = resolve_finetune(kind, "paper", {}, PRETRAIN).finetune
         assert (paper.epochs, paper.batch_size, paper.augment) == recipe
         assert (paper.learning_rate, paper.weight_decay, paper.final_rate_factor) == (1e-5, 0.02, 1)
         assert (paper.frozen_stages, paper.backbone_rate_factor, paper.decoder_width) == (0, 1, None)
+
+
+@pytest.mark.parametrize("kind", ["classifier", "segmenter"])
+def test_the_backbone_keeps_its_pretraining_rate_unless_it_starts_from_scratch(kind):
+    own, scratch = (
+        resolve_finetune(kind, "cpu", {"finetune.start": start}, PRETRAIN).finetune for start in ("model", "scratch")
+    )
+    assert own.learning_rate * own.backbone_rate_factor == pytest.approx(1.5e-4)
+    assert (scratch.backbone_rate_factor, scratch.frozen_stages) == (1, 0)

@@ -41,7 +41,9 @@ def _command(kind: Any) -> Callable[..., None]:
     ) -> None:
         from firstread.cluster.executor import RayExecutor
         from firstread.core.tables import parse_columns
-        from firstread.inference.folder import read_manifest
+        from firstread.evaluation.summary import summary_lines
+        from firstread.pipeline.finetune import finetune as transfer
+        from firstread.pipeline.finetune import read_source
         from firstread.settings.finetune import resolve_finetune
         from firstread.settings.overrides import flatten, read_file
 
@@ -57,21 +59,17 @@ def _command(kind: Any) -> Callable[..., None]:
             "finetune.images": images,
         }
         given = {key: value for key, value in flags.items() if value is not None}
-        overrides = (read_file(settings) if settings else {}) | flatten(changes or []) | given
+        overrides: dict[str, Any] = (read_file(settings) if settings else {}) | flatten(changes or []) | given
         named = overrides.pop("preset", None)
-        # Mistakes in the call are found before torch is imported.
-        on_phantoms = read_manifest(model).synthetic
-        chosen = preset or named or ("demo" if on_phantoms else None)
-        job = resolve_finetune(kind, chosen or "cpu", overrides)
+        source = read_source(model)
+        chosen = preset or named or ("demo" if source.synthetic else None)
+        job = resolve_finetune(kind, chosen or "cpu", overrides, source.settings["pretrain"])
         if not storage.exists(table):
             raise FirstreadError(f"There is no table at {table}.")
 
-        from firstread.evaluation.summary import summary_lines
-        from firstread.pipeline.finetune import finetune as transfer
-
         with RayExecutor(job.cluster, out=out, reads=[table]) as executor:
             if not chosen and executor.has_gpu():
-                job = resolve_finetune(kind, "gpu", overrides)
+                job = resolve_finetune(kind, "gpu", overrides, source.settings["pretrain"])
             metrics = transfer(kind, model, table, out, job.finetune, executor)
         print(*summary_lines(metrics), f"Wrote {out}/model, metrics.json and report.html.", sep="\n")
 

@@ -1,7 +1,7 @@
 """Two ways to ask a language model: one loaded here with transformers, or an OpenAI-compatible endpoint."""
 
 import time
-from typing import Protocol
+from typing import Any, Protocol
 
 import httpx
 
@@ -35,7 +35,7 @@ class LocalModel:
             kind = (
                 AutoModelForSeq2SeqLM if AutoConfig.from_pretrained(name).is_encoder_decoder else AutoModelForCausalLM
             )
-            self._tokenizer = AutoTokenizer.from_pretrained(name)
+            self._tokenizer: Any = AutoTokenizer.from_pretrained(name)
             model = kind.from_pretrained(name, dtype="auto" if on_gpu else torch.float32)
         except (OSError, ValueError) as error:
             raise FirstreadError(

@@ -119,7 +119,7 @@ def load_descriptions(location: Location) -> dict[str, Description]:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise FirstreadError(
             f"{location} is not valid YAML on line {line}: {error.problem}. "
-            "Indent with spaces, and put quotes around a text that holds a colon."
+            "Use plain spaces, not tabs or no-break spaces, and put quotes around a text that holds a colon."
         ) from None
     except FirstreadError as error:
         raise FirstreadError(f"{location}: {error}") from None

@@ -40,14 +40,18 @@ UNUSED = "not_trained_on.patient-data.csv"
 _FILMS = "films"
 
 
+def read_source(model: Location) -> Manifest:
+    source = model_files.read_manifest(model)
+    if source.kind != "reader":
+        raise FirstreadError(f"{model} is already a fine-tuned {source.kind}. Start from a model from `firstread run`.")
+    return source
+
+
 def finetune(
     kind: Kind, model: Location, table: Location, out: Location, settings: FinetuneSettings, executor: Executor
 ) -> dict[str, Any]:
     """Write OUT/model, metrics.json and report.html, and return the metrics."""
-    source, out = model_files.read_manifest(model), storage.absolute(out)
-    if source.kind != "reader":
-        raise FirstreadError(f"{model} is already a fine-tuned {source.kind}. Start from a model from `firstread run`.")
-    lexicon = Lexicon.load()
+    source, out, lexicon = read_source(model), storage.absolute(out), Lexicon.load()
     reading: dict[str, Any] = {"columns": settings.columns, "encoding": settings.encoding, "images": settings.images}
     labelled = read_labelled(table, lexicon, **reading).with_splits(settings.split_seed, settings.one_study_per_patient)
     truth = truth_to_learn(kind, labelled, settings.findings, Labeller(lexicon))

@@ -44,7 +44,8 @@ def truth_to_learn(kind: Kind, labelled: LabelledSet, asked: Sequence[str], labe
         held = {name for case in labelled.cases for name in case.labels}
         needs = "a column of 0 and 1 for each finding"
     else:
-        regions = {region.finding for case in labelled.cases for region in (*case.masks, *case.boxes)}
+        regions = {mask.finding for case in labelled.cases for mask in case.masks}
+        regions |= {box.finding for case in labelled.cases for box in case.boxes}
         if None in regions:
             if len(wanted) > 1 or len(regions) > 1:
                 raise FirstreadError("To segment several findings, name each mask's in a `finding` column.")
@@ -138,13 +139,14 @@ def _essentials(cases: list[Case], truth: Truth) -> Iterator[Case]:
     regions: dict[str, Any] = {} if truth.with_regions else {"boxes": [], "masks": []}
     for case in cases:
         labels = {**(absent if case.boxes or case.masks else {}), **case.labels}
-        cells = {name: case.cells[name] for name in ("view", "finding") if name in case.cells}
+        cells = {name: text for name, text in case.cells.items() if name in ("view", "finding")}
         yield replace(case, labels=labels, report=case.report and "", cells=cells, **regions)
 
 
 def _films(cases: list[Case], notes: dict[int, _Note], decoder: _Decoder) -> LabelledFilms:
     own = [notes[case.row] for case in cases]
-    names, part_of = np.unique([note.part for note in own], return_inverse=True)
+    names, places = np.unique([note.part for note in own], return_inverse=True)
+    part_of = places.astype(np.int32)
     parts = [storage.join(decoder.folder, name) for name in names.tolist()]
     pixels = StoredPixels(parts, part_of, np.array([note.offset for note in own]), decoder.size)
     masks = None

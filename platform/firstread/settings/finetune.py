@@ -76,7 +76,7 @@ _PAPER = {
     "mirror": True,
 }
 _SMALL = {"batch_size": 16, "min_epoch_images": 128, "frozen_stages": 2}
-_SMALL_SEGMENTER = _SMALL | {"batch_size": 8, "min_epoch_images": 64, "learning_rate": 3e-3, "decoder_width": 128}
+_SMALL_SEGMENTER = _SMALL | {"batch_size": 8, "min_epoch_images": 64, "learning_rate": 1e-2, "decoder_width": 128}
 _PRESETS: dict[str, dict[Kind, Mapping[str, Any]]] = {
     "demo": {"classifier": _SMALL | {"epochs": 4}, "segmenter": _SMALL_SEGMENTER | {"epochs": 4}},
     "cpu": {"classifier": _SMALL | {"epochs": 6}, "segmenter": _SMALL_SEGMENTER | {"epochs": 12}},
@@ -89,10 +89,19 @@ _PRESETS: dict[str, dict[Kind, Mapping[str, Any]]] = {
 _FROM_SCRATCH = {"frozen_stages": 0, "backbone_rate_factor": 1.0, "transformer_rate_factor": 1.0}
 
 
-def resolve_finetune(kind: Kind, preset: str, changes: Mapping[str, Any]) -> FinetuneJob:
-    """A preset, then dotted keys over it. Random weights are by default neither frozen nor slowed."""
+def resolve_finetune(
+    kind: Kind, preset: str, changes: Mapping[str, Any], pretrain: Mapping[str, Any] | None = None
+) -> FinetuneJob:
+    """A preset, then dotted keys over it. `pretrain` is that section of the model's settings.
+
+    The rate that suits a backbone differs tenfold between sets of weights, so by default it is the one that the
+    backbone was pretrained at. Random weights are by default neither frozen nor slowed.
+    """
     if preset not in _PRESETS:
         hint = suggestion(preset, _PRESETS)
         raise FirstreadError(f"There is no preset '{preset}'; there are {', '.join(_PRESETS)}.{hint}")
     values = {**_PRESETS[preset][kind], **(_FROM_SCRATCH if changes.get("finetune.start") == "scratch" else {})}
+    if pretrain and (rate := pretrain["learning_rate"] * pretrain["backbone_rate_factor"]):
+        peak = values.get("learning_rate", FinetuneSettings.learning_rate)
+        values.setdefault("backbone_rate_factor", min(1.0, rate / peak))
     return apply(FinetuneJob(FinetuneSettings(**values)), changes)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from firstread.metrics.classification import mean_auc, mean_of_defined
@@ -45,7 +45,7 @@ class Finetuning(Objective):
         # Whole repeats, so that no image counts for more than another.
         self.size = len(train.truth) * math.ceil(settings.min_epoch_images / len(train.truth))
         # Starting at each finding's base rate saves the first epochs from learning only that.
-        network.net.classify.bias.data = torch.from_numpy(_base_rates(train)).float().logit()
+        network.net.classify.bias = nn.Parameter(torch.from_numpy(_base_rates(train)).float().logit())
 
     def load(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
         indices = indices % len(self.train_set.truth)
