@@ -1,12 +1,13 @@
 """What holds for every report. All randomness is seeded."""
 
+import itertools
 import random
 import re
 import sys
 import textwrap
 
 import pytest
-from tests.reports.wordings import all_cases
+from tests.reports.wordings import all_cases, unmet
 
 from firstread.core.tables import Table
 from firstread.reports import LabelledReport, Labeller, label
@@ -59,6 +60,25 @@ def test_swapping_left_and_right_swaps_only_the_sides(reports):
         swapped = re.sub(r"\b(left|right)\b", lambda match: OTHER_SIDE[match[0].lower()], text, flags=re.IGNORECASE)
         expected = ["|".join(OTHER_SIDE.get(part, part) for part in ffl.split("|")) for ffl in fine_labels(text)[2]]
         assert fine_labels(swapped)[2] == expected, text
+
+
+STATEMENTS = {
+    "+": ["there is a {}", "the {} is unchanged", "the {} has not resolved", "there is no change in the {}"],
+    "-": ["there is no {}", "no {} is seen", "{} is not seen"],
+    "!": ["the {} has resolved", "there has been resolution of the {}"],
+    "?": ["a {} cannot be excluded", "there may be a {}", "a {} is possible", "I cannot exclude a {}"],
+}
+
+
+@pytest.mark.parametrize("joined", ["{} and {}.", "{}, {}.", "{} but {}.", "- {}\n- {}", "1. {} 2. {}"])
+def test_two_statements_keep_their_own_status_and_side(joined):
+    statements = [(sign, wording) for sign, wordings in STATEMENTS.items() for wording in wordings]
+    for pair in itertools.product(statements, repeat=2):
+        parts, expectations = [], []
+        for (sign, wording), side, finding in zip(pair, ("left", "right"), ("nodule", "pneumothorax"), strict=True):
+            parts.append(wording.format(f"{side} {finding}"))
+            expectations.append(sign + finding + (f":{side}" if sign in "+?" else ""))
+        assert unmet(label(joined.format(*parts)), expectations) == [], parts
 
 
 def test_what_was_labelled_before_changes_nothing():

@@ -195,6 +195,8 @@ def _turns_to_other_side(phrases: list[Phrase], index: int) -> bool:
         return False
     if later[0].lead & (Cue.ABSENT | Cue.GONE):
         return True
+    if later[0].lead & Cue.THE and later[-1].lead & Cue.GONE:  # "the right tube was advanced and the left removed"
+        return any(phrase.lead & Cue.VERBS for phrase in earlier)
     denied = any(phrase.lead & (Cue.ABSENT | Cue.GONE | Cue.GOING | Cue.NEGATION) for phrase in earlier)
     return denied and any(map(_affirms, later))
 

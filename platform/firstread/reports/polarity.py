@@ -16,7 +16,8 @@ def assign_statuses(clause: list[Phrase]) -> int:
         lead = phrase.lead
         if scope and ends_scope(scope, clause, opened, index):
             scope = 0
-        if opener := lead & OPENERS:
+        echoes = lead & Cue.LIKEWISE and said
+        if opener := 0 if echoes else lead & OPENERS:
             if opener & Cue.REQUEST or scope == Cue.REQUEST:
                 scope = Cue.REQUEST
             elif opener & DENIALS:
@@ -26,17 +27,17 @@ def assign_statuses(clause: list[Phrase]) -> int:
                 scope = Cue.HISTORY if opener & Cue.HISTORY else Cue.HEDGED_LINK if lead & Cue.LINKS else Cue.HEDGE
                 opened = index
         given = scope == Cue.REQUEST and lead & Cue.THE and phrase.head  # "if the effusion persists"
-        given = given or (scope == Cue.GOING and phrase.marks & Cue.PART)  # "removal of one tube"
-        if scope and not given and (opener or not is_aside(scope, clause, index)):
+        partial = scope == Cue.GOING and phrase.marks & Cue.PART  # "removal of one tube"
+        if scope and not (given or partial) and (opener or not is_aside(scope, clause, index)):
             _apply(scope | (clause[opened].lead & Cue.PROBABLY), phrase)
-        if lead & Cue.LIKEWISE and said:
+        if echoes:
             _apply(said, phrase)
         if lead & Cue.BACKWARD:
             said = lead & (Cue.BACKWARD | Cue.PROBABLY)
             if scope != Cue.REQUEST and not _apply_backward(clause, index):
                 unclaimed |= lead & Cue.BACKWARD
             scope = 0
-        elif lead & ALTERNATIVES and not scope & (DENIALS | Cue.REQUEST | Cue.HISTORY) and index:
+        elif lead & ALTERNATIVES and not echoes and not scope & (DENIALS | Cue.REQUEST | Cue.HISTORY) and index:
             _doubt_alternatives(clause, index)
     return unclaimed
 
@@ -59,6 +60,9 @@ def _apply_backward(clause: list[Phrase], index: int) -> bool:
     cue = lead & (Cue.BACKWARD | Cue.PROBABLY)
     if clause[index].head:
         _apply(cue, clause[index])
+        return True
+    if index == 0 and len(clause) > 1 and clause[1].head and clause[1].lead & Cue.VERBS:
+        _apply(cue, clause[1])  # "no longer seen is the nodule"
         return True
     if cue == Cue.ABSENT and _follows_hidden_organ(clause, index):
         return True
@@ -160,16 +164,27 @@ def _starts_subject(phrase: Phrase, cue_lead: int, found: bool, in_list: bool) -
     return bool(lead & Cue.COMMA and not lead & Cue.CONJUNCTIONS and not in_list)
 
 
+def _lists_unchanged(clause: list[Phrase], index: int) -> bool:
+    """Whether the phrase is in a list such as "no change in cardiomegaly, edema or effusions"."""
+    for place in range(index - 1, max(index - LONGEST_LIST, 0), -1):
+        lead = clause[place].lead
+        if lead & (Cue.IN | Cue.OF) and clause[place - 1].marks & Cue.COMPARES and not clause[place - 1].head:
+            return True
+        if lead & (Cue.LINKS | Cue.HEDGE | Cue.WITH | Cue.VERBS) or (clause[place].head and not lead & Cue.COMMA):
+            break
+    return False
+
+
 def _doubt_alternatives(clause: list[Phrase], index: int) -> None:
     """Neither side of "atelectasis or pneumonia" is asserted."""
     phrase = clause[index]
     if not (phrase.head or phrase.lead & Cue.VERSUS or phrase.attributes or phrase.has_unknown) or phrase.is_equipment:
         return
+    if _lists_unchanged(clause, index):
+        return
     doubted = False
     for place in range(index - 1, max(index - LONGEST_LIST, 0) - 1, -1):
         other = clause[place]
-        if other.lead & (Cue.IN | Cue.OF) and place and clause[place - 1].marks & Cue.COMPARES:
-            return  # "no change in cardiomegaly or effusions"
         if other.head:
             if other.is_shadow and (doubted or not (phrase.lead & Cue.VERSUS or place == index - 1)):
                 break

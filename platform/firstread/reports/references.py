@@ -97,12 +97,18 @@ def elliptical(
     if not (pronoun or same_sentence) or any(phrase.used or phrase.status is None for phrase in clause):
         return []
     placed = [phrase for phrase in clause if "laterality" in phrase.modifiers]
-    another = marks & Cue.RETURNS or (subject.marks & Cue.PART and subject.marks & Cue.PRONOUN and not unclaimed)
-    if another and last.gone and not marks & (Cue.NOT | Cue.NEGATION) and not (pronoun and placed):
+    is_one = subject.marks & Cue.PART and subject.marks & Cue.PRONOUN
+    another = marks & Cue.RETURNS or (is_one and same_sentence and last.finding.is_equipment and not unclaimed)
+    something_else = pronoun and (placed or (subject.marks & Cue.RETURNS and (subject.organs or subject.has_unknown)))
+    if another and last.gone and not (marks & (Cue.NOT | Cue.NEGATION) or something_else):
         last.status, last.gone = Status.PRESENT, False
+    elif last.gone and same_sentence and not (unclaimed or last.finding.is_equipment) and _keeps_part(clause):
+        sites = sites_of(Group(0, subject, clause), last.finding)
+        return [Statement(last.finding, Status.PRESENT, sites, last.start, last.end)]
     elif unclaimed and not placed:
         elsewhere = any("location" in phrase.modifiers for phrase in clause)  # "but none at the apex"
-        if (subject.first is None and not elsewhere) or (subject.marks & Cue.PRONOUN and not subject.has_unknown):
+        is_it = subject.marks & Cue.PRONOUN and not (subject.has_unknown or (is_one and last.finding.is_equipment))
+        if (subject.first is None and not elsewhere) or is_it:
             last.status = Status.UNCERTAIN if unclaimed & Cue.DOUBTED else Status.ABSENT
             last.gone = bool(unclaimed & Cue.GONE)
     elif placed and (not subject.organs or "location" in subject.modifiers):
@@ -115,6 +121,16 @@ def elliptical(
             named = bool(pronoun or marks & _AFFIRMS or (last.gone and marks & Cue.VERBS and not subject.organs))
             return _on_other_side(last, placed[0], sites, unclaimed, named)
     return []
+
+
+def _keeps_part(clause: list[Phrase]) -> bool:
+    """Whether it goes on from "has cleared" with "but persists at the base" or "except at the base"."""
+    subject = clause[0]
+    if subject.lead & Cue.EXCEPT:
+        return True
+    return bool(
+        subject.lead & Cue.BREAK and subject.lead & Cue.VERBS and subject.modifiers.get("change") == "unchanged"
+    )
 
 
 def _on_other_side(

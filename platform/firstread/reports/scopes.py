@@ -47,7 +47,7 @@ def ends_scope(scope: int, clause: list[Phrase], opened: int, index: int) -> boo
         return bool(
             lead & (Cue.VERBS | Cue.COMMA | Cue.ABUTS) or (lead & Cue.WITH and _stands_alone(scope, clause, index))
         )
-    if scope == Cue.GOING and before.marks & Cue.PART:
+    if scope == Cue.GOING and (before.marks & Cue.PART or (lead & Cue.VERBS and before.head)):
         return True
     if lead & Cue.WITH:
         return scope != Cue.HEDGED_LINK or _stands_alone(scope, clause, index)

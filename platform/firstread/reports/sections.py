@@ -111,7 +111,7 @@ def asks_to_exclude(tokens: list[Token]) -> bool:
 
 def reads_like_referral(tokens: list[Token]) -> bool:
     """Whether it asks something, or has a header of its own: "Why ordered:"."""
-    if any(token.term.cue & (_ASKS | Cue.QUESTION) for token in tokens):
+    if any(token.term.cue & (_ASKS | Cue.REFERRAL) for token in tokens):
         return True
     for before, token in pairwise(tokens[: LONGEST_FIELD_NAME + 1]):
         if before.term.findings or before.term.organs:

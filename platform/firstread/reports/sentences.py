@@ -67,7 +67,12 @@ def split_sentences(tokens: list[Token], text: str, at_lines: bool = False) -> l
         elif cue & Cue.DASH:
             if index == start:
                 start += 1
-        elif text[token.start] == "?" and not token.gap and not text[token.end : token.end + 1].isalpha():
+        elif (
+            text[token.start] == "?"
+            and index > start
+            and not token.gap
+            and not text[token.end : token.end + 1].isalpha()
+        ):
             token.cue = Cue.DOUBTED
             if _answers(tokens, index + 1):
                 token.cue = Cue.COLON

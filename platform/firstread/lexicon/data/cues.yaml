@@ -1,21 +1,21 @@
-# The words that give a sentence its structure. terms.py says what each kind of cue does.
+# The words that give a sentence its structure. cue_kinds.py says what each kind of cue does.
 cues:
   stop: [".", "!", "•", "0 )", "[ 0|a|b|c|d|e|i|ii|iii|iv )", a|b|c|d|e|ii|iii|iv )]
   break: [;, but, however, although, though, while, whilst, whereas, yet, except (for), apart|aside from, other than,
     besides, otherwise, so|such that, with the exception of, there, nevertheless, therefore, thus, because, save for,
-    ", only|just", i, we, ", as a|an|the", otherwise negative, nil else, and definite]
+    ", only|just", i, we, ", as a|an|the", otherwise negative, nil else, and definite, instead]
   comma: [",", "[", ")", ". ,"]
   dash: ["-"]
   colon: [":", ": n", "=", "? :"]
   and: [and, "&", as well as, plus, +, as|so is|are|has|have|was|were|should|does|do]
-  or: [or, nor, and / or, and or, /, . or|nor]
+  or: [or, nor, and / or, and or, /, . or|nor, nor can|could]
   versus: [versus, vs (.), v (.), alternatively, cannot|can_t be distinguished|differentiated from,
     indistinguishable from, difficult|hard|impossible to distinguish|differentiate from, . vs|versus (.)]
   with: [with, with or|/ without, + / (-), w /, along|together|associated with, accompanied by, in addition to,
-    causing, resulting in, containing, leaving]
+    causing, resulting in, containing, leaving, ±, patient with]
   of: [of, changes of,
     resolution|removal|clearing|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation of,
-    most|much|majority|bulk of, has replaced, replaces, replacing, in place of, cleared of]
+    most|much|majority|bulk of, has replaced, replaces, replacing, in place of, cleared of, case of]
   to: [to]
   in: [in, within, at, "on", involving, involves, affecting, throughout, into, inside, distends, fills, occupies,
     that|those on|in|at, can (also) be seen in, on the other]
@@ -23,7 +23,7 @@ cues:
     surrounding, projecting|projects|projected (over|on|upon), superimposed over|on|upon, from, by, between, beyond,
     beside, abutting, toward, towards, through, via, across, about,
     medial|lateral|superior|inferior|anterior|posterior|proximal|distal to, obscuring, obscures, short of, past,
-    cm|mm . above|below|from, to the level of]
+    cm|mm . above|below|from, to the level of, next to]
   over: [over, overlying, overlies, overlie, projecting|projects|projected (over|on|upon), to the level of]
   passes: [courses, passes]
   after: [after, following, since, despite, status post, s / p, post, given, in the setting|context|presence of,
@@ -51,8 +51,8 @@ cues:
   part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course, one,
     of the two|three|four]
 
-  negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of, sans, neither, nor, never,
-    "- ve for", nothing, rather than, instead of, as opposed to, denies|denied|deny|denying,
+  negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of, sans, neither, nor,
+    never, "- ve for", nothing, rather than, instead of, as opposed to, denies|denied|deny|denying,
     fails|failed to show|reveal|demonstrate|identify, unremarkable for, ruled out for, w o, failure of,
     (pertinent) negatives, not|don_t convinced|think|believe (that) (there_is|there_are), free from,
     no|nothing trace|remnant|vestige (remains) of, nothing remains|is_left of,
@@ -62,9 +62,11 @@ cues:
     negative study|exam|examination|radiograph|film for, negative with regard|respect to,
     none of the following (is|are) (present|seen|identified), unassociated with, not associated with,
     no residual|residue|residua|sequela|sequelae of, not persuaded|satisfied (that) there_is|there_are,
-    not look|appear|seem as_though|as_if|like|that (there_is|there_are), no evidence|sign is found|seen|shown of]
+    not look|appear|seem as_though|as_if|like|that (there_is|there_are), no evidence|sign is found|seen|shown of,
+    fail to show|reveal|demonstrate|identify, not complicated by, nor can|could]
   not: [not, cannot, can t, no longer, isn|aren|wasn|weren|doesn|don|didn|hasn|haven|couldn t,
-    unable|difficult|hard|impossible to, not possible to, not able to, not yet]
+    unable|difficult|hard|impossible to, not possible to, not able to, not yet, by no means, challenging to,
+    ceased to be]
   seen: [seen, identified, visible, visualized, present, evident, apparent, appreciated, demonstrated, noted, detected,
     observed, found, shown, appreciable, detectable, discernible, identifiable, perceptible, (left) in place|situ,
     confirmed, reproduced, "yes", "[ + )", positive, recognized, depicted, displayed, redemonstrated, manifest,
@@ -75,7 +77,8 @@ cues:
     calcified, shifted, deviated, increased, low]
   absent: [does|do|did not persist, absent, none, nil, negative, neg, ": n", free, not a feature, not borne out,
     "[ - )", disproved, refuted, lacking, nowhere (to_be) seen|found|visible, imperceptible, undetectable, invisible,
-    inapparent, indiscernible, "- ve", is no more]
+    inapparent, indiscernible, "- ve", is no more, ": false", no longer an|a issue|problem|concern|feature,
+    not seen|visible|present|identified now|today or|nor]
   suffix: [free, out]
   doubted: [if any|present, is|are|remains|remain uncertain|unclear|in_doubt, not possible,
     but|though|although not confirmed|proven|certain|definite|definitive|conclusive, unconfirmed,
@@ -83,12 +86,14 @@ cues:
     may|might|could|can (also) coexist|contribute,
     may|might|could|can|would (also) look|appear (the) same|similar|identical,
     may|might|could|can|would (also) have|give|produce|cause|create|explain|account_for this|a_similar|the_same|these,
-    ": uncertain|indeterminate|unclear|inconclusive"]
+    ": uncertain|indeterminate|unclear|inconclusive",
+    may|might|could (also) accompany|explain|account_for|be_forming|be_the_cause, is a differential, is|was queried]
   unassessed: [not assessed|evaluated|applicable, n / a, cannot be assessed|evaluated,
     placement|insertion (is|may_be|should_be|would_be) recommended|advised|required|needed|considered|suggested|indicated,
     by history, in the past]
   than: [than]
-  foreign: [kein, keine, keinen, ohne, nicht, pas de|d, aucun, aucune, absence de|d, avec, geen, zonder, ingen, senza, nessun,
+  foreign: [kein, keine, keinen, ohne, nicht, pas de|d, aucun, aucune, absence de|d, avec, geen, zonder, ingen, senza,
+    nessun,
     nessuna, no hay|se, sin, sem sinais|evidência, não]
   level: [upper, mid, middle, lower]
   lack: [absence|lack of]
@@ -115,7 +120,7 @@ cues:
   partly: [partial, partially, partly, nearly, almost, near complete|completely|total, incomplete, incompletely,
     largely, mostly, not (yet) completely|fully|entirely|totally, all but, some, slight, slightly, further, continued,
     gradual, minimal, mild, modest, slow, ongoing, continuing, progressive, virtually, practically, considerably,
-    in part]
+    in part, far from, not quite]
   planned: [should, must, will, to be, needs, until, ensure, assure, document, confirm, verify, before, prior to,
     awaiting, recommend, recommended, advise, advised, requires, pre, about to, due for, plan, planning]
   probably: [probable, probably, prob (.), likely, presumed, presumably, presumptive, favored, favor, favors, favoring,
@@ -126,16 +131,18 @@ cues:
     possibility (of), unlikely, doubtful, uncertain|unclear if|whether, whether, indeterminate for, favored, favor,
     favors, favoring, consideration, a concern, (be) considered, consider, "?", (in) the differential (diagnosis),
     wonder|wondered (about|if|whether), hint|hints|impression_is|exclusion of, conceivable, conceivably, plausible,
-    plausibly, dubious, debatable, borderline|suspect for, queried, in question,
+    plausibly, dubious, debatable, borderline|suspect for, in question,
     cannot say|tell|determine (if|whether), not|cannot_be|can_t_be sure|certain|confident (about|of|if|whether),
     not clear|known if|whether, difficult|hard|impossible|unable to be sure|certain|confident (about|of|if|whether),
     difficult|hard|impossible|unable to say|tell|know|determine if|whether,
-    uncertain|unsure|unclear|uncertainty|doubt about|as_to|regarding, unsure, chance|likelihood|probability of, another option, not|cannot_be|can_t_be sure|certain|confident that, not unlikely, may or may not,
+    uncertain|unsure|unclear|uncertainty|doubt about|as_to|regarding, unsure, chance|likelihood|probability of,
+    another option, not|cannot_be|can_t_be sure|certain|confident that, not unlikely, may or may not,
     (be) kept|borne in mind, of concern, a worry, among the possibilities, alternative (explanation|diagnosis),
     leading diagnosis|consideration, inconclusive for, doubt, improbable, susp (.), "? ?", cannot say that there is no,
     suspicious appearance|appearances for,
     cannot|difficult_to|hard_to|impossible_to|unable_to distinguish|differentiate (between),
-    concern|concerned|worry|worried|suspicion|suspicious that, concern|worry is (for), impression of a|an]
+    concern|concerned|worry|worried|suspicion|suspicious that, concern|worry is (for), impression of a|an,
+    presence or absence of, cannot be determined|established whether|if, hints at, supposed, ±]
   hedged_link: [strongly|highly|most suggestive|suspicious|concerning (of|for), suggest, suggests, suggesting,
     suggestive (of|for), suspicious|concerning|worrisome|worrying|concern|suspicion for|of,
     (the) differential (diagnosis|diagnoses|consideration|considerations) (would|also) includes|include|is|of, ddx,
@@ -151,7 +158,7 @@ cues:
     clinical|clinically (is) concern|suspicion|question|query|suspected (for|of), asked to exclude|rule_out,
     search|searching|looking|surveillance for, watch|observe for, please exclude|rule_out|assess|evaluate,
     needs|requires a|an, consider|recommend|suggest|advise placing|inserting|placement_of|insertion_of,
-    request|referral is|was for, booked|scheduled for]
+    request|referral is|was for, booked|scheduled for, team|clinician|referrer|gp suspects|suspected|queries|queried]
   history: [year|yr|years old, yo, y / o, history|hx of, h / o, treated for, previous episode of,
     patient with|had|has_had (a) prior|previous|past|remote, past history of, history|indication is|was,
     requisition|referral|request|referrer|history mentions|states|describes|reports, after the|a recent,
@@ -171,11 +178,11 @@ cues:
   adds: [also, additional, additionally, in addition, as well]
   aspect: [cause, causes, etiology, significance, nature, age, chronicity, acuity, origin, source, extent, duration,
     explanation, relevance, margin, margins, edge, outline, position, most|much|majority|bulk of]
-  today: [this, today, current, present study|exam|examination|film|radiograph]
+  today: [this, today, current, present study|exam|examination|film|radiograph, no longer]
   both: [both]
   opposite: [contralateral, contralaterally, opposite|other side|lung|base|apex|hemithorax, on the other]
-  likewise: [as|so is|are|has|have|was|were|should|does|do, along|together with]
-  question: ["?", query]
+  likewise: [as|so is|are|has|have|was|were|should|does|do, along|together with, nor can|could]
+  referral: ["?", query, patient with, case of, staging]
   same_side: [ipsilateral, ipsilaterally, same|that side]
   except: [except (for), apart|aside from, other than, with the exception of, save for]
   # Dropped before parsing, so that "no definite evidence of" reads as "no".
@@ -229,7 +236,8 @@ ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|
     withdrawn a_little|somewhat|further|partially, cardiac|pericardial|epicardial fat (pad),
     no (obvious|clear|apparent|definite) cause|explanation|reason for, f / u, withdrawn from the right|left,
     is|are out of, et al, peripheral|pedal edema, peritoneal effusion, tracheal collapse, r . n, on the other hand,
-    frontal|pa|ap and|or|/ (the|on_the) lateral, no mistaking, not absent]
+    frontal|pa|ap and|or|/ (the|on_the) lateral, no mistaking, not absent, no denying, where none was|were,
+    both (the) frontal|pa|ap and (the) lateral, both views|projections|films|images, or otherwise]
 
 # Fragments of British spellings, and the American ones that the terms use.
 spellings: {oedem: edem, oesoph: esoph, haem: hem, aemia: emia, paed: ped, aetiol: etiol, tumour: tumor, favour: favor,

@@ -244,7 +244,8 @@ dislocation:
 postoperative_change:
   {type: anatomical_finding, criticality: 2, location: chest_wall, sided: true, phrase: postoperative change,
    terms: [postoperative|postsurgical|postop|post_operative|post_surgical|post_op|surgical change, cabg, thoracotomy,
-     mastectomy, (coronary) (artery) bypass (graft|grafting|surgery), esophagectomy, gastric pull up|through]}
+     mastectomy, (coronary) (artery) bypass (graft|grafting|surgery), esophagectomy, gastric pull up|through,
+     (hiatal|hiatus) hernia repair]}
 lung_resection:
   {type: anatomical_finding, parent: postoperative_change, criticality: 3, location: lung, sided: true,
    phrase: lung resection,

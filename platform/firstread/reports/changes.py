@@ -1,0 +1,102 @@
+"""Settles the cues of change and resolution: "no change" and "partly resolved" leave a finding there."""
+
+from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.terms import Term
+from firstread.reports.neighbours import (
+    PAUSES,
+    REACH,
+    describes_finding,
+    drop,
+    follows,
+    has_subject,
+    names_something,
+    next_is,
+)
+from firstread.reports.scanning import UNKNOWN, Token
+
+UNCHANGED = Term(modifiers={"change": "unchanged"})
+_IMPROVED = Term(modifiers={"change": "improved"})
+
+
+def absorbed_by_change(tokens: list[Token], index: int) -> bool:
+    """Turns "no change", "not improved" and "no increase in" into the modifier "unchanged"."""
+    for place in range(index + 1, min(index + REACH, len(tokens))):
+        token = tokens[place]
+        # In "no increased opacity" and "no worsening or new edema" the trend only describes what is denied.
+        describes = names_something(tokens, place + 1) or next_is(tokens, place, Cue.OR)
+        if token.cue & Cue.CHANGE or (_is_trend(token) and not describes):
+            for absorbed in tokens[index:place]:
+                drop(absorbed)
+            token.term, token.cue = UNCHANGED, Cue.COMPARES
+            return True
+        if token.term.findings or token.term.organs or token.cue & ~(Cue.PARTLY | Cue.SEEN):
+            break
+    return False
+
+
+def denies_change(tokens: list[Token], nor: int) -> bool:
+    """Settles "neither A nor B has changed", in which both are there."""
+    for place in range(nor + 1, min(nor + 2 * REACH, len(tokens) - 1)):
+        if tokens[place].cue & Cue.VERBS:
+            said = tokens[place + 1]
+            if not (said.cue & (Cue.CHANGE | Cue.GONE) or _is_trend(said)):
+                return False
+            said.term, said.cue = UNCHANGED, 0
+            deny_nothing(tokens[max(nor - 2 * REACH, 0) : place])
+            return True
+    return False
+
+
+def deny_nothing(tokens: list[Token]) -> None:
+    for token in tokens:
+        token.cue &= ~Cue.NEGATION
+        if token.cue & Cue.OR:
+            token.cue = Cue.AND
+
+
+def _is_trend(token: Token) -> bool:
+    return token.term.modifiers.get("change") in ("improved", "worsened")
+
+
+def settle_gone(tokens: list[Token], index: int) -> None:
+    token = tokens[index]
+    if follows(tokens, index, Cue.PARTLY, reach=1):
+        tokens[index - 1].term, tokens[index - 1].cue = _IMPROVED, 0
+        token.term, token.cue = _IMPROVED, 0
+    elif follows(tokens, index, Cue.REQUEST | Cue.HEDGE) or _is_planned(tokens, index) or _is_awaited(tokens, index):
+        token.term, token.cue = token.term if token.term.findings else UNKNOWN, 0
+    elif token.term.findings:
+        return  # "extubated" names the tube and removes it
+    elif token.cue & Cue.GONE:
+        if _looks_forward(tokens, index):
+            token.cue = Cue.GOING
+    elif index and tokens[index - 1].term.findings and not token.cue & Cue.OF:
+        token.cue = Cue.GONE  # "chest tube removal"
+
+
+def _looks_forward(tokens: list[Token], index: int) -> bool:
+    """Whether what is gone comes after the word: "resolved left effusion", "they removed the tube"."""
+    if follows(tokens, index, PAUSES, reach=1) and describes_finding(tokens, index):
+        return True
+    has_object = next_is(tokens, index, Cue.THE | (Cue.COLON if index == 0 else 0))
+    is_adjective = names_something(tokens, index + 1) and not follows(tokens, index, Cue.VERBS)
+    return (has_object or is_adjective) and not has_subject(tokens, index)
+
+
+def _is_awaited(tokens: list[Token], index: int) -> bool:
+    """As in "delay in the resolution of"."""
+    before = index - 1 if follows(tokens, index, Cue.THE, reach=1) else index
+    return bool(tokens[index].cue & Cue.GOING) and follows(tokens, before, Cue.IN, reach=1)
+
+
+def _is_planned(tokens: list[Token], index: int) -> bool:
+    """Whether the removal or resolution is yet to come: "to ensure that it has resolved", "removal is advised"."""
+    is_noun = tokens[index].cue & Cue.GOING or tokens[index].term.findings
+    later = tokens[index + 1 : index + 2 * REACH] if is_noun else []
+    for side, marks in ((tokens[max(index - 2 * REACH, 0) : index][::-1], Cue.PLANNED), (later, Cue.ADVISED)):
+        for token in side:
+            if token.cue & marks and not (token.cue & Cue.ELSEWHERE and token is not side[0]):
+                return True
+            if token.cue & (PAUSES | Cue.WITH):
+                break
+    return False
