@@ -7,10 +7,17 @@ from functools import cache
 
 from firstread.lexicon.files import shipped
 
-# A blank such as [**Name 1**] is one word. A hyphen is a dash only after a space, for lines also wrap at hyphens.
 WORD = re.compile(
-    r"([^\W\d_]+(?:\xad[^\W\d_]+)*|(?<!\S)\d/(?=\s)|\d+(?:\.\d+)?(?:st\b|nd\b|rd\b|th\b)?"
-    r"|\.{3,}|[.,:;/?!)&<>+±•|]|(?<!\S)=(?!\S)|\[\*\*[^*]{0,80}\*\*\)|\[|(?<![^\s\[])-|--|(?<!\S)\*(?!\S))"
+    r"""(?=\S)(
+        [a-z]++ (?![^\x00-\x7f])                     # most words, found twice as fast as by the next line
+      | [^\W\d_]+ (?:\xad[^\W\d_]+)*
+      | (?<!\S) \d/ (?=\s)                           # an item's number
+      | \d+ (?:\.\d+)? (?:st\b|nd\b|rd\b|th\b)?
+      | \[\*\* [^*]{0,80} \*\*\)                     # a blank such as [**Name 1**]
+      | \.{3,} | [.,:;/?!\[)&<>+±•|] | (?<!\S) [=*] (?!\S)
+      | (?<![^\s\[]) - | --                          # a dash only after a space, for lines also wrap at hyphens
+    )""",
+    re.VERBOSE,
 )
 # Line breaks as exports spell them: escaped, in HL7, in HTML and by Excel.
 _SPELT_BREAK = re.compile(r"(?:\\r)?\\n|\\\.br\\|<br ?/?>|_x000d_\n?")
