@@ -2,8 +2,8 @@
 
 python -m tests.benchmarks.ablations DATA --out DIR [--only WORD]
 
-Open-i's validation split is too small to tell variants apart, so a quarter of the training studies join it. The
-backbone is frozen and its output cached, which makes each variant cost about a minute.
+Open-i's validation split is too small to tell variants apart, so a quarter of the training studies join it. Most
+variants freeze the backbone and cache its output, which makes each cost about a minute.
 """
 
 import argparse
@@ -31,7 +31,7 @@ from firstread.training.augment import resize
 
 BASE = ["model.frozen_stages=3", "pretrain.cached_views=4", "pretrain.epochs=8"]
 VARIANTS = {
-    "As shipped": [],
+    "Frozen backbone": [],
     "Another seed": ["pretrain.seed=1"],
     "Definition alone (MedKLIP-style)": ["model.texts=definition"],
     "The paper's design": ["model.design=paper", "model.patch_positions=false", "pretrain.region_weight=0"],
@@ -41,11 +41,10 @@ VARIANTS = {
     "Uncertain as present": ["pretrain.uncertain=present"],
     "Uncertain as absent": ["pretrain.uncertain=absent"],
     "Uncertain skipped": ["pretrain.uncertain=skip"],
+    "Supervised head alone": ["model.cosine_weight=0"],
     "Text encoder MPNet": ["model.text_encoder=sentence-transformers/all-mpnet-base-v2"],
-    "Backbone DINOv2-small, 8 blocks": [
-        *("model.backbone=vit_small_patch14_dinov2.lvd142m", "model.stages=8", "model.frozen_stages=8")
-    ],
 }
+TRAINED = {"Trained: as shipped": [], "Trained: no painted nodules": ["pretrain.painted_nodules=0"]}
 
 
 def write_pairs(data, table):
@@ -59,7 +58,7 @@ def write_pairs(data, table):
 
 
 class Nih:
-    """Its train and val rows. The backbone is frozen, so its output is computed once for all variants."""
+    """Its train and val rows. A frozen backbone's output is computed once for all variants."""
 
     def __init__(self, data):
         cases = [case for case in read_labelled(data / "nih/labels.csv", Lexicon.load()).cases if case.split != "test"]
@@ -78,7 +77,7 @@ class Nih:
         backbone, columns = finder.backbone, [finder.findings.index(name) for name in NIH_FINDINGS]
         logits, peaks = [], []
         with autocast(torch.device("cpu")):
-            if backbone.spec not in self.features:
+            if backbone.spec not in self.features or finder.settings.frozen_stages < backbone.stages:
                 self.features[backbone.spec] = [backbone(resize(batch, 224)) for batch in self.pixels.split(16)]
             for found in map(finder.find, self.features[backbone.spec]):
                 logits.extend(found.logits[:, columns].float().numpy())
@@ -103,8 +102,9 @@ def main():
     table, run, nih = options.out / "pairs.csv", options.out / "run", Nih(options.data)
     write_pairs(options.data, table)
     print("| Variant | Open-i AUC | Location | NIH AUC | NIH pointing |\n|---|---|---|---|---|")
-    for name in (name for name in VARIANTS if options.only in name):
-        settings = resolve_settings("cpu", BASE + VARIANTS[name])
+    variants = {name: BASE + changes for name, changes in VARIANTS.items()} | TRAINED
+    for name in (name for name in variants if options.only in name):
+        settings = resolve_settings("cpu", variants[name])
         run_stages(str(table), run, settings, LocalExecutor(), until="pretrain")
         shards, summary = Shards.open(run / "shards"), json.loads((run / "pretrain.json").read_text())
         best = summary["history"][summary["best_epoch"] - 1]

@@ -78,6 +78,21 @@ def test_sampling_always_asks_for_the_present_findings():
     assert batch["truth"].gather(1, batch["asked"]).eq(1).sum() == batch["truth"].eq(1).sum() == len(REPORTS)
 
 
+def test_a_painted_nodule_is_labelled_where_the_view_shows_it():
+    training = objective(PretrainSettings(painted_nodules=1, sampled_findings=None), image_size=224)
+    training.films.pixels = np.zeros((len(REPORTS), 256, 256), np.uint8)
+    training.seen[2], training.rows, training.learnable = True, np.arange(5), np.ones(5, bool)
+    batch = training.load(np.arange(len(REPORTS)), np.random.default_rng(0))
+    assert batch["truth"][:, 2].all() and not batch["truth"][:, -1].any()
+    for image, region, positions in zip(
+        training.films.images(batch, 224)[:, 0], batch["regions"][:, 2], batch["positions"][:, 2], strict=True
+    ):
+        y, x = divmod(image.argmax().item(), 224)
+        assert region.view(14, 14)[y // 16, x // 16] and region.sum() < 9
+        assert POSITIONS[positions.nonzero().item()].startswith("right" if x < 112 else "left")
+    assert not training.films.pixels.any() and not training.taught.truth[:, 2].any()
+
+
 def test_every_position_that_names_a_part_of_the_film_has_a_region():
     covered = patch_regions(torch.eye(2, 3)[None], 14)[0].any(1)
     assert {name for name, has in zip(POSITIONS, covered, strict=True) if not has} == {"unspecified", "other", "rib"}

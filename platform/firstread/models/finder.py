@@ -15,7 +15,6 @@ from firstread.models.mavl import Answers, Mavl
 from firstread.settings.model import ModelSettings
 
 WEIGHTS, OUTLINE = "weights.safetensors", "network.json"
-_COSINE_WEIGHT = 2.0
 
 
 class Found(NamedTuple):
@@ -75,7 +74,7 @@ class Finder(Mavl):
         if answers.likeness is not None:
             # The two heads err differently, so their sum ranks better than either. The cosines also point better.
             cosine_terms = answers.similarity * self.log_scale.exp() / self.settings.slots
-            evidence, maps = evidence + _COSINE_WEIGHT * cosine_terms, answers.likeness
+            evidence, maps = evidence + self.settings.cosine_weight * cosine_terms, answers.likeness
         assert maps is not None
         maps = maps[:, :count].float().unflatten(-1, (grid, grid))
         maps = maps if answers.likeness is None else _smoothed(maps)

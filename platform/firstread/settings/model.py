@@ -28,12 +28,14 @@ class ModelSettings:
     design: Literal["independent", "paper"] = "independent"
     """In the paper's design findings attend to each other, and one pooled vector meets the texts."""
     patch_positions: bool = True
+    cosine_weight: float = 2.0
+    """How much the contrastive head counts in a seen finding's score, where the supervised head counts 1."""
 
     def __post_init__(self) -> None:
         check_bounds(
             self, "model", stages=(1, 64), image_size=(32, 1024), width=(8, 4096), layers=(1, 24), heads=(1, 64)
         )
-        check_bounds(self, "model", frozen_stages=(0, self.stages), dropout=(0, 0.9))
+        check_bounds(self, "model", frozen_stages=(0, self.stages), dropout=(0, 0.9), cosine_weight=(0, 100))
         if self.width % self.heads or self.width % 4:
             raise FirstreadError(f"model.width is {self.width}; it must be a multiple of 4 and of model.heads.")
 

@@ -35,7 +35,9 @@ PRESETS = {
     "cpu": Settings(
         "cpu",
         model=ModelSettings(backbone="resnet18.a1_in1k", frozen_stages=1, layers=1),
-        pretrain=PretrainSettings(epochs=12, batch_size=32, learning_rate=1e-3, backbone_rate_factor=1.0),
+        pretrain=PretrainSettings(
+            epochs=12, batch_size=32, learning_rate=1e-3, backbone_rate_factor=1.0, painted_nodules=0.2
+        ),
         labels=LabelSettings(batch_size=32),
     ),
     "gpu": Settings(),

@@ -44,7 +44,7 @@ class Schedule:
 class PretrainSettings(Schedule):
     section: ClassVar[str] = "pretrain"
 
-    alpha: float = 0.15
+    alpha: float = 0.4
     """Weight of the contrastive loss."""
     beta: float = 1.0
     """Weight of the supervised loss."""
@@ -58,6 +58,8 @@ class PretrainSettings(Schedule):
     sampled_findings: int | None = 16
     """Findings asked of each image in a step: those it has, and others drawn at random. None asks for all."""
     augment: Recipe = "gentle"
+    painted_nodules: float = 0.0
+    """The share of training films that get an artificial nodule, anew in each epoch. Not with cached views."""
     cached_views: int = 0
     """With frozen stages, their output is computed once for this many views of each image. 0 turns that off."""
     cache_gb: float = 8.0
@@ -71,6 +73,7 @@ class PretrainSettings(Schedule):
         super().__post_init__()
         check_bounds(self, self.section, alpha=(0, 1e3), beta=(0, 1e3), gamma=(0, 1e3), region_weight=(0, 1e3))
         check_bounds(self, self.section, sampled_findings=(2, 1e4), cached_views=(0, 100), cache_gb=(0, 1e6))
+        check_bounds(self, self.section, painted_nodules=(0, 1))
 
 
 @dataclass(frozen=True)

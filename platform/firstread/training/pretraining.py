@@ -9,12 +9,14 @@ from torch import Tensor
 from firstread.metrics.classification import case_counts, cases_needed, mean_auc
 from firstread.models import losses
 from firstread.models.finder import Finder
+from firstread.reports.triplets import POSITIONS
 from firstread.settings.training import PretrainSettings
 from firstread.training import workers
 from firstread.training.augment import is_mirrored
 from firstread.training.films import Films
 from firstread.training.loop import Batch, Objective, loaded_ahead
-from firstread.training.regions import patch_regions
+from firstread.training.painted_nodules import Spot, paint_nodule
+from firstread.training.regions import patch_regions, patches_near
 from firstread.training.supervision import MIRRORED_POSITIONS, Supervision
 
 MIN_SEEN_CASES = 3
@@ -38,6 +40,7 @@ class Pretraining(Objective):
         self.finder, self.settings, self.is_paper = finder, settings, finder.settings.design == "paper"
         (self.films, self.taught), (self.val_films, self.val_taught) = train, val
         self.size = len(self.films)
+        self.nodule = finder.findings.index("nodule")
         self.withheld = np.isin(finder.findings, list(withheld))
         cases = (self.taught.truth == 1).sum(0)
         self.seen = (cases[:-1] >= min(MIN_SEEN_CASES, max(1, cases[:-1].max()))) & ~self.withheld
@@ -51,10 +54,15 @@ class Pretraining(Objective):
         self.register_buffer("position_texts", position_texts, persistent=False)
 
     def load(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
-        batch = self.films.load(indices, random)
-        truth = np.where(self.learnable, self.taught.truth[indices][:, self.rows], -1).astype(np.int8)
-        positions = self.taught.positions(indices)[:, self.rows] & self.learnable[:, None]
-        count = self.settings.sampled_findings
+        batch, truth, positions = (
+            self.films.load(indices, random),
+            self.taught.truth[indices],
+            self.taught.positions(indices),
+        )
+        spots = self._paint_nodules(batch, truth, positions, random)
+        truth = np.where(self.learnable, truth[:, self.rows], -1).astype(np.int8)
+        positions = positions[:, self.rows] & self.learnable[:, None]
+        asked, count = np.tile(np.arange(len(self.rows)), (len(indices), 1)), self.settings.sampled_findings
         if count and count < len(self.rows) and not self.is_paper:
             # Present findings first, then absent ones, common ones more often; skipped ones only to fill up.
             keys = np.log(self.draw_weights) + random.gumbel(size=truth.shape) + 100.0 * truth
@@ -62,11 +70,30 @@ class Pretraining(Objective):
             positions = np.take_along_axis(positions, asked[..., None], 1)
             batch["asked"] = torch.from_numpy(asked)
         if self.settings.region_weight:
-            regions = patch_regions(batch["affine"], self.finder.backbone.grid)
-            batch["regions"] = torch.from_numpy(positions).float() @ regions.float() > 0
+            affine, grid = batch["affine"], self.finder.backbone.grid
+            batch["regions"] = torch.from_numpy(positions).float() @ patch_regions(affine, grid).float() > 0
+            for image, spot in spots.items():
+                batch["regions"][image, self.rows[asked[image]] == self.nodule] = patches_near(
+                    spot, affine[image], grid
+                )
         mirrored = is_mirrored(batch["affine"]).numpy()
         positions[mirrored] = _mirror(positions[mirrored])
         return batch | {"truth": torch.from_numpy(truth), "positions": torch.from_numpy(positions)}
+
+    def _paint_nodules(
+        self, batch: Batch, truth: np.ndarray, positions: np.ndarray, random: np.random.Generator
+    ) -> dict[int, Spot]:
+        """Changes the pixels and the labels in place. Cached features have no pixels to paint."""
+        if "pixels" not in batch or not self.settings.painted_nodules or not self.seen[self.nodule]:
+            return {}
+        chosen = (random.random(len(truth)) < self.settings.painted_nodules) & (truth[:, self.nodule] == 0)
+        spots = {
+            image: paint_nodule(batch["pixels"][image].numpy(), random) for image in np.flatnonzero(chosen).tolist()
+        }
+        for image, spot in spots.items():
+            truth[image, [self.nodule, -1]] = 1, 0
+            positions[image, self.nodule, POSITIONS.index(spot.position)] = True
+        return spots
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         finder, settings, truth, asked = self.finder, self.settings, batch["truth"], batch.get("asked")

@@ -55,9 +55,17 @@ def _boxes(position: str) -> tuple[Box, Box]:
 _BOXES = torch.tensor([_boxes(position) for position in POSITIONS])
 
 
+def _patch_centres(affine: Tensor, grid: int) -> Tensor:
+    """The point of the film as it was taken that each patch of each view (B, 2, 3) shows: (B, P, 2) in [0, 1]."""
+    return (functional.affine_grid(affine, [len(affine), 1, grid, grid], align_corners=False).flatten(1, 2) + 1) / 2
+
+
 def patch_regions(affine: Tensor, grid: int) -> Tensor:
-    """Which patches of each view (B, 2, 3) show each position of the film as it was taken: (B, A, P)."""
-    centres = functional.affine_grid(affine, [len(affine), 1, grid, grid], align_corners=False)
-    points = (centres.flatten(1, 2)[:, None, None] + 1) / 2
-    boxes = _BOXES[None, :, :, None]
+    """Which patches of each view show each position: (B, A, P)."""
+    points, boxes = _patch_centres(affine, grid)[:, None, None], _BOXES[None, :, :, None]
     return ((points >= boxes[..., :2]) & (points < boxes[..., 2:])).all(-1).any(2)
+
+
+def patches_near(point: tuple[float, float], affine: Tensor, grid: int) -> Tensor:
+    """Which patches of one view (2, 3) lie on or beside a point of the film: (P,)."""
+    return (_patch_centres(affine[None], grid)[0] - torch.tensor(point)).norm(dim=1) < 1.2 / grid
