@@ -27,7 +27,7 @@ spec:
             ray_actor_options: {num_cpus: 1}
           - name: Model
             ray_actor_options: {num_cpus: 4, num_gpus: 0.5}
-            autoscaling_config: {min_replicas: 1, max_replicas: 8, target_ongoing_requests: 32}
+            autoscaling_config: {min_replicas: 1, max_replicas: 8, target_ongoing_requests: 16}
           - name: Index
             ray_actor_options: {num_cpus: 1}
   rayClusterConfig:

@@ -115,7 +115,7 @@ def kill_while_publishing(drill, job):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--drills", nargs="+", default=["worker", "driver", "s3", "publish"])
-    parser.add_argument("--outage", type=float, default=60)
+    parser.add_argument("--outage", type=float, default=40)
     options = parser.parse_args()
     strikes = {
         "worker": ("A worker killed", kill_worker),
