@@ -132,11 +132,11 @@ def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str
             num_workers=placement.workers, use_gpu=placement.gpu, resources_per_worker={"CPU": placement.cpus}
         ),
         # The task keeps its own checkpoints, so Ray Train stores nothing of value, and must never resume by itself.
-        run_config=RunConfig(
+        run_config=RunConfig(  # type: ignore[arg-type]
             storage_path=ray.get_runtime_context().get_temp_dir(),
             name=f"train-{uuid.uuid4().hex}",
             failure_config=FailureConfig(max_failures=settings.retries, controller_failure_limit=attempts - 1),
-            callbacks=[Adoption(), Restarts()],
+            callbacks=[Adoption(), Restarts()],  # type: ignore[list-item]
         ),
     )
     try:
