@@ -15,8 +15,10 @@ from firstread.evaluation.drafts import SYSTEMS, Archive, score_drafts, system_t
 from firstread.inference.reader import Observation, Reader
 from firstread.metrics.bootstrap import bootstrap
 from firstread.metrics.classification import Confusion
+from firstread.metrics.thresholds import per_image_f1_thresholds, pooled_f1_thresholds
 from firstread.reports import label
 from firstread.reports.schemes import COLUMNS, Scheme, scheme_labels
+from firstread.training.supervision import truth_of
 
 CODED = [column for column in COLUMNS[Scheme.NIH] if column != "Hernia"]  # That column is wrongly all 0.
 
@@ -46,6 +48,18 @@ def coded_scores(texts, truth):
 
     scores = bootstrap(statistics, np.arange(len(texts))).entries("precision", "recall", "f1")
     return [scores["precision"], scores["recall"], scores["f1"], scores["f1_interval"]]
+
+
+def compare_rules(reader, shards):
+    """Micro F1 of each threshold rule, five-fold within the validation split."""
+    assessed = np.isin(reader.findings, list(reader.rule.thresholds))
+    truth = truth_of(shards.reports("val"), reader.findings)
+    scores = observe(reader, shards, "val").probabilities * assessed
+    folds = np.unique(shards.rows("val")["patient_id"].to_pylist(), return_inverse=True)[1] % 5
+    for name, rule in (("pooled", pooled_f1_thresholds), ("paper", per_image_f1_thresholds)):
+        cuts = np.array([rule(truth[folds != fold], scores[folds != fold]) for fold in range(5)])
+        counts = Confusion.count(truth, (scores >= cuts[folds]) & assessed, np.ones((len(truth), 1)))
+        yield name, float(counts.pooled(np.arange(len(assessed))).f1()[0])
 
 
 def cell(value):
@@ -97,6 +111,7 @@ def main():
     denials = ([name, *counts.values()] for name, counts in scores["false_denials"].items())
     print_table("False denials", ["Finding", "Cases", *scores["systems"]], denials)
     print_table("AUC", ["Level", "Labels", "Mean", "Weighted"], ([k, *v.values()] for k, v in scores["auc"].items()))
+    print_table("Threshold rules", ["Rule", "Micro F1"], compare_rules(reader, shards))
     print(f"\nAssessed: {', '.join(reader.rule.thresholds)}")
     print(f"Validated modifiers: {', '.join(f'{d.finding} {d.kind}' for d in reader.rule.details)}")
     print(
