@@ -9,7 +9,7 @@ from firstread.core.errors import FirstreadError
 
 
 def sweep(
-    spec: Annotated[str, Argument(help="A sweep spec's file, or a shipped one: smoke, loss-weights, paper-tables.")],
+    spec: Annotated[str, Argument(help="A sweep spec's file, or a shipped one, as smoke, quick, loss-weights.")],
     out: Annotated[str, Option(metavar="DIR", help="The sweep's folder. Runs that are finished there are skipped.")],
     data: Annotated[str | None, Option(metavar="DATASET", help="As for `run`. Without it, phantoms.")] = None,
     preset: flags.Preset = None,
