@@ -1,7 +1,6 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
-PHANTOMS := runs/demo/shards/phantoms
 
 .PHONY: setup demo test lint wheel bench
 
@@ -17,8 +16,7 @@ $(UV):
 
 demo: setup
 	$(BIN)/firstread run --out runs/demo
-	$(BIN)/firstread predict runs/demo/model --text \
-	  $(PHANTOMS)/$$(grep -m 1 ',test,pleural_effusion,' $(PHANTOMS)/boxes.csv | cut -d , -f 1)
+	$(BIN)/firstread predict runs/demo/model runs/demo/shards/phantoms/images/phantom00010-2.png --text
 
 lint: setup
 	$(BIN)/ruff check .
@@ -31,3 +29,8 @@ test: setup
 wheel: setup
 	$(UV) build --quiet --wheel
 	$(BIN)/python .ci/check_wheel.py dist/firstread-*.whl
+
+# MODEL=RUN/model IMAGES=FOLDER add the rows for `predict`.
+bench: setup
+	$(BIN)/python -m tests.benchmarks.bench_model $(if $(MODEL),--model $(MODEL) --images $(IMAGES))
+	$(BIN)/python -m tests.benchmarks.bench_prepare

@@ -1,6 +1,6 @@
 """One change at a time to the `cpu` preset, on Open-i, as a Markdown table. No test split is read.
 
-python -m tests.benchmarks.ablations DATA --out DIR [--only WORD]
+python -m tests.benchmarks.ablations DATA --out DIR [--only PATTERN]
 
 Open-i's validation split is too small to tell variants apart, so a quarter of the training studies join it. Most
 variants freeze the backbone and cache its output, which makes each cost about a minute.
@@ -9,6 +9,7 @@ variants freeze the backbone and cache its output, which makes each cost about a
 import argparse
 import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,6 @@ VARIANTS = {
     "Frozen backbone": [],
     "Another seed": ["pretrain.seed=1"],
     "Definition alone (MedKLIP-style)": ["model.texts=definition"],
-    "The paper's design": ["model.design=paper", "model.patch_positions=false", "pretrain.region_weight=0"],
     "No patch positions": ["model.patch_positions=false"],
     "No region loss": ["pretrain.region_weight=0"],
     "Unmentioned skipped": ["pretrain.unmentioned=skip"],
@@ -96,14 +96,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=lambda path: Path(path).resolve())
     parser.add_argument("--out", type=lambda path: Path(path).resolve(), required=True)
-    parser.add_argument("--only", default="", help="run the variants whose names hold this")
+    parser.add_argument("--only", default="", help="run the variants whose names match this regular expression")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     table, run, nih = options.out / "pairs.csv", options.out / "run", Nih(options.data)
     write_pairs(options.data, table)
     print("| Variant | Open-i AUC | Location | NIH AUC | NIH pointing |\n|---|---|---|---|---|")
     variants = {name: BASE + changes for name, changes in VARIANTS.items()} | TRAINED
-    for name in (name for name in variants if options.only in name):
+    for name in (name for name in variants if re.search(options.only, name)):
         settings = resolve_settings("cpu", variants[name])
         run_stages(str(table), run, settings, LocalExecutor(), until="pretrain")
         shards, summary = Shards.open(run / "shards"), json.loads((run / "pretrain.json").read_text())

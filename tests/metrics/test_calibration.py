@@ -22,3 +22,11 @@ def test_a_finding_that_cannot_be_checked_is_not_called_calibrated():
     assert calibration.calibrated == [True, False, False]
     assert probabilities[:, 1].mean() == pytest.approx(0.01, rel=0.01)
     assert probabilities[:, 2] == pytest.approx(sigmoid(logits[:, 2]))
+
+
+@pytest.mark.parametrize("training_cases", [100, 300])
+def test_a_sure_model_stays_sure_when_validation_has_another_prevalence(training_cases):
+    truth, train = (np.arange(100) < 20).astype(np.int8)[:, None], (np.arange(1000) < training_cases)[:, None]
+    logits = np.random.default_rng(0).normal(12.0 * truth - 6)
+    probabilities = Calibration.fit(logits, truth, train.astype(np.int8), [True]).probabilities(logits)
+    assert np.abs(probabilities - truth).max() < 0.05

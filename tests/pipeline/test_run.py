@@ -1,4 +1,6 @@
+import csv
 import json
+import re
 import shutil
 
 import pytest
@@ -6,6 +8,7 @@ from tests.tiny import tiny_settings
 
 from firstread import Reader
 from firstread.core.errors import FirstreadError
+from firstread.core.tables import write_csv
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.run import run_stages
 
@@ -104,3 +107,20 @@ def test_the_image_size_holds_from_shards_to_reading(tmp_path):
     reader = Reader.load(tmp_path / "model")
     (reading,) = reader.read([a_film(tmp_path)], heat_maps=True)
     assert (reader.image_size, len(reading.findings["nodule"].heat_map)) == (512, 32)
+
+
+def test_details_planted_in_reports_reach_no_model_page_log_or_draft(tiny_run, tmp_path, capfd):
+    table = shutil.copytree(tiny_run / "shards" / "phantoms", tmp_path / "data") / "pairs.csv"
+    with table.open() as file:
+        rows = list(csv.DictReader(file))[:120]
+    for row in rows:
+        row["report"] += " No pneumothorax, as told to Dr. Quarrington. Heart is enlarged since 03/14/2019."
+    rows[0]["report"] += " MRN 7741905 has a 37 mm nodule. Mrs Zebulon has cardiomegaly."
+    write_csv(table, list(rows[0]), [row.values() for row in rows])
+    out = tmp_path / "run"
+    work_done(out, SMALLEST, str(table))
+    films = [table.parent / row["image"] for row in rows]
+    shown = [reading.report or "" for reading in Reader.load(out / "model").read(films)] + list(capfd.readouterr())
+    files = [path for path in (out / "model").rglob("*.json") if path.parent.name != "text_encoder"]
+    shown += [path.read_text() for path in [*files, out / "report.html", out / "metrics.json"]]
+    assert not re.search("quarrington|zebulon|03/14|\\b7741905\\b|37 mm|enlarged since", " ".join(shown), re.I)

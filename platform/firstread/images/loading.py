@@ -96,8 +96,9 @@ def _from_picture(source: bytes | Image.Image) -> Pixels:
         deep = picture.mode.startswith(("I", "F"))
         # Pillow itself inverts only 8-bit files of this kind.
         inverted = deep and getattr(picture, "tag_v2", {}).get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO
-        # Only a caller's own image needs the copy.
-        picture = ImageOps.exif_transpose(picture, in_place=picture is not source) or picture
+        # A caller's own image must stay as it was.
+        picture = picture.copy() if picture is source else picture
+        ImageOps.exif_transpose(picture, in_place=True)
         samples = np.asarray(picture if deep or picture.mode in ("L", "LA", "RGB") else picture.convert("RGBA"))
     except RefusedImage:
         raise

@@ -8,6 +8,7 @@ import numpy as np
 _SLOPE_SPREAD = 0.25
 """How far a finding's slope is expected to lie from the common one, as a standard deviation of its logarithm."""
 _MAX_SLOPE = 4.0
+_MAX_SAMPLE = 2000
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -23,8 +24,8 @@ class Calibration(msgspec.Struct):
     def fit(cls, logits: np.ndarray, truth: np.ndarray, train_truth: np.ndarray, seen: Sequence[bool]) -> "Calibration":
         """From validation logits and truth, (N, C). Findings not seen, or with one class there, are left as they are.
 
-        Each intercept makes the mean probability equal the finding's prevalence over training and validation together,
-        which is known far better than validation alone could tell it. Slopes are drawn toward a common one.
+        Validation cases are weighted to the finding's prevalence over training and validation together, which is known
+        far better than validation alone could tell it. Slopes are drawn toward a common one.
         """
         both = np.concatenate([truth, train_truth])
         prevalence = (both == 1).sum(0) / np.maximum((both >= 0).sum(0), 1)
@@ -51,20 +52,23 @@ class Calibration(msgspec.Struct):
         return sigmoid(logits * np.pad(self.slopes, extra, constant_values=1) + np.pad(self.intercepts, extra))
 
 
-def _intercepts(scaled: np.ndarray, prevalence: float) -> np.ndarray:
-    """For each row of logits, the shift that gives this mean probability, by bisection."""
+def _intercepts(scaled: np.ndarray, prevalence: float, weights: np.ndarray | None = None) -> np.ndarray:
+    """For each row of logits, the shift that gives this weighted mean probability, by bisection."""
     low, high = -scaled.max(1) - 20, -scaled.min(1) + 20
-    for _ in range(24):
+    for _ in range(20):
         middle = (low + high) / 2
-        above = sigmoid(scaled + middle[:, None]).mean(1) > prevalence
+        above = np.average(sigmoid(scaled + middle[:, None]), 1, weights) > prevalence
         low, high = np.where(above, low, middle), np.where(above, middle, high)
     return (low + high) / 2
 
 
 def _profile(logits: np.ndarray, truth: np.ndarray, prevalence: float, slopes: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The log loss and the intercept that go with each slope."""
-    scaled = slopes[:, None] * logits
-    # Quantiles stand for a large validation set in the search for intercepts.
-    sample = np.quantile(logits, (np.arange(2000) + 0.5) / 2000) if len(logits) > 2000 else logits
-    intercepts = _intercepts(slopes[:, None] * sample, prevalence)
-    return np.logaddexp(0, (1 - 2 * truth) * (scaled + intercepts[:, None])).sum(1), intercepts
+    """The log loss and the intercept that go with each slope, with the two classes weighted to `prevalence`."""
+    # In a large validation set, evenly spaced ranks stand for each class.
+    classes = [np.sort(logits[truth == value]) for value in (0, 1)]
+    classes = [each[(len(each) // _MAX_SAMPLE + 1) // 2 :: len(each) // _MAX_SAMPLE + 1] for each in classes]
+    sizes = [len(each) for each in classes]
+    weights = np.repeat(len(truth) * np.array([1 - prevalence, prevalence]) / sizes, sizes)
+    scaled = slopes[:, None] * np.concatenate(classes)
+    intercepts = _intercepts(scaled, prevalence, weights)
+    return np.logaddexp(0, np.repeat([1, -1], sizes) * (scaled + intercepts[:, None])) @ weights, intercepts

@@ -1,5 +1,7 @@
 """Gathers what the stages made into a model folder."""
 
+import hashlib
+
 from firstread.core import storage
 from firstread.datasets.shards import Shards
 from firstread.inference import folder
@@ -13,7 +15,7 @@ def write_model(location: str, shards: Shards, settings: Settings, plan: Plan) -
     lexicon = shards.lexicon()
     pretrained, labels = (storage.join(stage, "network") for stage in (plan.pretrain, plan.labels))
     manifest = folder.Manifest(
-        id=plan.model_id,
+        id="",
         synthetic=shards.summary.synthetic,
         image_size=shards.image_size,
         findings=list(lexicon.findings),
@@ -36,3 +38,6 @@ def write_model(location: str, shards: Shards, settings: Settings, plan: Plan) -
             for name in storage.list_files(source):
                 if wanted is None or name in wanted:
                     storage.write_bytes(local / target / name, storage.read_bytes(storage.join(source, name)))
+        # From the content, since a service tells a new model from the old one by its id.
+        digests = [hashlib.sha256(storage.read_bytes(local / name)).digest() for name in storage.list_files(local)]
+        manifest.id = storage.fingerprint(digests)

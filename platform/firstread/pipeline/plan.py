@@ -45,7 +45,7 @@ class Plan:
     labels: str
     thresholds: str
     patterns: str
-    model_id: str
+    model_key: str
 
     @classmethod
     def of(cls, out: str, data: str, lexicon: Lexicon, settings: Settings) -> "Plan":
@@ -63,6 +63,6 @@ class Plan:
         return cls(
             cache=cache,
             texts=texts,
-            model_id=storage.fingerprint(thresholds, patterns),
+            model_key=storage.fingerprint(thresholds, patterns),
             **{stage: storage.join(out, "stages", f"{stage}-{key}") for stage, key in folders.items()},
         )

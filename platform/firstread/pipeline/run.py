@@ -97,13 +97,13 @@ def run_stages(
 def _score(out: str, record: dict[str, Any], shards: Shards, settings: Settings, plan: Plan) -> dict[str, Any]:
     model, metrics = storage.join(out, "model"), storage.join(out, "metrics.json")
     marks = (storage.join(model, model_files.MANIFEST), metrics, storage.join(out, "report.html"))
-    if record.get("scored") != plan.model_id or _is_due("score", *marks):
+    if record.get("scored") != plan.model_key or _is_due("score", *marks):
         from firstread.pipeline.assemble import write_model
         from firstread.pipeline.score import score_run
 
         storage.write_json(storage.join(out, RECORD), record | {"scored": None})
         write_model(model, shards, settings, plan)
         score_run(model, shards, out)
-        storage.write_json(storage.join(out, RECORD), record | {"scored": plan.model_id})
+        storage.write_json(storage.join(out, RECORD), record | {"scored": plan.model_key})
     scores: dict[str, Any] = storage.read_json(metrics)
     return scores
