@@ -1,12 +1,14 @@
 """What every kind of model does alike: decode images, refuse the wrong ones, and return one record for each."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from firstread.core.errors import FirstreadError, RefusedImage
 from firstread.core.records import Reading
@@ -17,6 +19,7 @@ from firstread.models.precision import current_device
 
 NOTICE = "A draft for research use only. Not for diagnosis."
 SYNTHETIC_NOTICE = "This model was trained on synthetic phantoms, and says nothing about real patients."
+_MAX_LANES = 4
 
 
 def peaks_of(heat_maps: np.ndarray) -> np.ndarray:
@@ -58,20 +61,33 @@ class BaseReader:
     def stream(
         self, images: Iterable[ImageSource] | ImageSource, *, names: Iterable[str] | None = None, **options: Any
     ) -> Iterator[Reading]:
-        """As `read`, with flat memory: the next batch is decoded while this one is read."""
+        """As `read`, with flat memory: a few batches are under way at a time."""
         single = isinstance(images, str | bytes) or (isinstance(images, np.ndarray) and _is_one_picture(images))
         sources: Any = [images] if single or not isinstance(images, Iterable) else images
         named = zip(sources, names, strict=True) if names is not None else map(_with_name, enumerate(sources))
-        with ThreadPoolExecutor(4) as pool:
+        batches = iter(lambda: list(islice(named, self.batch_size)), [])
 
-            def submit() -> list[tuple[Any, str]]:
-                return [(pool.submit(self._load, source), name) for source, name in islice(named, self.batch_size)]
+        def read(batch: list[tuple[ImageSource, str]]) -> list[Reading]:
+            return self.read_films([self._load(source) for source, _ in batch], [name for _, name in batch], **options)
 
-            batch = submit()
-            while batch:
-                films, labels = [future.result() for future, _ in batch], [name for _, name in batch]
-                batch = submit()
-                yield from self.read_films(films, labels, **options)
+        first = list(islice(batches, 2))
+        if len(first) < 2:
+            yield from (reading for batch in first for reading in read(batch))
+            return
+        # A batch for each core is twice as fast as all cores on one batch, which leaves them waiting for each other.
+        threads = torch.get_num_threads()
+        lanes = min(threads, _MAX_LANES)
+        try:
+            with ThreadPoolExecutor(lanes, initializer=torch.set_num_threads, initargs=(threads // lanes,)) as pool:
+                pending: deque[Future[list[Reading]]] = deque()
+                for batch in chain(first, batches):
+                    pending.append(pool.submit(read, batch))
+                    if len(pending) > lanes:
+                        yield from pending.popleft().result()
+                while pending:
+                    yield from pending.popleft().result()
+        finally:
+            torch.set_num_threads(threads)
 
     def read_films(self, films: Sequence[Film | FirstreadError], names: Sequence[str], **options: Any) -> list[Reading]:
         """For films that `load_film` has decoded at `image_size`, or the errors that it raised."""
