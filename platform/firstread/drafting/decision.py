@@ -8,10 +8,11 @@ import numpy as np
 
 from firstread.core.records import Call
 from firstread.drafting.details import Detail, validated_details
-from firstread.drafting.labels import bare_label, binary_truth, is_critical
+from firstread.drafting.labels import bare_label, is_critical
 from firstread.drafting.phrasing import Phraser
 from firstread.drafting.vocabulary import Vocabulary
 from firstread.lexicon import Lexicon
+from firstread.reports.targets import binary_truth
 from firstread.settings.drafts import DraftSettings
 
 # Among many findings a weak one passes by luck, and would then miss more cases than its rule-out threshold promises.

@@ -3,23 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-import numpy as np
-
 from firstread.core.records import Status
 from firstread.lexicon import Lexicon
 from firstread.reports import FineLabel, Mention
-from firstread.reports.targets import Target
 
 CRITICAL_FROM = 7
 SIDE = "laterality"
 GRADED_KINDS = frozenset({SIDE, "location", "size", "severity"})
 """Every finding has one value of each, so a report that gives none says nothing. Of other kinds, silence means no."""
-
-
-def binary_truth(targets: np.ndarray) -> np.ndarray:
-    """`Target` codes as 1, 0 or -1 (not known). What a complete report leaves out is absent."""
-    negative = (targets == Target.ABSENT) | (targets == Target.UNMENTIONED)
-    return np.select([targets == Target.PRESENT, negative], [1, 0], -1).astype(np.int8)
 
 
 def is_critical(finding: str, lexicon: Lexicon) -> bool:

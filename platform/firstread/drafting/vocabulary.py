@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from firstread.drafting.labels import GRADED_KINDS, SIDE, binary_truth, positive_labels, with_modifiers
+from firstread.drafting.labels import GRADED_KINDS, SIDE, positive_labels, with_modifiers
 from firstread.lexicon import Lexicon
 from firstread.reports import FineLabel, LabelledReport
-from firstread.reports.targets import finding_targets
+from firstread.reports.targets import binary_truth, finding_targets
 
 MAX_LABELS = 600
 """Search time grows with the number of labels, so past this the minimum support rises."""

@@ -9,14 +9,14 @@ import numpy as np
 from firstread.core.records import Call
 from firstread.drafting import Decision, Vocabulary
 from firstread.drafting.decision import roll_up
-from firstread.drafting.labels import SIDE, bare_label, binary_truth, is_critical
+from firstread.drafting.labels import SIDE, bare_label, is_critical
 from firstread.drafting.phrasing import Claims, Phraser
 from firstread.lexicon import Lexicon
 from firstread.metrics.bootstrap import bootstrap, plain
 from firstread.metrics.classification import Confusion, auc, case_counts, cases_needed
 from firstread.metrics.text import text_scores
 from firstread.reports import FineLabel, LabelledReport
-from firstread.reports.targets import Target, finding_targets
+from firstread.reports.targets import Target, binary_truth, finding_targets
 
 if TYPE_CHECKING:
     from firstread.inference.reader import Observation, Reader

@@ -12,11 +12,10 @@ from firstread.datasets.files import REASON_FOR_VIEW, LeftOut, Reason
 from firstread.datasets.label_cells import finding_name
 from firstread.datasets.labelled import Box, Case
 from firstread.datasets.shards import Shards
-from firstread.drafting.labels import binary_truth
 from firstread.evaluation.regions import SIDE
 from firstread.images import Film, View, load_film
 from firstread.reports import Labeller
-from firstread.reports.targets import finding_targets
+from firstread.reports.targets import binary_truth, finding_targets
 
 _LOADERS = 4
 _NOTHING = ("", "normal", "no_finding")

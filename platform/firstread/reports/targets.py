@@ -34,3 +34,9 @@ def finding_targets(reports: Sequence[LabelledReport], findings: Sequence[str]) 
             if name in columns:
                 row[columns[name]] = _TARGET_FOR[status]
     return targets
+
+
+def binary_truth(targets: np.ndarray) -> np.ndarray:
+    """`Target` codes as 1, 0 or -1 (not known). What a complete report leaves out is absent."""
+    negative = (targets == Target.ABSENT) | (targets == Target.UNMENTIONED)
+    return np.select([targets == Target.PRESENT, negative], [1, 0], -1).astype(np.int8)

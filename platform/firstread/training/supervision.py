@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from firstread.core.records import Status
 from firstread.reports import LabelledReport
-from firstread.reports.targets import Target, finding_targets
+from firstread.reports.targets import Target, binary_truth, finding_targets
 from firstread.reports.triplets import POSITIONS, mirror, triplets
 from firstread.settings.training import PretrainSettings
 
@@ -20,8 +20,9 @@ def truth_of(
 ) -> np.ndarray:
     """(N, C) of 1 (present), 0 (absent) or -1 (skipped). The defaults are what validation and calibration use."""
     targets = finding_targets(reports, findings)
-    codes = [targets == code for code in (Target.PRESENT, Target.ABSENT, Target.UNCERTAIN, Target.UNMENTIONED)]
-    truth = np.select(codes, [1, 0, _TRUTH[uncertain], _TRUTH[unmentioned]], -1).astype(np.int8)
+    truth = binary_truth(targets)
+    truth[targets == Target.UNCERTAIN] = _TRUTH[uncertain]
+    truth[targets == Target.UNMENTIONED] = _TRUTH[unmentioned]
     if uncertain == "by_hedge":
         for row, column in zip(*np.nonzero(targets == Target.UNCERTAIN), strict=True):
             likely = (each for each in reports[row].findings if each.hedge in ("probable", "alternative"))
