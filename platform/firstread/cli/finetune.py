@@ -68,8 +68,8 @@ def _command(kind: Any) -> Callable[..., None]:
             raise FirstreadError(f"There is no table at {table}.")
 
         with RayExecutor(job.cluster, out=out, reads=[table]) as executor:
-            if not chosen and executor.has_gpu():
-                job = resolve_finetune(kind, "gpu", overrides, source.settings["pretrain"])
+            if not chosen:
+                job = resolve_finetune(kind, shared.default_preset(executor), overrides, source.settings["pretrain"])
             metrics = transfer(kind, model, table, out, job.finetune, executor)
         print(*summary_lines(metrics), f"Wrote {out}/model, metrics.json and report.html.", sep="\n")
 

@@ -23,9 +23,7 @@ def _command(until: Any, summary: str) -> Callable[..., None]:
         corrections: flags.Corrections = None,
         view_check: flags.ViewCheck = None,
     ) -> None:
-        from firstread.cluster.executor import RayExecutor
         from firstread.pipeline.run import run_stages
-        from firstread.settings import resolve_settings
 
         overrides = flags.overrides_from(
             changes,
@@ -37,10 +35,7 @@ def _command(until: Any, summary: str) -> Callable[..., None]:
             corrections=corrections,
             view_check=view_check,
         )
-        resolved = resolve_settings(preset, overrides, settings, default="cpu" if dataset else "demo")
-        with RayExecutor(resolved.cluster, out=out, reads=[dataset] if dataset else []) as executor:
-            if dataset and not preset and executor.has_gpu():
-                resolved = resolve_settings(preset, overrides, settings, default="gpu")
+        with flags.planned(dataset, preset, overrides, settings, out) as (resolved, executor):
             metrics = executor.outlasting_outages(lambda: run_stages(dataset, out, resolved, executor, until))
         if metrics:
             from firstread.evaluation.summary import summary_lines

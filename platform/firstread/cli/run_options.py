@@ -1,8 +1,14 @@
-"""The flags that `run`, its stages and `check` share."""
+"""The flags that commands share, and the settings that they spell."""
 
-from typing import Annotated, Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
+
+if TYPE_CHECKING:
+    from firstread.cluster.executor import RayExecutor
+    from firstread.settings import Settings
 
 Preset = Annotated[str | None, Option(metavar="NAME", help="demo, cpu, gpu or paper.")]
 Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting.")]
@@ -26,3 +32,27 @@ def overrides_from(
     flags = {"cluster.address": address, "data.columns": parse_columns(column)}
     flags |= {f"data.{name}": value for name, value in data.items()}
     return flatten(changes or []) | {key: value for key, value in flags.items() if value}
+
+
+def default_preset(executor: "RayExecutor") -> str:
+    """The preset for real films, where the user names none."""
+    return "gpu" if executor.has_gpu() else "cpu"
+
+
+@contextmanager
+def planned(
+    dataset: str | None, preset: str | None, overrides: dict[str, Any], file: str | None, out: str | None = None
+) -> Iterator[tuple["Settings", "RayExecutor"]]:
+    """A run's settings and its executor. A wrong setting or path is found before any cluster is asked."""
+    from firstread.cluster.executor import RayExecutor
+    from firstread.core import storage
+    from firstread.core.errors import FirstreadError
+    from firstread.settings import resolve_settings
+
+    settings = resolve_settings(preset, overrides, file, default="cpu" if dataset else "demo")
+    if dataset is not None and not (dataset and storage.exists(dataset)):
+        raise FirstreadError(f"There is no dataset at '{dataset}'.")
+    with RayExecutor(settings.cluster, out=out, reads=[dataset] if dataset else []) as executor:
+        if dataset and not preset:
+            settings = resolve_settings(None, overrides, file, default=default_preset(executor))
+        yield settings, executor
