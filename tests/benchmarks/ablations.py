@@ -108,7 +108,7 @@ def main():
         run_stages(str(table), run, settings, LocalExecutor(), until="pretrain")
         shards, summary = Shards.open(run / "shards"), json.loads((run / "pretrain.json").read_text())
         best = summary["history"][summary["best_epoch"] - 1]
-        finder = load_finder(Plan.of(str(run), shards.fingerprint, shards.lexicon(), settings).pretrain)
+        finder = load_finder(Plan.of(str(run), shards, settings).pretrain)
         figures = (best["val_auc"], best["val_location"], *nih.score(finder))
         print(f"| {name} |", " | ".join(f"{figure:.3f}" for figure in figures), "|", flush=True)
 

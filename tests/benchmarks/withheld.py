@@ -36,7 +36,7 @@ for group in options.groups:
     settings = resolve_settings(preset, [*changes, f"pretrain.withheld={group}"])
     run_stages(options.data, options.out, settings, LocalExecutor(), until="pretrain")
     shards = Shards.open(storage.join(options.out, "shards"))
-    finder = load_finder(Plan.of(options.out, shards.fingerprint, shards.lexicon(), settings).pretrain)
+    finder = load_finder(Plan.of(options.out, shards, settings).pretrain)
     with torch.no_grad(), autocast(torch.device("cpu")):
         batches = torch.from_numpy(shards.pixels("test")[:]).split(16)
         features = features or [finder.backbone(resize(batch, finder.backbone.image_size)) for batch in batches]

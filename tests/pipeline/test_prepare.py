@@ -203,6 +203,10 @@ def test_phantom_shards_are_marked_and_of_a_known_format(tmp_path):
     assert (shards.summary.synthetic, shards.summary.left_out) == (True, {})
     assert shards.fingerprint == data_fingerprint(None, settings)
     assert "nodule" in shards.lexicon().findings
+    manifest = json.loads((tmp_path / "shards.json").read_text())
+    del manifest["content"]  # as 0.1.0 wrote it, whose stages are named by the fingerprint
+    save(tmp_path / "shards.json", json.dumps(manifest))
+    assert Shards.open(tmp_path).content == shards.fingerprint
     save(tmp_path / "shards.json", '{"format": 99}')
     with pytest.raises(FirstreadError, match="format 99"):
         Shards.open(tmp_path)
@@ -213,9 +217,6 @@ import sys
 from firstread.datasets.shards import Shards
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.prepare import prepare
-from firstread.reports import Labeller
-from firstread.reports.audit_sheet import SHEET_HEADER, sheet_rows
-from firstread.reports.sources import Report
 from firstread.settings.data import DataSettings
 prepare(sys.argv[1] + "/pairs.csv", sys.argv[1] + "-shards", DataSettings(image_size=64), LocalExecutor())
 sys.stdout.buffer.write(Shards.open(sys.argv[1] + "-shards").pixels("train")[[5, 0, 3]].tobytes())

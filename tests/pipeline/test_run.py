@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pytest
+from PIL import Image
 from tests.tiny import tiny_settings
 
 from firstread import Reader
@@ -65,6 +66,28 @@ def test_a_changed_report_prepares_the_data_again(tiny_run, tmp_path):
     assert (work_done(**run), work_done(**run)) == (["map"], [])
     table.write_text(table.read_text().replace("left", "right", 1))
     assert work_done(**run) == ["map"]
+
+
+def test_training_is_redone_for_new_labels_or_pixels_but_not_for_a_copy_or_an_upgrade(tiny_run, tmp_path, monkeypatch):
+    table = shutil.copytree(tiny_run / "shards" / "phantoms", tmp_path / "data") / "pairs.csv"
+    with table.open() as file:
+        rows = list(csv.DictReader(file))[:60]
+
+    def trains(dataset=table):
+        write_csv(table, list(rows[0]), [row.values() for row in rows])
+        work = work_done(tmp_path / "run", SMALLEST, str(dataset), "pretrain")
+        assert work[0] == "map"
+        return "PretrainTask" in work
+
+    assert trains()
+    assert not trains(shutil.copytree(table.parent, tmp_path / "copy", copy_function=shutil.copyfile) / table.name)
+    monkeypatch.setattr("firstread.pipeline.prepare.rules_fingerprint", lambda: "a later release")
+    assert not trains()
+    rows[0]["report"] += " Small hiatal hernia."
+    assert trains()
+    film = table.parent / rows[1]["image"]
+    Image.open(film).point(lambda level: level * 0.9).save(film)
+    assert trains()
 
 
 def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):

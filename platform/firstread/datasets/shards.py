@@ -56,6 +56,9 @@ class Shards:
     folder: str
     image_size: int
     fingerprint: str
+    """Of all that they were made from."""
+    content: str
+    """A digest of what training reads: the pixels, labels, splits and lexicon."""
     summary: Summary
 
     @classmethod
@@ -69,11 +72,13 @@ class Shards:
                 "Run `firstread prepare` again."
             )
         summary = msgspec.convert(manifest["summary"], Summary)
-        return cls(storage.absolute(folder), manifest["image_size"], manifest["fingerprint"], summary)
+        content = manifest.get("content", manifest["fingerprint"])
+        return cls(storage.absolute(folder), manifest["image_size"], manifest["fingerprint"], content, summary)
 
     def write_manifest(self) -> None:
-        described = {"image_size": self.image_size, "fingerprint": self.fingerprint, "summary": self.summary.to_dict()}
-        storage.write_json(storage.join(self.folder, MANIFEST), {"format": FORMAT} | described)
+        described = {"image_size": self.image_size, "fingerprint": self.fingerprint, "content": self.content}
+        manifest = {"format": FORMAT, **described, "summary": self.summary.to_dict()}
+        storage.write_json(storage.join(self.folder, MANIFEST), manifest)
 
     def count(self, split: str) -> int:
         return self.summary.images[split]

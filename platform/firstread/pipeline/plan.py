@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from firstread.core import storage
+from firstread.datasets.shards import Shards
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import HEALTHY, descriptions_for
 from firstread.settings import Settings
@@ -31,8 +32,8 @@ def text_folder(cache: str, lexicon: Lexicon, settings: Settings) -> str:
     return storage.join(cache, f"texts-{key}")
 
 
-def trunk_folder(cache: str, data: str, settings: Settings) -> str:
-    model = settings.model
+def trunk_folder(cache: str, shards: Shards, settings: Settings) -> str:
+    model, data = settings.model, shards.content
     parts = (data, _encoder(model.backbone), model.frozen_stages, model.image_size, settings.pretrain.augment)
     return storage.join(cache, f"features-{storage.fingerprint(*parts)}")
 
@@ -48,17 +49,17 @@ class Plan:
     model_key: str
 
     @classmethod
-    def of(cls, out: str, data: str, lexicon: Lexicon, settings: Settings) -> "Plan":
-        """`data` is the shards' fingerprint."""
+    def of(cls, out: str, shards: Shards, settings: Settings) -> "Plan":
+        """Training follows the shards' content, so it outlives a copied archive, or an upgrade that labels alike."""
         cache, model, labels = storage.join(out, "cache"), settings.model, settings.labels
-        texts = text_folder(cache, lexicon, settings)
+        texts, data = text_folder(cache, shards.lexicon(), settings), shards.content
         # How often checkpoints are written changes no result.
         schedules = [replace(schedule, checkpoint_s=0) for schedule in (settings.pretrain, labels)]
         pretrain = storage.fingerprint(data, texts.rpartition("/")[2], _encoder(model.backbone), model, schedules[0])
         backbones = [_encoder(labels.vgg), _encoder(labels.resnet)]
         label_key = storage.fingerprint(pretrain, schedules[1], backbones, settings.drafts.min_patients)
         thresholds = storage.fingerprint(label_key, settings.drafts)
-        patterns = storage.fingerprint(data, settings.drafts.min_patients)
+        patterns = storage.fingerprint(shards.fingerprint, settings.drafts.min_patients)
         folders = {"pretrain": pretrain, "labels": label_key, "thresholds": thresholds, "patterns": patterns}
         return cls(
             cache=cache,

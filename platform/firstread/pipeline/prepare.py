@@ -51,6 +51,7 @@ class Survey:
     left_out: list[LeftOut]
     decoding_seconds: float
     """On one core."""
+    content: str
 
 
 def data_fingerprint(dataset: str | None, settings: DataSettings) -> str:
@@ -74,7 +75,7 @@ def prepare(dataset: str | None, folder: Location, settings: DataSettings, execu
     listed = f" Each is listed in {storage.join(folder, shards.LEFT_OUT)}." if found.left_out else ""
     say("\n".join([describe_use(found.summary) + listed, *found.summary.notes]))
     require_every_split(found.summary)
-    Shards(folder, settings.image_size, fingerprint, found.summary).write_manifest()
+    Shards(folder, settings.image_size, fingerprint, found.content, found.summary).write_manifest()
     storage.remove(storage.join(folder, _UNFINISHED))
     for name in storage.list_files(storage.join(folder, shards.PARTS)):
         if not name.startswith(fingerprint):
@@ -163,9 +164,10 @@ class _Preparation:
         selection = Selection(self.pairs, check, self.overrides)
         seconds = self._write_indexes(selection)
         write_left_out(storage.join(self.folder, shards.LEFT_OUT), selection.left_out)
-        storage.write_json(storage.join(self.folder, shards.LEXICON), self.labeller.lexicon.to_dict())
+        storage.write_json(storage.join(self.folder, shards.LEXICON), lexicon := self.labeller.lexicon.to_dict())
         check.save(self.folder)
-        return Survey(selection.summary(self.notes), sorted(selection.left_out), seconds)
+        content = storage.fingerprint(selection.digest.hexdigest(), lexicon)
+        return Survey(selection.summary(self.notes), sorted(selection.left_out), seconds, content)
 
     def _decode(self, executor: Executor) -> None:
         finished = set(storage.list_files(storage.join(self.folder, _UNFINISHED)))

@@ -63,7 +63,7 @@ def open_films(
         yield films
         return
     views = views if split == "train" and films.recipe != "none" else 1
-    folder = storage.join(trunk_folder(cache, shards.fingerprint, settings), split)
+    folder = storage.join(trunk_folder(cache, shards, settings), split)
     shown = split == "train" and workers.rank() == 0
     fill_cache(
         films, backbone, views, folder, lambda share: report({"event": "cache", "share": share}) if shown else None

@@ -65,7 +65,7 @@ def run_stages(
     shards = prepared(dataset and storage.absolute(dataset), storage.join(out, "shards"), settings, executor)
     if until == "prepare":
         return None
-    plan = Plan.of(out, shards.fingerprint, shards.lexicon(), settings)
+    plan = Plan.of(out, shards, settings)
 
     summary = storage.join(plan.pretrain, "network", SUMMARY)
     if _is_due("pretrain", summary):

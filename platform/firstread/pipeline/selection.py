@@ -1,5 +1,6 @@
 """The driver's share of `prepare`: which decoded rows are used, and the account of those that are not."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -31,6 +32,8 @@ class Selection:
 
     def __init__(self, pairs: Pairs, view_check: ViewCheck, overrides: list[RadGraphLabels | Corrections]) -> None:
         self.left_out = list(pairs.left_out)
+        self.digest = hashlib.sha256()
+        """Of each used image's pixels, labels, patient and split, in order."""
         self._pairs, self._view_check, self._overrides = pairs, view_check, overrides
         self._first_with: dict[bytes, tuple[int, str]] = {}
         self._used: dict[bytes, int] = {}
@@ -60,6 +63,7 @@ class Selection:
             else:
                 self._count(row, report)
                 stored = {"_labels": report.to_json(), "_part": note["part"], "_offset": note["offset"]}
+                self.digest.update(note["digest"] + f"{row['split']} {row['patient_id']} {stored['_labels']}".encode())
                 used.append(row | {name: note[name] for name in ("view", "width", "height")} | stored)
         return used
 

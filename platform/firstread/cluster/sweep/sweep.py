@@ -86,7 +86,7 @@ class Sweep:
     def _identify(self, point: Point, repeat: int) -> str:
         settings = self._settings(point, repeat)
         shards = self._shards_for(settings)
-        stage = Folders.of("", shards.fingerprint, shards.lexicon(), settings).pretrain
+        stage = Folders.of("", shards, settings).pretrain
         return storage.fingerprint(stage, self._cluster.workers, point)
 
     def _training(self, run: Run) -> "Training":
