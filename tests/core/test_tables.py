@@ -89,7 +89,7 @@ def test_a_mapped_column_takes_the_place_of_one_with_our_name(tmp_path):
 
 def test_decimal_commas_are_read_only_where_they_are_unambiguous(tmp_path):
     assert [row.value("x") for row in table_of(tmp_path, "x;y\n1,5;a\n;b\n", required=["x"])] == [1.5, None]
-    with pytest.raises(FirstreadError, match="row 2: 'x' should be a plain number"):
+    with pytest.raises(FirstreadError, match="row 2: 'x' is 1,500, which may be thousands"):
         next(iter(table_of(tmp_path, 'x,y\n"1,500",a\n', required=["x"]))).value("x")
 
 

@@ -17,11 +17,13 @@ def add_reports(
 ) -> None:
     """Copy a model, adding reports to its pattern database. Its weights, thresholds and labels stay as they are."""
     from firstread.cluster.executor import RayExecutor
+    from firstread.core import storage
     from firstread.core.tables import parse_columns
     from firstread.pipeline.extend import extend_model
     from firstread.reports.sources import read_reports
     from firstread.settings.cluster import ClusterSettings
 
+    storage.require_writable(storage.parent(out))
     stream = read_reports(reports, columns=parse_columns(column), encoding=encoding, header=not no_header)
     with RayExecutor(ClusterSettings()) as executor:
         extend_model(model, stream, out, executor)

@@ -34,6 +34,7 @@ def audit(
     if score:
         print(json.dumps(score_sheet(reports, terms, encoding).to_dict(), indent=2))
         return
+    storage.require_writable(out)
     sheet, unmatched = storage.join(out, "sheet.csv"), storage.join(out, "unmatched.csv")
     for path in (sheet, unmatched):
         if storage.exists(path):

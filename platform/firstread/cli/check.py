@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from firstread.cli import run_options as flags
+from firstread.core import storage
 
 
 def check(
@@ -26,6 +27,8 @@ def check(
     """Say what a run would use and leave out, the cases of each finding, and how long it would take."""
     from firstread.pipeline.check import Outlook, survey_archive
 
+    if left_out:
+        storage.require_writable(storage.parent(left_out))
     overrides = flags.overrides_from(
         changes,
         address,

@@ -33,6 +33,8 @@ def describe(
     findings = list(dict.fromkeys(map(finding_name, names)))
     if out and storage.exists(out):
         raise FirstreadError(f"{out} already exists, and may hold edits. Name a new file.")
+    if out:
+        storage.require_writable(storage.parent(out))
     if endpoint and not model:
         raise FirstreadError("--endpoint needs --model, the name of a model that it serves.")
     name = model or DEFAULT_MODEL

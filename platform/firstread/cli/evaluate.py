@@ -23,6 +23,7 @@ def _claim(out: str) -> None:
 
     if storage.exists(out) and not storage.is_folder(out):
         raise FirstreadError(f"{out} is a file; --out names a folder.")
+    storage.require_writable(out)
     if any(storage.exists(storage.join(out, name)) for name in (MANIFEST, f"model/{MANIFEST}")):
         raise FirstreadError(f"{out} holds a model, whose own scores are kept. Choose another --out.")
     if not may_write_to(out):

@@ -4,9 +4,11 @@ import os
 import signal
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from firstread import __version__
 from firstread.core.errors import FirstreadError
 
 # Each command's function, as "module:name" within this package. A Typer in its place is a group of commands.
@@ -33,7 +35,15 @@ COMMANDS = {
 }
 
 
-def _about() -> None:
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"firstread {__version__}")
+        raise typer.Exit
+
+
+def _about(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
     """Labels, located findings and draft reports from chest X-rays. For research use only."""
 
 
@@ -50,14 +60,44 @@ def build_app(names: list[str]) -> typer.Typer:
     return app
 
 
+def _run(arguments: list[str]) -> int | str | None:
+    """The command's status. Typer turns Ctrl-C and a closed pipe into statuses too, so those are raised again."""
+    asked = [name for name in arguments[:1] if name in COMMANDS]
+    try:
+        build_app(asked or list(COMMANDS))(arguments, prog_name="firstread")
+    except SystemExit as leaving:
+        cause = leaving.__context__
+        cause = cause.__cause__ if isinstance(cause, typer.Exit) else cause
+        if isinstance(cause, BrokenPipeError | KeyboardInterrupt):
+            raise cause from None
+        sys.stdout.flush()
+        return leaving.code
+    return 0
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try again on exit, and print its failure."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        build_app(asked or list(COMMANDS))(prog_name="firstread")
+        sys.exit(_run(sys.argv[1:]))
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
-    except (FirstreadError, OSError) as error:
+    except KeyboardInterrupt:
+        print("firstread: Stopped.", file=sys.stderr)
+        sys.exit(130)
+    except FirstreadError as error:
         print(f"firstread: {error}", file=sys.stderr)
         sys.exit(2)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(f"firstread: {where}{error.strerror or error}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        _drop_unwritten_output()

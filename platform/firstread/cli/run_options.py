@@ -50,8 +50,8 @@ def planned(
     from firstread.settings import resolve_settings
 
     settings = resolve_settings(preset, overrides, file, default="cpu" if dataset else "demo")
-    if dataset is not None and not (dataset and storage.exists(dataset)):
-        raise FirstreadError(f"There is no dataset at '{dataset}'.")
+    if dataset is not None and not storage.exists(dataset):
+        raise FirstreadError(f"There is no dataset at {dataset}.")
     with RayExecutor(settings.cluster, out=out, reads=[dataset] if dataset else []) as executor:
         if dataset and not preset:
             settings = resolve_settings(None, overrides, file, default=default_preset(executor))

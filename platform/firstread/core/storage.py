@@ -1,12 +1,14 @@
 """Files on a local disk or in S3, behind one set of functions. A write is whole or absent."""
 
+import errno
 import hashlib
 import json
 import os
+import re
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -19,22 +21,36 @@ if TYPE_CHECKING:
 
 Location = str | Path
 _S3 = "s3://"
+_NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
 
 
 def is_remote(location: Location) -> bool:
     return str(location).startswith(_S3)
 
 
+def _local(location: Location) -> Path:
+    """Path would take an empty location for the current folder, and a URL for a folder named `https:`."""
+    if location == "":
+        raise FirstreadError("A path is empty. Is a variable in the command unset?")
+    if scheme := re.match(r"\w+://", str(location)):
+        raise FirstreadError(f"{scheme[0]} locations are not supported. Give a local path or {_S3}.")
+    return Path(os.path.expanduser(location))  # noqa: PTH111 (Path's raises for a name such as ~$draft.csv)
+
+
 def absolute(location: Location) -> str:
     """The form of a location that means the same in every process."""
-    return str(location).rstrip("/") if is_remote(location) else os.path.abspath(Path(location).expanduser())  # noqa: PTH100
+    if not is_remote(location):
+        return os.path.abspath(_local(location))  # noqa: PTH100
+    if not re.match(rf"{_S3}[\w.-]+(/|$)", str(location), re.ASCII):
+        raise FirstreadError(f"An S3 location is {_S3}BUCKET/PATH, with only letters, digits, . and - in BUCKET.")
+    return str(location).rstrip("/")
 
 
 def join(folder: Location, *names: str) -> str:
     """A location below a folder. An absolute name stands for itself."""
-    joined = str(folder)
+    joined = str(folder) or absolute(folder)
     for name in names:
-        joined = name if is_remote(name) or Path(name).is_absolute() else f"{joined.rstrip('/')}/{name}"
+        joined = name if name.startswith((_S3, "/")) else f"{joined.rstrip('/')}/{name}"
     return joined
 
 
@@ -67,11 +83,16 @@ def _info(location: Location) -> "FileInfo":
 
 
 def exists(location: Location) -> bool:
-    return _info(location).type.name != "NotFound" if is_remote(location) else Path(location).exists()
+    return _info(location).type.name != "NotFound" if is_remote(location) else _local(location).exists()
 
 
 def is_folder(location: Location) -> bool:
-    return _info(location).type.name == "Directory" if is_remote(location) else Path(location).is_dir()
+    return _info(location).type.name == "Directory" if is_remote(location) else _local(location).is_dir()
+
+
+def is_stream(location: Location) -> bool:
+    """Whether it is a pipe or a device, such as /dev/stdin."""
+    return not is_remote(location) and (path := _local(location)).exists() and not (path.is_file() or path.is_dir())
 
 
 def stamp(location: Location) -> tuple[int, int] | None:
@@ -86,14 +107,17 @@ def list_files(folder: Location) -> list[str]:
 
     system, path = filesystem(folder)
     found = system.get_file_info(FileSelector(path, recursive=True, allow_not_found=True))
-    return sorted(info.path.removeprefix(path).lstrip("/") for info in found if info.is_file)
+    try:
+        return sorted(info.path.removeprefix(path).lstrip("/") for info in found if info.is_file)
+    except UnicodeDecodeError:
+        raise FirstreadError(f"A file below {folder} has a name that is not UTF-8. Rename it.") from None
 
 
 def open_binary(location: Location) -> BinaryIO:
     """A seekable file for reading."""
     try:
         if not is_remote(location):
-            return Path(location).open("rb")
+            return _local(location).open("rb")
         system, path = filesystem(location)
         stream: BinaryIO = system.open_input_file(path)
         return stream
@@ -115,23 +139,84 @@ def read_json(location: Location) -> Any:
         raise FirstreadError(f"{location} is not valid JSON: {error}.") from None
 
 
+def read_yaml(location: Location) -> Any:
+    import yaml
+
+    try:
+        return yaml.safe_load(read_bytes(location))
+    except yaml.YAMLError as error:
+        # Without the excerpt that YAML would quote: the file may wrongly hold a secret.
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else " in UTF-8"
+        raise FirstreadError(f"{location} is not valid YAML{where}.") from None
+
+
+def require_writable(folder: Location) -> None:
+    """For work that writes only at its end. It creates nothing, and so cannot tell for S3."""
+    if not is_remote(folder):
+        path = Path(absolute(folder))
+        nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+        if not nearest.is_dir():
+            raise FirstreadError(f"{nearest} is a file; a folder was expected.")
+        if not os.access(nearest, os.W_OK):
+            raise FirstreadError(f"Could not write in {nearest}: it is read-only.")
+
+
+@contextmanager
+def _needing_room(place: Location) -> Iterator[None]:
+    """A full disk becomes a user's error. It goes by the message, since safetensors raises no OSError."""
+    try:
+        yield
+    except Exception as error:
+        cause = next((cause for cause in _NO_ROOM if cause in str(error)), None)
+        if cause is None or isinstance(error, FirstreadError):
+            raise
+        raise FirstreadError(f"Could not write {place}: {cause}. Make room, and run the same command again.") from None
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    with _needing_room(f"in {tempfile.gettempdir()}"), tempfile.TemporaryDirectory() as scratch:
+        yield Path(scratch)
+
+
 def _sibling(path: Path, purpose: str) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.{purpose}")
+    return path.with_name(f".{path.name[:50]}.{uuid.uuid4().hex[:8]}.{purpose}")
+
+
+def _started(target: Path, create: Callable[[Path], None]) -> Path:
+    """A hidden file or folder beside `target`, to be renamed once it is whole."""
+    partial = _sibling(target, "partial")
+    try:
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        create(partial)
+    except OSError as error:
+        require_writable(target.parent)
+        raise FirstreadError(f"Could not write in {target.parent}: {error.strerror}.") from None
+    return partial
 
 
 @contextmanager
 def new_file(location: Location) -> Iterator[Path]:
     """A local path to write to, which becomes `location` only if the block succeeds."""
     if is_remote(location):
-        with tempfile.TemporaryDirectory() as scratch:
-            yield Path(scratch, "upload")
-            _upload(Path(scratch, "upload"), str(location))
+        with _scratch_folder() as scratch:
+            yield scratch / "upload"
+            _upload(scratch / "upload", str(location))
         return
-    partial = _sibling(Path(location), "partial")
+    target = _local(location)
+    if target.is_dir():
+        raise FirstreadError(f"{location} is a folder; a file was expected.")
+    if is_stream(target):
+        # /dev/null must not be replaced by a file.
+        yield target
+        return
+    target = target.resolve()
+    partial = _started(target, Path.touch)
     try:
-        yield partial
-        partial.replace(location)
+        with _needing_room(location):
+            yield partial
+            partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -174,18 +259,18 @@ def new_folder(location: Location, *, marker: str) -> Iterator[Path]:
     S3 has no rename, so there the file `marker` is removed first and written last: a folder without it is not whole.
     """
     if is_remote(location):
-        with tempfile.TemporaryDirectory() as scratch:
-            yield Path(scratch)
+        with _scratch_folder() as scratch:
+            yield scratch
             remove(join(location, marker))
             remove(location)
             for name in sorted(list_files(scratch), key=lambda name: name == marker):
-                _upload(Path(scratch, name), join(location, name))
+                _upload(scratch / name, join(location, name))
         return
     target = Path(absolute(location))
-    partial, replaced = _sibling(target, "partial"), _sibling(target, "replaced")
-    partial.mkdir()
+    partial, replaced = _started(target, Path.mkdir), _sibling(target, "replaced")
     try:
-        yield partial
+        with _needing_room(location):
+            yield partial
         if target.exists():
             target.rename(replaced)
         partial.rename(target)
@@ -198,12 +283,12 @@ def new_folder(location: Location, *, marker: str) -> Iterator[Path]:
 def local_folder(location: Location) -> Iterator[Path]:
     """The folder itself, or a temporary copy of one in S3."""
     if not is_remote(location):
-        yield Path(location).expanduser()
+        yield _local(location)
         return
-    with tempfile.TemporaryDirectory() as scratch:
+    with _scratch_folder() as scratch:
         for name in list_files(location):
-            write_bytes(Path(scratch, name), read_bytes(join(location, name)))
-        yield Path(scratch)
+            write_bytes(scratch / name, read_bytes(join(location, name)))
+        yield scratch
 
 
 def fingerprint(*parts: Any) -> str:

@@ -22,6 +22,9 @@ MAX_CELL_CHARACTERS = 10_000_000
 _HEADER_WITHIN_ROWS = 20
 # The first never occurs in text: it reads a table of one column, whose cells may hold bare commas.
 _SEPARATORS = "\x1f,\t;|"
+# How R, pandas, Excel and databases write an empty cell.
+_NOTHING = frozenset(("NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL", "null", "\\N"))
+_PARQUET, _JSON_LINES = ("parquet", "pq"), ("jsonl", "ndjson", "json")
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
 
 
@@ -55,6 +58,11 @@ class Row:
     separator: str = ","
 
     def __getitem__(self, column: str) -> str:
+        """A cell as `text` gives it, but empty where it says NA or NULL."""
+        text = self.text(column)
+        return "" if text in _NOTHING else text
+
+    def text(self, column: str) -> str:
         """A cell without its outer spaces or NUL padding. It is empty where the table has no such column."""
         return self.cells.get(column, "").replace("\0", "").strip()
 
@@ -63,11 +71,20 @@ class Row:
         text = self[column].replace("\N{MINUS SIGN}", "-")
         if not text:
             return None
+        if self._may_be_thousands(text):
+            raise self.error(f"'{column}' is {text}, which may be thousands or decimals. Save it without a separator.")
         with suppress(ValueError):
             number = float(text if self.separator == "," else text.replace(",", "."))
             if math.isfinite(number):
                 return number
         raise self.error(f"'{column}' should be a plain number, such as 12.5.")
+
+    def _may_be_thousands(self, text: str) -> bool:
+        """1,040 is a decimal only beside other decimal commas, and 1.040 only without them."""
+        if not re.fullmatch(r"[1-9][.,]\d{3}", text):
+            return False
+        decimal_commas = any(re.fullmatch(r"(?![1-9],\d{3}$)\d+,\d+", self.text(name)) for name in self.cells)
+        return decimal_commas != ("," in text)
 
     def error(self, problem: str) -> FirstreadError:
         return FirstreadError(f"{self.source}, row {self.number}: {problem}")
@@ -93,8 +110,8 @@ class Table:
         self.separator = ","
         self._encoding = "utf-8-sig" if column_name(encoding) in ("utf_8", "utf8") else encoding
         self._mapped = {column_name(ours): theirs for ours, theirs in (columns or {}).items()}
-        self._required = [*required, *self._mapped]
-        self._names = {_squashed(name): name for name in (*optional, *required)}
+        self._required, self._known = [*self._mapped, *required], (*optional, *required)
+        self._names = {_squashed(name): name for name in self._known}
         self._names |= {_squashed(name): f"their_{name}" for name in self._mapped}
         self._names |= {_squashed(theirs): ours for ours, theirs in self._mapped.items()}
         self._format = self.location.lower().removesuffix(".gz").rpartition(".")[2]
@@ -109,7 +126,7 @@ class Table:
         return list(self.headers)
 
     def __iter__(self) -> Iterator[Row]:
-        if self._format not in ("parquet", "pq", "jsonl", "ndjson"):
+        if self._format not in (*_PARQUET, *_JSON_LINES):
             yield from self._separated_rows()
             return
         for number, record in self._records():
@@ -120,12 +137,14 @@ class Table:
         return self._names.get(_squashed(header), column_name(header))
 
     def _find_header(self) -> list[str]:
+        if storage.is_stream(self.location):
+            raise FirstreadError(f"{self.location} is a pipe, and a table is read more than once. Save it to a file.")
         if self._format in ("xlsx", "xls", "ods"):
             raise FirstreadError(f"{self.location} is a spreadsheet workbook. Save it as CSV UTF-8.")
-        if self._format in ("parquet", "pq"):
+        if self._format in _PARQUET:
             with self._parquet() as file:
                 return list(file.schema_arrow.names)
-        if self._format in ("jsonl", "ndjson"):
+        if self._format in _JSON_LINES:
             if keys := {key: None for _, record in self._records() for key in record}:
                 return list(keys)
             raise FirstreadError(f"{self.location} is empty.")
@@ -154,6 +173,8 @@ class Table:
                 # A table with no header row starts with patient details, which must stay out of the message.
                 shown = [cell.strip() for cell in header if re.fullmatch(r"[\w #-]{1,40}", cell.strip())]
                 listed = f" Its columns: {', '.join(shown)}." if shown and not re.search(r"\d\d", str(header)) else ""
+                if name in self._mapped and f"their_{name}" in names and column_name(sought) in self._known:
+                    raise MissingColumn(f"--column takes our name first: --column {sought}={name}.")
                 raise MissingColumn(
                     f"{self.location} has no column '{sought}'.{suggestion(sought, names)}{listed} "
                     f"Name the one to use with --column {name}=THEIRS."
@@ -190,7 +211,7 @@ class Table:
                 ) from None
 
     def _records(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        if self._format in ("parquet", "pq"):
+        if self._format in _PARQUET:
             with self._parquet() as file:
                 yield from enumerate((row for batch in file.iter_batches(1024) for row in batch.to_pylist()), 1)
             return

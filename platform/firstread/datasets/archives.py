@@ -112,7 +112,8 @@ def _mimic_reports(folder: str, names: list[str]) -> Iterator[bytes]:
     """Each report, from MIMIC-CXR's zip file or from wherever that was unpacked. A lost one is empty."""
     for root in (folder, storage.join(folder, "mimic-cxr-reports")):
         paths = [storage.join(root, name) for name in names]
-        if any(map(storage.exists, paths[:20])):
+        # A partial download has only some of the folders p10 to p19.
+        if any(_in_parallel(storage.exists, paths[:: len(paths) // 200 + 1])):
             return _in_parallel(lambda path: storage.read_bytes(path) if storage.exists(path) else b"", paths)
     packed = storage.join(folder, "mimic-cxr-reports.zip")
     if not storage.exists(packed):

@@ -1,28 +1,40 @@
 """How label tables name findings and spell their values."""
 
+from contextlib import suppress
+from functools import lru_cache
+
 from firstread.core.tables import Row, column_name
 from firstread.reports import Labeller
 from firstread.reports.schemes import COLUMNS
 
 PRESENT, ABSENT, UNCERTAIN = 1, 0, -1
-_SPELLINGS = {
-    PRESENT: ("1", "1.0", "1,0", "1.00", "1,00", "yes", "y", "true", "present", "positive"),
-    ABSENT: ("0", "0.0", "0,0", "0.00", "0,00", "no", "n", "false", "absent", "negative"),
-    UNCERTAIN: ("-1", "\N{MINUS SIGN}1", "-1.0", "-1,0", "-1.00", "-1,00", "maybe", "uncertain"),
+_WORDS = {
+    PRESENT: ("yes", "y", "true", "present", "positive"),
+    ABSENT: ("no", "n", "false", "absent", "negative"),
+    UNCERTAIN: ("maybe", "uncertain"),
 }
-LABEL_VALUES: dict[str, int | None] = {text: value for value, texts in _SPELLINGS.items() for text in texts}
-LABEL_VALUES |= dict.fromkeys(("", "na", "n/a", "#n/a", "nan", "null"))
+_VALUE_OF_WORD = {word: value for value, words in _WORDS.items() for word in words}
 
 _BROADER_THAN_OURS = ("lung_lesion", "pleural_other")
 # Each other public column is, under our name, the first of the findings that count for it.
 _PUBLIC_NAMES = {column_name(column): names[0] for columns in COLUMNS.values() for column, names in columns.items()}
 
 
+@lru_cache(maxsize=256)
+def spelt_label(text: str) -> int | None:
+    """1, 0 or -1, as a word or a number in any form. None for any other text."""
+    with suppress(ValueError):
+        number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        return int(number) if number in _WORDS else None
+    return _VALUE_OF_WORD.get(text.lower())
+
+
 def label_value(row: Row, column: str) -> int | None:
     """1, 0, -1 for uncertain, or None where the cell says nothing."""
-    if row[column].lower() not in LABEL_VALUES:
+    text = row[column]
+    if (value := spelt_label(text)) is None and text:
         raise row.error(f"'{column}' should be 1, 0, -1 (uncertain) or blank.")
-    return LABEL_VALUES[row[column].lower()]
+    return value
 
 
 def finding_name(text: str, labeller: Labeller) -> str:

@@ -16,7 +16,7 @@ from firstread.core.records import Status
 from firstread.core.storage import Location
 from firstread.core.tables import Row
 from firstread.datasets.files import REASON_FOR_VIEW, LeftOut, Reason, require_images, stamps
-from firstread.datasets.label_cells import ABSENT, LABEL_VALUES, PRESENT, finding_name, label_value
+from firstread.datasets.label_cells import ABSENT, PRESENT, finding_name, label_value, spelt_label
 from firstread.datasets.masks import Mask
 from firstread.datasets.public_labels import LISTED, RUN_LENGTHS, labelled_rows
 from firstread.datasets.splits import NO_PATIENT_IDS, assign_splits, leak, patient_set, stand_in, stated_split
@@ -192,11 +192,12 @@ class _Truth:
     def _holds_labels(self, column: str, rows: list[Row]) -> bool:
         if _NOT_FINDINGS.fullmatch(column):
             return False
-        values = {row[column].lower() for row in rows}
-        known = self._name(column) in self._labeller.lexicon.findings
+        values = {row[column] for row in rows} - {""}
+        others = {value for value in values if spelt_label(value) is None}
+        if self._name(column) not in self._labeller.lexicon.findings:
+            return bool(values) and not others
         # A column of words may share a finding's name, as `device` does.
-        filled = any(LABEL_VALUES.get(value) is not None or value[:1].isdigit() for value in values)
-        return filled and (known or values <= LABEL_VALUES.keys())
+        return others != values or any(value[0].isdigit() for value in others)
 
     def _listed_in(self, row: Row) -> list[str]:
         return [name for text in row[LISTED].split("|") if text for name in self._implied(text)]
@@ -226,7 +227,7 @@ class _Truth:
             boxes=[self._box(row) for row in rows if "boxes" in self.kinds and any(row[name] for name in _BOX)],
             masks=[self._mask(row) for row in rows if row["mask"] or row[RUN_LENGTHS]],
             report=first["report"] if "reports" in self.kinds else None,
-            cells={name: first[name] for name in first.cells},
+            cells={name: first.text(name) for name in first.cells},
         )
 
     def _box(self, row: Row) -> Box:

@@ -77,5 +77,5 @@ def _pair(row: Row, dataset: str, settings: DataSettings) -> dict[str, str | int
         "split": stated_split(row),
         "report": row["report"],
     }
-    others = {f"their_{name}" if name in _OURS else name: row[name] for name in row.cells}
+    others = {f"their_{name}" if name in _OURS else name: row.text(name) for name in row.cells}
     return pair | {name: cell for name, cell in others.items() if name not in pair}

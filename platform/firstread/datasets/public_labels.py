@@ -96,13 +96,15 @@ def _siim(table: Table, images: str) -> Iterator[Row]:
     for row in table:
         runs = "" if row[RUN_LENGTHS] == "-1" else row[RUN_LENGTHS]
         cells = {"image": files.find(row["image_id"]), "patient_id": row["image_id"], "finding": "pneumothorax"}
-        yield replace(row, cells=cells | {RUN_LENGTHS: runs, "pneumothorax": str(int(bool(runs)))})
+        label = str(int(bool(runs))) if row[RUN_LENGTHS] else ""
+        yield replace(row, cells=cells | {RUN_LENGTHS: runs, "pneumothorax": label})
 
 
-def _by_study(table: Table, images: str) -> Iterator[Row]:
+def _by_study(table: Table, images: str, encoding: str) -> Iterator[Row]:
     """Labels for whole studies, whose images the pairs.csv beside them names."""
     studies = defaultdict(list)
-    for pair in Table(storage.join(storage.parent(table.location), "pairs.csv"), ["image", "study_id"]):
+    pairs = storage.join(storage.parent(table.location), "pairs.csv")
+    for pair in Table(pairs, ["image", "study_id"], encoding=encoding):
         studies[pair["study_id"]].append({name: pair[name] for name in ("image", "patient_id", "view", "split")})
     for row in table:
         for film in studies[row["study_id"]] or [{"image": ""}]:
@@ -131,7 +133,7 @@ def labelled_rows(location: str, images: str | None, columns: dict[str, str], en
             if set(telling) <= set(table.columns):
                 return adapter(table, images)
         if "study_id" in table.columns and storage.exists(storage.join(folder, "pairs.csv")):
-            return _by_study(table, images)
+            return _by_study(table, images, encoding)
     paths = {"image": images} | ({"mask": folder} if "mask" in table.columns else {})
     return (
         replace(row, cells=row.cells | {name: locate(base, row[name]) for name, base in paths.items()})

@@ -34,5 +34,5 @@ class DataSettings:
 
     def __post_init__(self) -> None:
         check_bounds(self, "data", image_size=(32, 1024), seed=(0, 2**31), phantom_patients=(3, 1e6))
-        if min(self.val_fraction, self.test_fraction) <= 0 or self.val_fraction + self.test_fraction >= 1:
+        if not (self.val_fraction > 0 and self.test_fraction > 0 and self.val_fraction + self.test_fraction < 1):
             raise FirstreadError("data.val_fraction and data.test_fraction must be above 0, and sum to less than 1.")

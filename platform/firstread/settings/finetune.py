@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from firstread.core.errors import FirstreadError, suggestion
+from firstread.core.errors import FirstreadError
 from firstread.settings.bounds import check_bounds
 from firstread.settings.cluster import ClusterSettings
-from firstread.settings.overrides import apply
+from firstread.settings.overrides import apply, preset_named
 from firstread.settings.training import Recipe, Schedule
 
 Kind = Literal["classifier", "segmenter"]
@@ -97,10 +97,8 @@ def resolve_finetune(
     The rate that suits a backbone differs tenfold between sets of weights, so by default it is the one that the
     backbone was pretrained at. Random weights are by default neither frozen nor slowed.
     """
-    if preset not in _PRESETS:
-        hint = suggestion(preset, _PRESETS)
-        raise FirstreadError(f"There is no preset '{preset}'; there are {', '.join(_PRESETS)}.{hint}")
-    values = {**_PRESETS[preset][kind], **(_FROM_SCRATCH if changes.get("finetune.start") == "scratch" else {})}
+    from_scratch = _FROM_SCRATCH if changes.get("finetune.start") == "scratch" else {}
+    values = {**preset_named(preset, _PRESETS)[kind], **from_scratch}
     if pretrain and (rate := pretrain["learning_rate"] * pretrain["backbone_rate_factor"]):
         peak = values.get("learning_rate", FinetuneSettings.learning_rate)
         values.setdefault("backbone_rate_factor", min(1.0, rate / peak))

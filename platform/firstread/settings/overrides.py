@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 import msgspec
-import yaml
 
 from firstread.core.errors import FirstreadError, suggestion
-from firstread.core.storage import Location, read_bytes
+from firstread.core.storage import Location, read_yaml
 
 T = TypeVar("T")
 
@@ -31,23 +30,26 @@ def flatten(overrides: Mapping[str, Any] | Iterable[str]) -> dict[str, Any]:
 
 
 def read_file(location: Location) -> dict[str, Any]:
-    try:
-        document = yaml.safe_load(read_bytes(location))
-    except yaml.YAMLError as error:
-        raise FirstreadError(f"{location} is not valid YAML: {error}") from None
+    document = read_yaml(location)
     if not isinstance(document, dict):
         raise FirstreadError(f"{location} must hold settings as `key: value`, such as `pretrain.epochs: 5`.")
     return flatten(document)
 
 
-def keys(settings: Any, prefix: str = "") -> dict[str, Any]:
+def preset_named(name: str, presets: Mapping[str, T]) -> T:
+    if name not in presets:
+        raise FirstreadError(f"There is no preset '{name}'; there are {', '.join(presets)}.{suggestion(name, presets)}")
+    return presets[name]
+
+
+def _keys(settings: Any, prefix: str = "") -> dict[str, Any]:
     """Every dotted key of a settings object, with its type."""
     hints = typing.get_type_hints(type(settings))
     found: dict[str, Any] = {}
     for field in dataclasses.fields(settings):
         value = getattr(settings, field.name)
         nested = dataclasses.is_dataclass(value)
-        found |= keys(value, f"{prefix}{field.name}.") if nested else {prefix + field.name: hints[field.name]}
+        found |= _keys(value, f"{prefix}{field.name}.") if nested else {prefix + field.name: hints[field.name]}
     return found
 
 
@@ -78,7 +80,7 @@ def _replace(settings: Any, changes: Mapping[str, Any]) -> Any:
 
 def apply(settings: T, changes: Mapping[str, Any]) -> T:
     """A copy of any settings dataclass, with the values of dotted keys changed."""
-    kinds = keys(settings)
+    kinds = _keys(settings)
     for key in changes:
         if key not in kinds:
             in_section = [known for known in kinds if known.endswith(f".{key}")]

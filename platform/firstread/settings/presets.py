@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from firstread.core.errors import FirstreadError, suggestion
 from firstread.core.storage import Location
 from firstread.settings.cluster import ClusterSettings
 from firstread.settings.data import DataSettings
 from firstread.settings.drafts import DraftSettings
 from firstread.settings.model import ModelSettings
-from firstread.settings.overrides import apply, flatten, read_file
+from firstread.settings.overrides import apply, flatten, preset_named, read_file
 from firstread.settings.training import LabelSettings, PretrainSettings
 
 
@@ -95,10 +94,7 @@ def resolve_settings(
     """`overrides` are KEY=VALUE flags, or a mapping with dotted or nested keys. `file` may name its own preset."""
     changes = {**(read_file(file) if file else {}), **flatten(overrides)}
     named = changes.pop("preset", None)
-    name = str(preset or named or default)
-    if name not in PRESETS:
-        raise FirstreadError(f"There is no preset '{name}'; there are {', '.join(PRESETS)}.{suggestion(name, PRESETS)}")
-    settings = apply(PRESETS[name], changes)
+    settings = apply(preset_named(str(preset or named or default), PRESETS), changes)
     # Stored images are a seventh larger than the network's input, which leaves room for crops.
     if "model.image_size" in changes and "data.image_size" not in changes:
         return apply(settings, {"data.image_size": min(1024, settings.model.image_size * 8 // 7)})
