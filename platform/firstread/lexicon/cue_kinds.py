@@ -74,7 +74,9 @@ LIKEWISE: Final = 1 << 65  # what follows shares what was just said: "as is"
 REFERRAL: Final = 1 << 66  # above the findings, marks a referral
 SAME_SIDE: Final = 1 << 67  # the side of the finding before
 EXCEPT: Final = 1 << 68  # what follows is left out of the statement
-ABUTS: Final = 1 << 69  # not in cues.yaml: follows the phrase before with no word between
+INSERTION: Final = 1 << 69  # putting a tube in, which may be yet to come
+TELLS_APART: Final = 1 << 70  # the next "from" brings an alternative
+ABUTS: Final = 1 << 71  # not in cues.yaml: follows the phrase before with no word between
 
 VERBS: Final = VERB | PLURAL_VERB
 LINKS: Final = LINK | HEDGED_LINK

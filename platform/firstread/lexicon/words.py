@@ -15,6 +15,7 @@ WORD = re.compile(
       | \d+ (?:\.\d+)? (?:st\b|nd\b|rd\b|th\b)?
       | \[\*\* [^*]{0,80} \*\*\)                     # a blank such as [**Name 1**]
       | \.{3,} | [.,:;/?!\[)&<>+±•|] | (?<!\S) [=*] (?!\S)
+      | (?<!\#) \# (?!\#|\s*\d|[^\n.]{0,30}:)       # a fracture, but not a number or a heading
       | (?<![^\s\[]) - | --                          # a dash only after a space, for lines also wrap at hyphens
     )""",
     re.VERBOSE,

@@ -120,7 +120,7 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
     for part in group.parts:
         modifiers = _usable(part, group.head, finding)
         joined = joined or bool(part.lead & Cue.LIST_JOINS) or (part.lead == Cue.ABUTS and "laterality" in modifiers)
-        joined = joined or bool(part.lead & Cue.WITH and modifiers.get("change") == "unchanged")  # "with a similar"
+        joined = joined or bool(part.lead & Cue.WITH and _is_another(part, modifiers))
         if not _has_place(modifiers) and not (part.implied_side and not sites):
             if part is not group.head:
                 pending |= modifiers  # for the next place, or else for all
@@ -148,6 +148,12 @@ def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
     return _merged(
         [_finish(whole | site, side or group.head.implied_side) for site, side in zip(sites, implied, strict=True)]
     )
+
+
+def _is_another(part: Phrase, modifiers: Modifiers) -> bool:
+    """As in "with a similar ..." and "with a smaller left"."""
+    bare = part.lead == Cue.WITH | Cue.A and not (part.organs or part.has_unknown)
+    return modifiers.get("change") == "unchanged" or bool(bare and "laterality" in modifiers)
 
 
 def _is_route(part: Phrase, modifiers: Modifiers) -> bool:

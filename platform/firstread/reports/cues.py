@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 
 from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.changes import UNCHANGED, absorbed_by_change, denies_change, deny_nothing, settle_gone
@@ -37,8 +38,18 @@ def _settle_suffix(tokens: list[Token], index: int) -> None:
     """The cues of "tube out" and "pneumothorax-free" mean nothing in "free air"."""
     before = tokens[index - 1].term if index else UNKNOWN
     fits = before.findings and (before.organs or not tokens[index].cue & Cue.GONE)  # only equipment comes out
-    if not fits or names_something(tokens, index + 1):
+    if not fits or names_something(tokens, index + 1) or next_is(tokens, index, Cue.ASPECT | Cue.IN):
         tokens[index].cue = 0
+
+
+def _settle_tells_apart(tokens: list[Token], index: int) -> None:
+    """Both are in doubt in "to distinguish scarring from a nodule"."""
+    for before, token in pairwise(tokens[index + 1 : index + 2 * REACH]):
+        if before.term.findings and token.cue == Cue.NEAR:
+            token.cue = Cue.VERSUS
+            break
+    if tokens[index].cue & Cue.HEDGE:
+        _settle_hedge(tokens, index)
 
 
 def _settle_than(tokens: list[Token], index: int) -> None:
@@ -54,6 +65,9 @@ def _settle_over(tokens: list[Token], index: int) -> None:
 
 
 def _settle_unassessed(tokens: list[Token], index: int) -> None:
+    if next_is(tokens, index, Cue.AND) and next_is(tokens, index + 1, Cue.VERBS):
+        drop(tokens[index])  # more is said: "could be missed and is not excluded"
+        return
     answers = tokens[index].cue & Cue.ADVISED or follows(tokens, index, Cue.COLON, reach=1)
     tokens[index].cue &= Cue.UNASSESSED if answers else Cue.REQUEST
 
@@ -132,13 +146,18 @@ def _settle_absent(tokens: list[Token], index: int) -> None:
         tokens[index].cue = Cue.NEGATION
     elif follows(tokens, index, Cue.WITH | Cue.OF | Cue.A | Cue.THE, reach=1):
         tokens[index].cue = 0  # an adjective of something else
-    elif follows(tokens, index, Cue.VERBS, reach=1) and names_other_film(tokens, index):
-        tokens[index].cue = 0  # "was absent on the last film"
+    elif follows(tokens, index, Cue.VERBS | Cue.COMMA, reach=1) and _was_absent(tokens, index):
+        tokens[index].cue = 0
+
+
+def _was_absent(tokens: list[Token], index: int) -> bool:
+    """As in "was absent on the last film"."""
+    return not tokens[index].cue & Cue.TODAY and names_other_film(tokens, index)
 
 
 def _settle_hedge(tokens: list[Token], index: int) -> None:
     if _hedges_backward(tokens, index):
-        tokens[index].cue = Cue.DOUBTED | (tokens[index].cue & Cue.PROBABLY)
+        tokens[index].cue = Cue.DOUBTED | (tokens[index].cue & (Cue.PROBABLY | Cue.ADVISED))
 
 
 def _settle_field(tokens: list[Token], colon: int) -> None:
@@ -172,6 +191,12 @@ def _settle_negation(tokens: list[Token], index: int) -> None:
 def _settle_not(tokens: list[Token], index: int) -> None:
     if absorbed_by_change(tokens, index):
         return
+    _negate_next_cue(tokens, index)
+    if tokens[index].cue == Cue.NOT | Cue.VAGUELY:
+        tokens[index].cue = Cue.HEDGE  # "difficult to assess" denies nothing
+
+
+def _negate_next_cue(tokens: list[Token], index: int) -> None:
     negator = tokens[index]
     vague = False
     for place in range(index + 1, min(index + REACH, len(tokens))):
@@ -235,6 +260,7 @@ _SETTLERS = (
     (Cue.SUFFIX, _settle_suffix),
     (Cue.BOTH, _settle_both),
     (Cue.OVER, _settle_over),
+    (Cue.TELLS_APART, _settle_tells_apart),
     (Cue.THAN, _settle_than),
     (Cue.UNASSESSED, _settle_unassessed),
     (Cue.BREAK, _settle_break),

@@ -15,7 +15,7 @@ from firstread.reports.records import Mention
 from firstread.reports.scanning import Scanner, Token
 from firstread.reports.sections import (
     READ_SECTIONS,
-    asks_to_exclude,
+    is_request,
     reads_like_referral,
     split_blocks,
     unannounced_findings,
@@ -96,7 +96,7 @@ class Layout:
             offset += len(piece)
         if (
             len(placed) > 1
-            and asks_to_exclude(placed[0][2].tokens)
+            and is_request(placed[0][2].tokens)
             and not text[: placed[0][1] + placed[0][2].tokens[0].reach].strip()
         ):
             placed[0] = ("history", *placed[0][1:])  # "Rule out pneumothorax." opens the report

@@ -175,7 +175,8 @@ def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
                 join for join in joins[-1:] if has_verb and phrases[join].lead & (Cue.AND | Cue.THE | Cue.NEGATION)
             ]
         elif index > starts[-1] and (
-            lead & (Cue.AND | Cue.COMMA | Cue.DASH) or (lead & Cue.ABUTS and _may_be_subject(phrase))
+            lead & (Cue.AND | Cue.COMMA | Cue.DASH)
+            or (lead & Cue.ABUTS and _may_be_subject(phrase, phrases[index - 1]))
         ):
             joins.append(index)
     if len(starts) == 1:
@@ -216,7 +217,9 @@ def _only_sets_scene(opening: list[Phrase], length: int) -> bool:
     return bare and length == len(opening) and bool(opening[0].lead & (Cue.IN | Cue.NEAR))
 
 
-def _may_be_subject(phrase: Phrase) -> bool:
+def _may_be_subject(phrase: Phrase, before: Phrase) -> bool:
+    if before.lead == Cue.WHICH and not before.head:
+        return False  # the object in "the opacity that hid the heart has cleared"
     return bool(phrase.lead & _DETERMINERS or phrase.organs or (phrase.head and phrase.modifiers))
 
 

@@ -93,7 +93,7 @@ def _apply_backward(clause: list[Phrase], index: int) -> bool:
         ):
             landmark = landmark or phrase
             continue
-        if phrase.head or (phrase.attributes and not phrase.lead & Cue.VERBS):
+        if phrase.head or (phrase.attributes and not phrase.lead & (Cue.VERBS | Cue.WHICH)):
             if phrase.lead & DENIALS:
                 return True
             if phrase.lead & Cue.EXCEPT and lead & Cue.PLURAL_VERB:
@@ -107,6 +107,8 @@ def _apply_backward(clause: list[Phrase], index: int) -> bool:
     if landmark and not subjects and (lead & Cue.WHICH or (landmark is clause[0] and landmark.lead & Cue.THE)):
         subjects = [landmark]
     for subject in subjects:
+        if lead & Cue.ADVISED and cue & Cue.DOUBTED and subject.lead & Cue.THE:
+            continue  # "CT for the nodule should be considered"
         if not (subject.is_equipment and (about_part or (cue & Cue.DOUBTED and lead & Cue.VAGUELY))):
             _apply(cue, subject)
     return bool(subjects)

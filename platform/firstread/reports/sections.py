@@ -38,6 +38,8 @@ def _colon_of_long_header(tokens: list[Token], index: int) -> int | None:
         for place, token in enumerate(tokens[index + 1 : index + LONGEST_FIELD_NAME + 1], index + 1):
             if token.cue & Cue.COLON:
                 return place
+            if token.term.header in READ_SECTIONS:
+                break
             if not (token.term is UNKNOWN or token.term.header) and not token.cue & (
                 Cue.THE | Cue.TO | Cue.OF | Cue.NEAR | Cue.OR
             ):
@@ -86,7 +88,7 @@ def unannounced_findings(tokens: list[Token], text: str, section: str) -> int | 
         if any(token.cue & (_ASKS | Cue.DOUBTED) for token in line) or line[0].cue & Cue.HEDGE:
             continue
         if index == 0:
-            starts = section == "technique" and any(token.cue & Cue.VERBS for token in line)
+            starts = section == "technique" and (any(token.cue & Cue.VERBS for token in line) or _only_finds(line))
         else:
             starts = (
                 section == "technique"
@@ -99,8 +101,10 @@ def unannounced_findings(tokens: list[Token], text: str, section: str) -> int | 
     return None
 
 
-def asks_to_exclude(tokens: list[Token]) -> bool:
-    """Whether it reads "Rule out A" or "Film to exclude A"."""
+def is_request(tokens: list[Token]) -> bool:
+    """Whether it reads "Rule out A", "Film to exclude A" or "Follow-up of A"."""
+    if tokens[0].cue == Cue.REFERRAL:
+        return not any(token.cue & (Cue.VERBS | Cue.THE | Cue.COLON | Cue.COMMA) for token in tokens)
     for before, token in pairwise(tokens):
         if before.term.findings:
             break
@@ -119,6 +123,15 @@ def reads_like_referral(tokens: list[Token]) -> bool:
         if token.cue & Cue.COLON:
             return before.term is UNKNOWN
     return False
+
+
+def _only_finds(tokens: list[Token]) -> bool:
+    """Whether it names a finding and nothing unknown, as "Two views: left pneumonia" does."""
+    placed = any(token.cue & Cue.IN for token in tokens)  # a bare tube may be the procedure's name
+    names_finding = any(token.term.findings and (placed or not token.term.organs) for token in tokens)
+    return names_finding and not any(
+        token.term is UNKNOWN or token.cue & (Cue.ELSEWHERE | Cue.REFERRAL) for token in tokens
+    )
 
 
 def _is_field(tokens: list[Token]) -> bool:

@@ -21,6 +21,8 @@ from firstread.reports.references import (
 from firstread.reports.scanning import Token
 from firstread.reports.signs import Sign, Signs, calls_all_normal
 
+_BODY_WALL = ("chest_wall", "neck")
+
 
 class Parse(msgspec.Struct, gc=False):
     statements: list[Statement] = []
@@ -103,7 +105,7 @@ class SentenceParser:
 
     def _named(self, clause: list[Phrase], group: Group) -> list[Statement]:
         phrase, head = group.head, group.head.head
-        if head is None or phrase.status is None:
+        if head is None or phrase.status is None or _is_only_advised(clause, group.index):
             return []
         organs = _organs_of(clause, group)
         names = list(head.term.findings)
@@ -121,7 +123,7 @@ class SentenceParser:
             statement = Statement(
                 finding, phrase.status, sites_of(group, finding), head.start, head.end, phrase.gone, phrase.hedge
             )
-            statements.append(statement)
+            statements += _apart_from_resolved(statement)
             if finding.type is FindingType.TUBE_LINE and phrase.status is not Status.ABSENT:
                 statements += self._misplacements(statement, group)
         return statements
@@ -132,7 +134,8 @@ class SentenceParser:
         places = [part for part in group.parts if "location" in part.modifiers and part.lead & (Cue.IN | Cue.OVER)]
         if finding is None or not places or places[-1].modifiers["location"] not in finding.wrong_sites:
             return []
-        if places[-1].status not in (Status.PRESENT, Status.UNCERTAIN) or places[-1].lead & Cue.PASSES:
+        on_its_way = places[-1].lead & Cue.PASSES and places[-1].modifiers["location"] == "esophagus"
+        if places[-1].status not in (Status.PRESENT, Status.UNCERTAIN) or on_its_way:
             return []
         site = tube.sites[0] | {"location": places[-1].modifiers["location"]}
         return [Statement(finding, places[-1].status, [site], tube.start, tube.end)]
@@ -164,6 +167,32 @@ class SentenceParser:
         return Statement(finding, status, sites, start, end, phrase.gone, phrase.hedge or sign.source.hedge)
 
 
+def _is_only_advised(clause: list[Phrase], index: int) -> bool:
+    """Whether a tube is yet to be put in: "consider chest tube placement", "a chest tube may be needed"."""
+    phrase = clause[index]
+    if not phrase.is_equipment or phrase.lead & (Cue.THE | Cue.OF | Cue.PREPOSITIONS):
+        return False
+    if phrase.marks & Cue.INSERTION and (phrase.marks | phrase.lead) & Cue.ADVISED:
+        return True
+    said = clause[index + 1 : index + 2]
+    bare = phrase.lead & Cue.A and not (phrase.has_unknown or phrase.marks & Cue.SEEN)
+    return bool(
+        bare and said and said[0].lead & (Cue.VERBS | Cue.HEDGE) and (said[0].marks | said[0].lead) & Cue.ADVISED
+    )
+
+
+def _apart_from_resolved(statement: Statement) -> list[Statement]:
+    """There is none on the right in "resolved right and persistent left effusion"."""
+    sites = statement.sites
+    gone = [site for site in sites if site.get("change") == "resolved"] if len(sites) > 1 else []
+    if not 0 < len(gone) < len(sites) or (statement.status is Status.ABSENT and sites[0] in gone):
+        return [statement]
+    if statement.gone:
+        statement.status, statement.gone = Status.PRESENT, False
+    statement.sites = [site for site in sites if site not in gone]
+    return [Statement(statement.finding, Status.ABSENT, gone, statement.start, statement.end, gone=True), statement]
+
+
 def _is_the_effusion(phrase: Phrase) -> bool:
     """With no side or place, it is whichever effusion was last named."""
     if not (phrase.lead & Cue.THE and phrase.head) or phrase.head.term.is_compound:
@@ -176,10 +205,10 @@ def _is_the_effusion(phrase: Phrase) -> bool:
 def _organs_of(clause: list[Phrase], group: Group) -> list[Token]:
     """The organs that the finding is in, rather than near."""
     organs = []
-    is_tube = group.head.head is not None and "tube" in group.head.head.term.attributes
+    kinds = group.head.head.term.attributes if group.head.head else ()
     for part in group.parts:
-        apart = part.lead & (Cue.NEAR | Cue.LINKS | Cue.WITH) and not (is_tube and part.lead & Cue.OVER)
-        if part is group.head or not apart:
+        apart = part.lead & (Cue.NEAR | Cue.LINKS | Cue.WITH)
+        if part is group.head or not apart or _lies_in_landmark(kinds, part):
             organs += part.organs
     for after in clause[group.index + 1 : group.index + 2]:
         if after.head and after.lead & (Cue.OF | Cue.IN) and after.head.term.organs:
@@ -189,6 +218,13 @@ def _organs_of(clause: list[Phrase], group: Group) -> list[Token]:
         if before and before.term.organs and not group.head.organs:
             organs.append(before)  # "lead fracture"
     return organs
+
+
+def _lies_in_landmark(kinds: tuple[str, ...], part: Phrase) -> bool:
+    """A tube over the stomach is in it, and so is emphysema along the chest wall."""
+    if "tube" in kinds:
+        return bool(part.lead & Cue.OVER)
+    return "emphysema" in kinds and bool(part.lead & Cue.NEAR) and part.modifiers.get("location") in _BODY_WALL
 
 
 def _lies_elsewhere(finding: Finding, organs: list[Token]) -> bool:

@@ -48,8 +48,10 @@ attributes:
   well_placed: [well|appropriately|satisfactorily|correctly|adequately|properly positioned|placed|sited|situated,
     good|appropriate|satisfactory|standard|expected|correct|adequate|proper|acceptable position|positioning|placement|location]
   malpositioned: [malpositioned, malposition, misplaced, malplaced, dislodged, kinked, kink, kinking, misdirected,
-    too deep, (be) repositioned, repositioning, be advanced|retracted|pulled_back]
-  coiled: [coiled, coils, coiling, looped, curled]
+    too deep, be repositioned|advanced|retracted|pulled_back,
+    repositioning (is|should_be) recommended|advised|suggested|considered|needed|required,
+    recommend|advise|suggest|consider|needs|requires|requiring|for repositioning]
+  coiled: [coiled, coils, coiling, looped, loops, curled]
   abnormal: [abnormal]
   enlarged: [enlarged, enlargement, enlarging, dilated, dilation, dilatation, bulky,
     larger|bigger than normal|expected|usual,
@@ -60,7 +62,7 @@ attributes:
   decreased: [decreased, diminished, reduced, small, smaller, lower]
   prominent: [prominent, prominence, fullness, accentuated, accentuation]
   widened: [widened, widening, wide, wider than normal|expected|usual]
-  congested: [congested, engorged, distended, distension, distention]
+  congested: [congested, engorged, distended, distension, distention, redistributed]
   indistinct: [indistinct, indistinctness]
   coarse: [coarse, coarsened, coarsening]
   thickened: [thickened, thickening]
@@ -78,11 +80,13 @@ attributes:
   flattened: [flattened, flattening, flat]
   curved: [curvature, curve]
   broken: [fractured, broken]
+  hash: ["# (s)"]
   collapsed: [collapse, collapsed, compression]
   fluid: [fluid, (pleural|pericardial) effusion|effusions, pleural|pericardial fluid|eff]
   air: [air, gas]
   emphysema: [emphysema]
   tube: [tube, catheter, drain]
+  line: [line (tip)]
   lesion: [lesion, lesions]
 
 # What it denies to call an organ normal, or a tube well placed.

@@ -7,7 +7,8 @@ cues:
   comma: [",", "[", ")", ". ,"]
   dash: ["-"]
   colon: [":", ": n", "=", "? :"]
-  and: [and, "&", as well as, plus, +, as|so is|are|has|have|was|were|should|does|do]
+  and: [and, "&", as well as, plus, +, as|so is|are|has|have|was|were|should|does|do,
+    has|have spread|extended to]
   or: [or, nor, and / or, and or, /, . or|nor, nor can|could]
   versus: [versus, vs (.), v (.), alternatively, cannot|can_t be distinguished|differentiated from,
     indistinguishable from, difficult|hard|impossible to distinguish|differentiate from, . vs|versus (.)]
@@ -17,8 +18,10 @@ cues:
     resolution|removal|clearing|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation of,
     most|much|majority|bulk of, has replaced, replaces, replacing, in place of, cleared of, case of]
   to: [to]
-  in: [in, within, at, "on", involving, involves, affecting, throughout, into, inside, distends, fills, occupies,
-    that|those on|in|at, can (also) be seen in, on the other]
+  in: [in, within, at, "on", involving, involves, affecting, throughout, into, enters, inside, distends, fills,
+    occupies,
+    that|those on|in|at, can|may (also) be seen in, on the other, has|have spread|extended to,
+    above the gastroesophageal|ge junction, low in the svc|superior_vena_cava]
   near: [over, overlying, overlies, overlie, near, adjacent to, behind, above, below, beneath, under, along, around,
     surrounding, projecting|projects|projected (over|on|upon), superimposed over|on|upon, from, by, between, beyond,
     beside, abutting, toward, towards, through, via, across, about,
@@ -37,7 +40,7 @@ cues:
   verb: [is, was, has, appears, remains, shows, showed, demonstrates, reveals, lies, ends, terminates, persists,
     measures, seems, seemed, appeared, looks, does, did, courses, extends, fills, passes, continues,
     projects (over|on), overlies, represents, reflects, stays, contains, exhibits, displays, became, becomes, had,
-    having]
+    having, should be placed|inserted]
   plural_verb: [are, were, have, appear, remain, show, demonstrate, reveal, lie, terminate, persist, do, seem, stay,
     contain, exhibit]
   the: [the, both the]
@@ -63,24 +66,24 @@ cues:
     none of the following (is|are) (present|seen|identified), unassociated with, not associated with,
     no residual|residue|residua|sequela|sequelae of, not persuaded|satisfied (that) there_is|there_are,
     not look|appear|seem as_though|as_if|like|that (there_is|there_are), no evidence|sign is found|seen|shown of,
-    fail to show|reveal|demonstrate|identify, not complicated by, nor can|could]
+    fail to show|reveal|demonstrate|identify, not complicated by, nor can|could, is|are xxxx of]
   not: [not, cannot, can t, no longer, isn|aren|wasn|weren|doesn|don|didn|hasn|haven|couldn t,
     unable|difficult|hard|impossible to, not possible to, not able to, not yet, by no means, challenging to,
-    ceased to be]
+    ceased to be, xxxx longer]
   seen: [seen, identified, visible, visualized, present, evident, apparent, appreciated, demonstrated, noted, detected,
     observed, found, shown, appreciable, detectable, discernible, identifiable, perceptible, (left) in place|situ,
     confirmed, reproduced, "yes", "[ + )", positive, recognized, depicted, displayed, redemonstrated, manifest,
     developed, recurred, occurred, occur, recur, reaccumulated, exist, exists, made out, discerned,
     can (also|still|again|now) be seen|appreciated|identified|visualized|noted|observed, can see]
-  vaguely: [well, as well, as clearly, adequately, optimally]
+  vaguely: [difficult|hard|challenging to, well, as well, as clearly, adequately, optimally]
   states: [enlarged, widened, elevated, raised, flattened, blunted, tortuous, unfolded, prominent, dilated, congested,
     calcified, shifted, deviated, increased, low]
   absent: [does|do|did not persist, absent, none, nil, negative, neg, ": n", free, not a feature, not borne out,
     "[ - )", disproved, refuted, lacking, nowhere (to_be) seen|found|visible, imperceptible, undetectable, invisible,
     inapparent, indiscernible, "- ve", is no more, ": false", no longer an|a issue|problem|concern|feature,
-    not seen|visible|present|identified now|today or|nor]
-  suffix: [free, out]
-  doubted: [if any|present, is|are|remains|remain uncertain|unclear|in_doubt, not possible,
+    not seen|visible|present|identified now|today or|nor, seen|visible no longer, not considered to be present]
+  suffix: [free, out, uncertain, unclear]
+  doubted: [if any|present, is|are|remains|remain uncertain|unclear|in_doubt, not possible, uncertain, unclear,
     but|though|although not confirmed|proven|certain|definite|definitive|conclusive, unconfirmed,
     may|might|could|can (also) be hiding|hidden|concealed|masked|contributing|contributory|responsible|coexistent|superimposed,
     may|might|could|can (also) coexist|contribute,
@@ -90,7 +93,8 @@ cues:
     may|might|could (also) accompany|explain|account_for|be_forming|be_the_cause, is a differential, is|was queried]
   unassessed: [not assessed|evaluated|applicable, n / a, cannot be assessed|evaluated,
     placement|insertion (is|may_be|should_be|would_be) recommended|advised|required|needed|considered|suggested|indicated,
-    by history, in the past]
+    by history, in the past,
+    may|might|could|can (easily) be missed|overlooked|occult|undetected|radiographically_occult]
   than: [than]
   foreign: [kein, keine, keinen, ohne, nicht, pas de|d, aucun, aucune, absence de|d, avec, geen, zonder, ingen, senza,
     nessun,
@@ -102,12 +106,18 @@ cues:
     replaced, resited, reintroduced, recurrence, is back]
   advised: [recommended, advised, suggested, indicated, required, warranted,
     placement|insertion (is|may_be|should_be|would_be) recommended|advised|required|needed|considered|suggested|indicated,
-    planned, scheduled, pending, by history, in the past]
+    planned, scheduled, pending, by history, in the past, needed, necessary, recommend, advise, consider,
+    (may|might|could|can) be considered, should be placed|inserted,
+    may|might|could|can (easily) be missed|overlooked|occult|undetected|radiographically_occult]
+  insertion: [placement, insertion]
+  tells_apart: [distinguish, differentiate, distinguishing, differentiating,
+    cannot|difficult_to|hard_to|impossible_to|not_possible_to|unable_to distinguish|differentiate]
   exclude: [exclude, excluding, rule out, r / o, ruling out, rule, confirm|diagnose or|nor exclude|rule_out]
   excluded: [excluded, ruled out, excludable, discounted, confirmed|diagnosed or|nor excluded|ruled_out, dismissed,
     can (now) be (confidently|safely|reliably) excluded|ruled_out, ruled in or out, excl]
   gone: [resolved, removed, cleared, gone, disappeared, discontinued, withdrawn, taken|pulled|come|fallen out,
-    is|are (now) out, explanted, evacuated, resected, excised, replaced by|with, exchanged for, d / c d|ed, dc d,
+    is|are (now) out, explanted, evacuated, resected, excised, replaced by|with, given way to, exchanged for,
+    d / c d|ed, dc d,
     extubated, extubation, reexpanded, re expanded, subsided, drained, pulled, out, reabsorbed, resorbed, absorbed,
     vanished, settled, abated, dissipated, cleared up, gone away, dissolved, retrieved, extracted, dced, decannulated,
     reinflated, re inflated, eliminated, used to be, dried up,
@@ -140,14 +150,15 @@ cues:
     (be) kept|borne in mind, of concern, a worry, among the possibilities, alternative (explanation|diagnosis),
     leading diagnosis|consideration, inconclusive for, doubt, improbable, susp (.), "? ?", cannot say that there is no,
     suspicious appearance|appearances for,
-    cannot|difficult_to|hard_to|impossible_to|unable_to distinguish|differentiate (between),
+    cannot|difficult_to|hard_to|impossible_to|not_possible_to|unable_to distinguish|differentiate (between),
     concern|concerned|worry|worried|suspicion|suspicious that, concern|worry is (for), impression of a|an,
-    presence or absence of, cannot be determined|established whether|if, hints at, supposed, ±]
+    presence or absence of, cannot be determined|established whether|if, hints at, supposed, ±,
+    not allow|permit (the) exclusion of, may|might|could|can be considered]
   hedged_link: [strongly|highly|most suggestive|suspicious|concerning (of|for), suggest, suggests, suggesting,
     suggestive (of|for), suspicious|concerning|worrisome|worrying|concern|suspicion for|of,
     (the) differential (diagnosis|diagnoses|consideration|considerations) (would|also) includes|include|is|of, ddx,
     considerations|possibilities include, correlate|correlation (clinically) for, differential (diagnosis),
-    can (also) be seen with|in]
+    can|may (also) be seen with|in]
   request: [evaluate|eval|assess|check|look|evaluation|assessment|screening|screen|monitor|workup (.) for, if,
     not assessed|evaluated, (in) case of, risk of|for, insensitive|sensitive|sensitivity (for|to), detection of,
     may|might|could|can (easily) obscure|mask|hide|miss,
@@ -155,14 +166,15 @@ cues:
     referred|admitted|presents|presented|presenting|sent with|for,
     requested|ordered|obtained|performed|taken|done|referred to exclude|rule_out|assess|evaluate,
     requested|ordered|obtained|performed|taken|done because_of|for,
-    clinical|clinically (is) concern|suspicion|question|query|suspected (for|of), asked to exclude|rule_out,
+    normal|negative (chest) radiograph|film|x_ray|study does not exclude|rule_out,
+    (the) clinical|clinically (is) concern|suspicion|question|query|suspected (for|of), asked to exclude|rule_out,
     search|searching|looking|surveillance for, watch|observe for, please exclude|rule_out|assess|evaluate,
     needs|requires a|an, consider|recommend|suggest|advise placing|inserting|placement_of|insertion_of,
     request|referral is|was for, booked|scheduled for, team|clinician|referrer|gp suspects|suspected|queries|queried]
   history: [year|yr|years old, yo, y / o, history|hx of, h / o, treated for, previous episode of,
     patient with|had|has_had (a) prior|previous|past|remote, past history of, history|indication is|was,
     requisition|referral|request|referrer|history mentions|states|describes|reports, after the|a recent,
-    known to have had]
+    known to have had, clinical|medical|patient history|indication of|is|was]
   change: [change, changes, changed, difference, different, altered, alteration, improvement, progression,
     deterioration, grown, growth, shrunk, progressed, alter, differ, differs, progress]
   compares: [(essentially|grossly) unchanged|stable|similar, as before]
@@ -178,11 +190,12 @@ cues:
   adds: [also, additional, additionally, in addition, as well]
   aspect: [cause, causes, etiology, significance, nature, age, chronicity, acuity, origin, source, extent, duration,
     explanation, relevance, margin, margins, edge, outline, position, most|much|majority|bulk of]
-  today: [this, today, current, present study|exam|examination|film|radiograph, no longer]
+  today: [this, today, current, present study|exam|examination|film|radiograph, no longer,
+    not seen|visible|present|identified now|today or|nor]
   both: [both]
   opposite: [contralateral, contralaterally, opposite|other side|lung|base|apex|hemithorax, on the other]
   likewise: [as|so is|are|has|have|was|were|should|does|do, along|together with, nor can|could]
-  referral: ["?", query, patient with, case of, staging]
+  referral: ["?", query, patient with, case of, staging, follow up (of), followup (of), f / u, assess, evaluate]
   same_side: [ipsilateral, ipsilaterally, same|that side]
   except: [except (for), apart|aside from, other than, with the exception of, save for]
   # Dropped before parsing, so that "no definite evidence of" reads as "no".
@@ -212,16 +225,17 @@ headers:
     ordering|working|primary|preoperative|order|associated diagnosis|diagnoses, (past) medical|surgical history,
     clinical (summary|background|findings|problem|presentation), presenting complaint, complaint,
     indication|indications for (the) exam|examination|study, reason for (the) order|imaging|visit|procedure|x_ray, hpi,
-    reason for (the) consultation|consult|investigation, question|questions to be answered]
+    reason for (the) consultation|consult|investigation, question|questions to be answered,
+    icd 0 (code|codes), icd|diagnosis|billing code|codes]
   technique: [technique, comparison, comparisons, comparison study|studies|exam|film, exam, examination, procedure,
-    study, views, prior, priors]
+    study, view, views, prior, priors]
   closing: [recommendation, recommendations, "recommendation [ s )", notification, communication, signed by,
     dictated by, plan, advice, action, actions]
 
 # Phrases that mean none of the findings whose words they hold, and words that only look like misspelt ones.
 ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|glenoid cavity, soft tissue density,
-  bone density, fat density, needle aspiration, contrast infiltration, breast density|shadow, tumor marker, icd 0,
-  icd code, not only, gram negative, withdrawn by|to|into|slightly|approximately|about|0, pulled back,
+  bone density, fat density, needle aspiration, contrast infiltration, breast density|shadow, tumor marker,
+  not only, gram negative, withdrawn by|to|into|slightly|approximately|about|0, pulled back,
   azygos|azygous lobe|fissure, air fluid level, urinary tract infection, foley|urinary catheter, injection, inflection,
   rejection, scanning, sparring, osteogenic, arteritis, concussion, simulator, clapping, starring, funding,
   upper airway, post contrast, post procedure, calcified cartilage, costochondral calcification, pleural line,
@@ -234,13 +248,16 @@ ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|
     in size|extent or|and density, in density, nothing but, no|without|beyond|little question|doubt (that),
     has drained the|a, replaced|exchanged by|with|for a new|larger|smaller one,
     withdrawn a_little|somewhat|further|partially, cardiac|pericardial|epicardial fat (pad),
-    no (obvious|clear|apparent|definite) cause|explanation|reason for, f / u, withdrawn from the right|left,
+    no (obvious|clear|apparent|definite) cause|explanation|reason for, withdrawn from the right|left,
     is|are out of, et al, peripheral|pedal edema, peritoneal effusion, tracheal collapse, r . n, on the other hand,
     frontal|pa|ap and|or|/ (the|on_the) lateral, no mistaking, not absent, no denying, where none was|were,
-    both (the) frontal|pa|ap and (the) lateral, both views|projections|films|images, or otherwise]
+    both (the) frontal|pa|ap and (the) lateral, both views|projections|films|images, or otherwise,
+    previously intubated|malpositioned|misplaced|kinked|coiled, which|that had resolved|cleared, failure to,
+    renal|respiratory|kidney|liver|hepatic|organ|hardware|device|lead|graft|implant|treatment failure]
 
 # Fragments of British spellings, and the American ones that the terms use.
-spellings: {oedem: edem, oesoph: esoph, haem: hem, aemia: emia, paed: ped, aetiol: etiol, tumour: tumor, favour: favor,
+spellings: {gastroesoph: gastroesoph, oedem: edem, oesoph: esoph, haem: hem, aemia: emia, paed: ped, aetiol: etiol,
+    tumour: tumor, favour: favor,
   lisation: lization, lised: lized, artefact: artifact, metre: meter, calibre: caliber}
 plurals: {apex: apices, hilum: hila, sulcus: sulci, pneumothorax: pneumothoraces,
   hydropneumothorax: hydropneumothoraces,

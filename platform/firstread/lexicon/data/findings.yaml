@@ -29,13 +29,14 @@ atelectasis:
 edema:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, diffuse: true, phrase: pulmonary edema,
    terms: [(pulmonary|lung|pulm) edema, interstitial|alveolar (pulmonary) edema, edematous change, wet lung,
-     pulm . edema, edematous],
+     pulm . edema, edematous, (pulmonary) edema / chf, chf / (pulmonary) edema],
    not_in: [soft_tissue, abdomen, joint, breast, neck, limb, bone]}
 vascular_congestion:
   {type: anatomical_finding, criticality: 6, location: lung, diffuse: true, phrase: pulmonary vascular congestion,
    terms: [(pulmonary) (vascular|venous) congestion|engorgement|redistribution|plethora, cephalization, cephalized,
      upper lobe|zone (venous|blood|vascular) diversion, (pulmonary) venous hypertension, fluid|volume overload,
-     congestive change, plethoric, overhydration, elevated|increased|raised pulmonary venous pressure],
+     congestive change, plethoric, overhydration, elevated|increased|raised pulmonary venous pressure,
+     elevation of|in (the) pulmonary venous pressure],
    signs: {vessels: [enlarged, prominent, congested, increased, indistinct], lung: [congested]}}
 interstitial_markings:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, diffuse: true,
@@ -103,7 +104,7 @@ pleural_effusion:
    terms: [(pleural|pl) effusion|eff|effs, pleural|subpulmonic|fissural fluid (collection), pleural collection,
      hydrothorax, hemothorax, chylothorax, empyema, hydropneumothorax, hemopneumothorax, hydro pneumothorax,
      pl . effusion|eff|effs, layering|loculated fluid (collection), pleuropericardial effusion,
-     pleural but no|not pericardial effusion],
+     pleural but no|not pericardial effusion, pleural effusion|effusions|fluid and thickening],
    signs: {pleura: [fluid], fissure: [fluid], costophrenic_angle: [fluid], base: [fluid]},
    not_in: [joint, limb]}
 pneumothorax:
@@ -115,7 +116,7 @@ pleural_thickening:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 3, location: pleura, sided: true,
    phrase: pleural thickening,
    terms: [pleural|pleuroparenchymal|pleural_parenchymal thickening, pleural plaque, pleural cap|capping, capping,
-     fibrothorax],
+     fibrothorax, pleural effusion|effusions|fluid and thickening],
    signs: {pleura: [thickened], fissure: [thickened], apex: [thickened, cap]}}
 costophrenic_blunting:
   {type: anatomical_finding, criticality: 4, location: costophrenic_angle, sided: true,
@@ -132,7 +133,8 @@ pericardial_effusion:
   {type: anatomical_finding, criticality: 8, location: heart, phrase: pericardial effusion,
    terms: [pericardial effusion|fluid|collection, hemopericardium, fluid around|surrounding the heart,
      (cardiac|pericardial) tamponade, effusion around|surrounding|surrounds|about the heart,
-     pleuropericardial effusion, pericardial eff, pericardial but no|not pleural effusion, fluid surrounds the heart],
+     pleuropericardial effusion, pericardial eff, pericardial but no|not pleural effusion, fluid surrounds the heart,
+     heart is surrounded by fluid],
    signs: {pericardium: [fluid]}}
 mediastinal_widening:
   {type: anatomical_finding, criticality: 8, location: mediastinum, phrase: mediastinal widening,
@@ -201,7 +203,7 @@ bowel_distension:
    terms: [ileus, bowel obstruction, gaseous distension], signs: {bowel: [enlarged, congested]}}
 subcutaneous_emphysema:
   {type: anatomical_finding, criticality: 6, location: chest_wall, sided: true, phrase: subcutaneous emphysema,
-   terms: [subcutaneous|surgical|subq|sq|sc emphysema|air|gas, emphysema along|over|overlying (the) chest_wall],
+   terms: [subcutaneous|surgical|subq|sq|sc emphysema|air|gas],
    signs: {soft_tissue: [air, emphysema], neck: [air, emphysema]}}
 
 # Bones
@@ -209,7 +211,8 @@ fracture:
   {type: anatomical_finding, criticality: 7, location: bone, sided: true, phrase: fracture,
    terms: [fracture (deformity), fx, fxs, compression|wedge|burst fracture, flail chest|segment,
      cortical break|disruption, break in the cortex],
-   signs: {bone: [broken], spine: [broken], joint: [broken]}, not_in: [device, tube_or_line]}
+   signs: {bone: [broken], spine: [broken], joint: [broken], rib: [hash], clavicle: [hash], sternum: [hash]},
+   not_in: [device, tube_or_line]}
 bone_deformity:
   {type: anatomical_finding, criticality: 3, location: bone, sided: true, phrase: bony deformity,
    terms: [deformity, wedging, wedged, pectus (excavatum|carinatum) (deformity), vertebra plana, height loss,
@@ -262,15 +265,16 @@ aspiration:
    terms: [aspiration (pneumonitis), aspirated]}
 emphysema:
   {type: disease, criticality: 4, location: lung, sided: true, diffuse: true, phrase: emphysema,
-   terms: [(pulmonary) emphysema, emphysematous (change|disease)]}
+   terms: [(pulmonary) emphysema, emphysematous (change|disease), copd / emphysema, emphysema / copd]}
 copd:
   {type: disease, criticality: 4, location: lung, phrase: chronic obstructive pulmonary disease,
    terms: [copd, coad, (chronic) obstructive (pulmonary|lung|airway|airways) disease,
-     chronic airflow limitation|obstruction]}
+     chronic airflow limitation|obstruction, copd / emphysema, emphysema / copd]}
 heart_failure:
   {type: disease, criticality: 8, location: heart, phrase: heart failure,
    terms: [(congestive) heart|cardiac failure, congestive failure, chf, ccf, lvf,
-     (left|right) ventricular|heart failure, cardiac decompensation]}
+     (left|right) ventricular|heart failure, cardiac decompensation, failure, (pulmonary) edema / chf,
+     chf / (pulmonary) edema]}
 tuberculosis:
   {type: disease, criticality: 8, location: lung, sided: true, phrase: tuberculosis,
    terms: [tuberculosis (infection), tb (infection), tuberculous (disease|infection|process),
@@ -320,7 +324,7 @@ chest_tube:
   {type: tube_line, parent: tube_or_line, criticality: 6, location: pleura, sided: true, phrase: chest tube,
    terms: [chest|thoracostomy|pleural|intercostal|thoracotomy (drainage|pigtail) tube|drain|catheter, thoracostomy,
      icc, pigtail|pleurx (pleural|drainage|chest) (catheter|drain|tube), intercostal chest drain,
-     thoracic|seldinger|apical|basal|basilar drain],
+     thoracic|seldinger|apical|basal|basilar drain, chest and mediastinal tube|drain],
    signs: {pleura: [tube]}}
 central_venous_catheter:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: svc, sided: true, phrase: central venous catheter,
@@ -329,8 +333,8 @@ central_venous_catheter:
      dialysis|hemodialysis|hd|hickman|broviac|tunneled|quinton|tesio|lumen catheter|line,
      permcath|permacath|vascath|cordis, vas|perm cath, tlc,
      jugular|ij|subclavian double|triple|quad lumen (catheter|line),
-     neck|femoral line], signs: {svc: [tube], cavoatrial_junction: [tube],
-     atrium: [tube]}}
+     neck|femoral line, introducer sheath, ij terminates|ends|tip|in_the_svc],
+   signs: {svc: [tube, line], cavoatrial_junction: [tube, line], atrium: [tube, line]}}
 picc:
   {type: tube_line, parent: central_venous_catheter, criticality: 5, location: svc, sided: true, phrase: PICC line,
    terms: [picc (line|catheter), pic line|catheter, peripherally inserted central (venous) catheter|line]}

@@ -32,12 +32,12 @@ location:
   main_bronchus: [mainstem|main_stem (bronchus), bronchus intermedius, lobe bronchus]
   aorta: [aortic (arch|knob|knuckle|contour), thoracic|ascending|descending aorta]
   pulmonary_artery: [pulmonary arterial|trunk|outflow, main|right|left pa]
-  svc: [superior vena cava, brachiocephalic|innominate (vein)]
+  svc: [superior vena cava, brachiocephalic|innominate (vein), low in the svc|superior_vena_cava]
   cavoatrial_junction: [cavoatrial|atriocaval|cavo_atrial (junction), svc (/) ra junction]
   atrium: [(left|right) atrium|atrial|atria]
   ventricle: [(left|right) ventricle|ventricular]
   azygos_vein: [azygos|azygous (vein)]
-  esophagus: [esophageal]
+  esophagus: [esophageal, above the gastroesophageal|ge junction]
   stomach: [gastric]
   abdomen: [abdominal, upper abdomen|quadrant, peritoneal]
   rib: [costal, rib cage]
@@ -105,4 +105,4 @@ change:
   worsened: [worse, worsening, increased, increasing, increase, larger, enlarging, progressed, progression,
     progressive, slightly|minimally|markedly increased|larger|worse|worsened, increased slightly,
     slight|minimal (interval) increase|worsening]
-  resolved: []
+  resolved: [cleared]
