@@ -50,12 +50,17 @@ def test_a_table_that_kills_its_worker_ends_the_map(executor):
         list(executor.map_tables(lambda table: os._exit(1), [pa.table({"a": [1]})]))
 
 
-def test_a_dead_worker_is_replaced_but_one_workers_user_error_ends_training(executor, tmp_path):
-    def task(report):
+def test_held_workers_serve_task_after_task_are_replaced_if_one_dies_and_end_on_a_users_error(executor, tmp_path):
+    def introduce(report):
         import torch.distributed
 
+        report({"rank": torch.distributed.get_rank(), "backend": torch.distributed.get_backend(), "pid": os.getpid()})
+
+    def fail(report):
+        import torch.distributed
+
+        introduce(report)
         rank = torch.distributed.get_rank()
-        report({"rank": rank, "backend": torch.distributed.get_backend()})
         torch.distributed.barrier()
         if rank == 1 and not (tmp_path / "died").exists():
             (tmp_path / "died").touch()
@@ -64,11 +69,14 @@ def test_a_dead_worker_is_replaced_but_one_workers_user_error_ends_training(exec
             raise FirstreadError("The loss is not finite.")
         torch.distributed.barrier()
 
-    reports = []
-    with pytest.raises(FirstreadError, match=r"^The loss is not finite\.$"):
-        executor.train(task, folder=str(tmp_path), on_report=reports.append)
-    assert sorted(report["rank"] for report in reports) == [0, 0, 1, 1]
-    assert {report["backend"] for report in reports} == {"gloo"}
+    first, second = [], []
+    with pytest.raises(FirstreadError, match=r"^The loss is not finite\.$"), executor.holding_workers():
+        executor.train(introduce, folder=str(tmp_path), on_report=first.append)
+        executor.train(fail, folder=str(tmp_path), on_report=second.append)
+    assert sorted((report["rank"], report["backend"]) for report in first) == [(0, "gloo"), (1, "gloo")]
+    assert sorted(report["rank"] for report in second) == [0, 0, 1, 1]
+    assert [report in first for report in second] == [True, True, False, False]
+    assert len(list(executor.map_tables(lambda table: table, [pa.table({"a": [1]})]))) == 1, "the CPUs are free again"
 
 
 def test_a_busy_cluster_is_waited_for_only_so_long(shared_ray, tmp_path):

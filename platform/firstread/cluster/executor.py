@@ -1,8 +1,8 @@
 """The pipeline's Executor on Ray. Ray starts at first need, so a run with nothing to do starts none."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from typing import Self, TypeVar
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Self, TypeVar
 
 import pyarrow as pa
 
@@ -14,6 +14,9 @@ from firstread.core.errors import FirstreadError
 from firstread.core.progress import say
 from firstread.pipeline.executor import Report
 from firstread.settings.cluster import ClusterSettings
+
+if TYPE_CHECKING:
+    from firstread.cluster.training import WorkerGroup
 
 T = TypeVar("T")
 
@@ -28,6 +31,7 @@ class RayExecutor:
         self._stack = ExitStack()
         self._connected = False
         self._placement: Placement | None = None
+        self._workers: WorkerGroup | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -72,11 +76,26 @@ class RayExecutor:
         self._stack.callback(results.close)
         return results
 
-    def train(self, task: Callable[[Report], None], *, folder: str, on_report: Report) -> None:
+    @contextmanager
+    def holding_workers(self) -> Iterator[None]:
+        """The training workers start now and serve every `train` in the block. They leave no CPU for `map_tables`."""
+        if self._workers:
+            yield
+            return
         placement = self.placement()
-        from firstread.cluster.training import train
+        from firstread.cluster.training import WorkerGroup
 
-        train(task, placement, self.settings, folder=storage.absolute(folder), on_report=on_report)
+        self._workers = WorkerGroup(placement, self.settings)
+        try:
+            yield
+        finally:
+            workers, self._workers = self._workers, None
+            workers.close()
+
+    def train(self, task: Callable[[Report], None], *, folder: str, on_report: Report) -> None:
+        with self.holding_workers():
+            assert self._workers
+            self._workers.run(task, folder=storage.absolute(folder), on_report=on_report)
 
     def outlasting_outages(self, job: Callable[[], T]) -> T:
         """The result of a job that resumes by itself. If S3 goes away, it is called again once S3 is back."""

@@ -1,12 +1,14 @@
-"""One training task on a group of workers, under Ray Train, with its progress and errors relayed to the driver."""
+"""Training tasks on a group of workers, under Ray Train, with their progress and errors relayed to the driver."""
 
 import os
 import queue
+import threading
 import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import ray
 from ray import cloudpickle
@@ -23,32 +25,49 @@ from firstread.settings.cluster import ClusterSettings
 Task = Callable[[Report], None]
 
 _POLL_S = 0.5
+_IDLE_POLL_S = 0.1
 _START_TIMEOUT_S = 60.0
 _ABORT_S = 20.0
 
 
-def train(task: Task, placement: Placement, settings: ClusterSettings, *, folder: str, on_report: Report) -> None:
-    here = on_node(ray.get_runtime_context().get_node_id())
-    launcher: Any = ray.remote(_Launcher).options(num_cpus=0, max_concurrency=6, scheduling_strategy=here).remote()
-    try:
+class WorkerGroup:
+    """Begins to start at once, and runs one task after another. It holds its CPUs and GPUs until it is closed."""
+
+    def __init__(self, placement: Placement, settings: ClusterSettings) -> None:
+        here = on_node(ray.get_runtime_context().get_node_id())
+        actor = ray.remote(_Launcher).options(num_cpus=0, max_concurrency=6, scheduling_strategy=here)
+        self._launcher: Any = actor.remote()
+        self._launcher.fit.remote(placement, settings)
+
+    def run(self, task: Task, *, folder: str, on_report: Report) -> None:
+        """After an error the group is good only for closing."""
         # As bytes, so that only the workers import what the task needs.
-        launcher.fit.remote([ray.put(cloudpickle.dumps(task))], placement, settings, folder)
-        while True:
-            for kind, content in ray.get(launcher.collect.remote()):
-                if kind == "report":
-                    on_report(content)
-                elif kind == "note":
-                    say(content)
-                elif kind == "error":
-                    raise content
-                else:
-                    return
-    except ray.exceptions.RayActorError:
-        raise FirstreadError("The process that steers training died. Run the same command to resume.") from None
-    finally:
+        assignment = _Assignment(uuid.uuid4().hex, ray.put(cloudpickle.dumps(task)), folder)
+        try:
+            ray.get(self._launcher.assign.remote(assignment))
+            while True:
+                for kind, content in ray.get(self._launcher.collect.remote()):
+                    if kind == "report":
+                        on_report(content)
+                    elif kind == "note":
+                        say(content)
+                    elif kind == "error":
+                        raise content
+                    else:
+                        return
+        except ray.exceptions.RayActorError:
+            raise FirstreadError("The process that steers training died. Run the same command to resume.") from None
+
+    def close(self) -> None:
         with suppress(ray.exceptions.RayError):
-            ray.get(launcher.abort.remote(), timeout=_ABORT_S)
-        ray.kill(launcher)
+            ray.get(self._launcher.abort.remote(), timeout=_ABORT_S)
+        ray.kill(self._launcher)
+
+
+class _Assignment(NamedTuple):
+    id: str
+    task: Any
+    folder: str
 
 
 class _Launcher:
@@ -57,6 +76,18 @@ class _Launcher:
     def __init__(self) -> None:
         self._messages: queue.Queue[tuple[str, Any]] = queue.Queue()
         self._controller: Any = None
+        self._assignment: _Assignment | None = None
+
+    def assign(self, assignment: _Assignment) -> None:
+        self._assignment = assignment
+
+    def assignment(self) -> _Assignment | None:
+        """The task under way, which workers that were restarted take up again."""
+        return self._assignment
+
+    def finish(self) -> None:
+        self._assignment = None
+        self.post("done", None)
 
     def adopt(self, controller: Any) -> None:
         self._controller = controller
@@ -77,16 +108,43 @@ class _Launcher:
                 messages.append(self._messages.get_nowait())
         return messages
 
-    def fit(self, task: list[Any], placement: Placement, settings: ClusterSettings, folder: str) -> None:
+    def fit(self, placement: Placement, settings: ClusterSettings) -> None:
         try:
-            _fit(task[0], placement, settings, folder, ray.get_runtime_context().current_actor)
+            _fit(placement, settings, ray.get_runtime_context().current_actor)
         except Exception as error:
             self.post("error", error)
-        else:
-            self.post("done", None)
 
 
-def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str, launcher: Any) -> None:
+def _work(launcher: Any, wait_s: float) -> None:
+    """A worker's whole life."""
+    from firstread.training import workers
+
+    def report(message: dict[str, Any]) -> None:
+        ray.get(launcher.post.remote("report", message))
+
+    finished = None
+    while True:
+        assignment = ray.get(launcher.assignment.remote())
+        if assignment is None or assignment.id == finished:
+            time.sleep(_IDLE_POLL_S)
+            continue
+        try:
+            # After an outage, a restart waits here rather than use up the retries.
+            patiently(partial(storage.exists, assignment.folder), wait_s)
+            cloudpickle.loads(ray.get(assignment.task))(report)
+        except FirstreadError as error:
+            if is_outage(error):
+                raise
+            # A user's error would only come again, and the other workers' errors would hide it.
+            ray.get(launcher.post.remote("error", FirstreadError(str(error))))
+            threading.Event().wait()
+        workers.gather(None)
+        finished = assignment.id
+        if workers.rank() == 0:
+            ray.get(launcher.finish.remote())
+
+
+def _fit(placement: Placement, settings: ClusterSettings, launcher: Any) -> None:
     from ray.train import ControllerError, ScalingConfig, UserCallback, WorkerGroupError
     from ray.train.torch import TorchTrainer
     from ray.train.v2._internal.execution.callback import ControllerCallback
@@ -102,21 +160,6 @@ def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str
         def after_exception(self, run_context: Any, worker_exceptions: dict[int, Exception]) -> None:
             launcher.post.remote("note", f"Training was interrupted ({_summary(worker_exceptions)}).")
 
-    def on_worker() -> None:
-        def report(message: dict[str, Any]) -> None:
-            ray.get(launcher.post.remote("report", message))
-
-        try:
-            # After an outage, a restart waits here rather than use up the retries.
-            patiently(lambda: storage.exists(folder), settings.wait_s)
-            cloudpickle.loads(ray.get(task))(report)
-        except FirstreadError as error:
-            if is_outage(error):
-                raise
-            # A user's error would only come again, and the other workers' errors would hide it.
-            ray.get(launcher.post.remote("error", FirstreadError(str(error))))
-            time.sleep(settings.wait_s)
-
     attempts = max(1, round(settings.wait_s / _START_TIMEOUT_S))
     os.environ["RAY_TRAIN_WORKER_GROUP_START_TIMEOUT_S"] = str(settings.wait_s / attempts)
     os.environ.setdefault("RAY_TRAIN_HEALTH_CHECK_INTERVAL_S", str(_POLL_S))
@@ -126,7 +169,7 @@ def _fit(task: Any, placement: Placement, settings: ClusterSettings, folder: str
     ):
         launcher.post.remote("note", f"Waiting up to {settings.wait_s:g} s for room for {placement}.")
     trainer = TorchTrainer(
-        on_worker,
+        lambda: _work(launcher, settings.wait_s),
         torch_config=torch_config(placement),
         scaling_config=ScalingConfig(
             num_workers=placement.workers, use_gpu=placement.gpu, resources_per_worker={"CPU": placement.cpus}
