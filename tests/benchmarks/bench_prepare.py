@@ -50,6 +50,10 @@ def pillow_loop(path):
     return np.asarray(Image.open(path).convert("L").resize((256, 256)))
 
 
+def deep_pillow_loop(path):
+    return np.asarray(Image.fromarray((np.asarray(Image.open(path)) >> 4).astype(np.uint8)).resize((256, 256)))
+
+
 def pydicom_loop(path):
     dataset = pydicom.dcmread(path)
     shown = pydicom.pixels.apply_voi_lut(dataset.pixel_array, dataset)
@@ -58,6 +62,8 @@ def pydicom_loop(path):
 
 KINDS = {
     "PNG, 8 bits": (lambda pixels: picture_file((pixels >> 4).astype(np.uint8)), pillow_loop, 480),
+    "PNG, 16 bits": (picture_file, deep_pillow_loop, 320),
+    "JPEG": (lambda pixels: picture_file((pixels >> 4).astype(np.uint8), "JPEG", quality=95), pillow_loop, 960),
     "DICOM, 12 bits": (as_dicom, pydicom_loop, 480),
     "DICOM, JPEG-LS": (lambda pixels: as_dicom(pixels, uid.JPEGLSLossless), pydicom_loop, 128),
 }
@@ -89,7 +95,8 @@ def against_loops(scratch):
             for seed in range(DISTINCT_FILMS):
                 (folder / f"film{seed}").write_bytes(encode(full_size(seed)))
             taken = []
-            for count in (16, 32, 32 + most):  # the first warms up
+            # The first round must last until Ray has started a worker for each core.
+            for count in (16 if place else 100 * CORES, 32, 32 + most):
                 plain = seconds(pool.map, loop, linked_archive(folder, count), 1)
                 ours = seconds(prepare, str(folder / f"{count}.csv"), folder / f"out{count}", DataSettings(), executor)
                 taken.append(np.array([plain, ours]))

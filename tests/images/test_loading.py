@@ -273,3 +273,14 @@ def test_real_files_of_other_kinds_are_refused_by_their_tags(public_data):
     for name, cause in [("CT_small", "CT"), ("MR_small", "MR"), ("test-SR", "report"), ("leg_RG3_J2KI", "body part")]:
         with pytest.raises(RefusedImage, match=cause):
             decode(public_data / f"dicom/not_chest/{name}.dcm")
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize("orientation", [1, 3, 6])
+def test_a_large_file_gives_the_film_that_its_full_picture_gives(kind, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    content = picture_file(np.array(Image.fromarray(GREY).resize((701, 603))), kind, exif=exif)
+    film, full = load_film(content, 64), decode(content)
+    assert (film.height, film.width) == full.pixels.shape == ((603, 701) if orientation < 5 else (701, 603))
+    assert np.abs(film.pixels.astype(int) - load_film(full.pixels, 64).pixels).mean() < 1

@@ -16,7 +16,7 @@ from firstread.core import storage
 from firstread.core.errors import OversizedImage, RefusedImage
 from firstread.images import compressed
 from firstread.images.film import FRONTAL_ONLY, MAX_BYTES, Film, Pixels, View, check_size, is_dicom
-from firstread.images.grey import display_range, stretch, to_grey
+from firstread.images.grey import display_range, in_bands, stretch, to_grey
 
 # Secondary captures and scanned films carry the last few; the pixels decide for those.
 _RADIOGRAPHY = {"CR", "DX", "DR", "RG", "XR", "OT", "SC", ""}
@@ -150,7 +150,7 @@ def _displayed(dataset: pydicom.Dataset, stored: NDArray[Any]) -> Pixels:
         # Transforming each possible value once is many times quicker than transforming each pixel.
         codes = np.dtype(f"u{stored.itemsize}")
         every_value = np.arange(256**stored.itemsize, dtype=codes).view(stored.dtype)
-        shown = _grey_levels(dataset, every_value, stored)[stored.view(codes)]
+        shown = in_bands(_grey_levels(dataset, every_value, stored).take, stored.view(codes))
     # The two tags state the same inversion, so together they invert once.
     return 255 - shown if photometric == "MONOCHROME1" or _tag(dataset, "PresentationLUTShape") == "INVERSE" else shown
 

@@ -15,9 +15,12 @@ MAX_BYTES = 100_000_000
 MAX_PIXELS = 50_000_000
 MAX_TILES = 8192
 MIN_SIDE = 32
+REDUCING_GAP = 2
+"""An image is shrunk by plain averaging only while it stays this many times the size wanted."""
 FRONTAL_ONLY = "firstread reads frontal chest radiographs."
 
 Pixels = NDArray[np.uint8]
+Box = tuple[float, float, float, float]
 
 
 class View(StrEnum):
@@ -78,6 +81,7 @@ def check_tiles(jpeg2000: bytes) -> None:
         raise OversizedImage(f"The image has more than the limit of {MAX_TILES:,} JPEG 2000 tiles.")
 
 
-def squash(pixels: Pixels, size: int) -> Pixels:
+def squash(image: Pixels | Image.Image, size: int, box: Box | None = None) -> Pixels:
     """The whole image as a square. Nothing is cropped, so a share of a side is the same place in both."""
-    return np.array(Image.fromarray(pixels).resize((size, size), Image.Resampling.BICUBIC, reducing_gap=2.0))
+    picture = image if isinstance(image, Image.Image) else Image.fromarray(image)
+    return np.array(picture.resize((size, size), Image.Resampling.BICUBIC, box, reducing_gap=REDUCING_GAP))

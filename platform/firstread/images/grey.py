@@ -1,5 +1,6 @@
 """Samples of any depth or colour, as 8-bit grey."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from firstread.core.errors import RefusedImage
 from firstread.images.film import FRONTAL_ONLY, Pixels
 
 _COLOUR_LEVELS = 6.0
+_BAND = 2**16
 
 
 def to_grey(samples: NDArray[Any]) -> Pixels:
@@ -26,11 +28,17 @@ def to_grey(samples: NDArray[Any]) -> Pixels:
     return np.asarray(Image.fromarray(samples).convert("L"))
 
 
+def in_bands(levels_of: Callable[[NDArray[Any]], NDArray[Any]], values: NDArray[Any]) -> Pixels:
+    """Each value's grey level. The copies made on the way are small enough to stay in the processor's cache."""
+    flat, levels = values.ravel(), np.empty(values.size, np.uint8)
+    for start in range(0, len(flat), _BAND):
+        levels[start : start + _BAND] = levels_of(flat[start : start + _BAND])
+    return levels.reshape(values.shape)
+
+
 def stretch(values: NDArray[Any], black: float, white: float) -> Pixels:
-    scaled = values.astype(np.float32)
-    scaled -= black
-    scaled *= 255 / ((white - black) or 1)
-    return np.rint(scaled.clip(0, 255, out=scaled), out=scaled).astype(np.uint8)
+    gain = 255 / ((white - black) or 1)
+    return in_bands(lambda band: np.rint(((band.astype(np.float32) - black) * gain).clip(0, 255)), values)
 
 
 def display_range(values: NDArray[Any]) -> tuple[float, float]:

@@ -1,12 +1,11 @@
 """The one decoder, for training and inference alike. A file's content decides how it is read, never its name."""
 
 import io
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, OversizedImage, RefusedImage
@@ -15,6 +14,8 @@ from firstread.images.film import (
     FRONTAL_ONLY,
     MAX_BYTES,
     MAX_PIXELS,
+    REDUCING_GAP,
+    Box,
     Film,
     Pixels,
     View,
@@ -31,32 +32,46 @@ _FORMATS = ("PNG", "JPEG", "TIFF", "JPEG2000", "BMP", "WEBP", "GIF", "PPM")
 _TIFF_PHOTOMETRIC, _WHITE_IS_ZERO = 262, 0
 
 
+class _Shown(NamedTuple):
+    """Grey and upright. It stays a Pillow image, since copying a full-size one costs a tenth of decoding it."""
+
+    picture: Image.Image
+    view: View = View.UNKNOWN
+    full_size: tuple[int, int] | None = None
+    box: Box | None = None
+    """Where `picture` is a reduction: the image's own size, and how much of the picture it fills."""
+
+
 def load_film(source: ImageSource, size: int, *, any_view: bool = False) -> Film:
     """The image, squashed to (size, size). Raises RefusedImage; with `any_view`, not for a lateral's tag."""
-    film = decode(source)
-    if film.view in (View.LATERAL, View.OTHER) and not any_view:
-        named = "a lateral" if film.view is View.LATERAL else "an oblique or decubitus"
+    shown = _shown(source, REDUCING_GAP * size)
+    if shown.view in (View.LATERAL, View.OTHER) and not any_view:
+        named = "a lateral" if shown.view is View.LATERAL else "an oblique or decubitus"
         raise RefusedImage(f"This is {named} view, by its tags; {FRONTAL_ONLY}")
-    pixels = squash(film.pixels, size)
+    pixels = squash(shown.picture, size, shown.box)
     if pixels.std() < 1:
         raise RefusedImage("The image is blank.")
-    return replace(film, pixels=pixels)
+    return Film(pixels, *(shown.full_size or shown.picture.size), shown.view)
 
 
 def decode(source: ImageSource) -> Film:
     """The image at full size, as a viewer shows it. Raises RefusedImage."""
-    if isinstance(source, np.ndarray):
-        pixels = _from_array(source)
-    else:
-        content = source if isinstance(source, bytes | Image.Image) else _read(source)
-        if isinstance(content, bytes):
-            _check_length(len(content))
-            if is_dicom(content):
-                from firstread.images.dicom import decode_dicom
+    shown = _shown(source, None)
+    return Film(np.asarray(shown.picture), *shown.picture.size, shown.view)
 
-                return decode_dicom(content)
-        pixels = _from_picture(content)
-    return Film(pixels, width=pixels.shape[1], height=pixels.shape[0])
+
+def _shown(source: ImageSource, side_needed: int | None) -> _Shown:
+    if isinstance(source, np.ndarray):
+        return _Shown(Image.fromarray(_from_array(source)))
+    content = source if isinstance(source, bytes | Image.Image) else _read(source)
+    if isinstance(content, bytes):
+        _check_length(len(content))
+        if is_dicom(content):
+            from firstread.images.dicom import decode_dicom
+
+            film = decode_dicom(content)
+            return _Shown(Image.fromarray(film.pixels), film.view)
+    return _from_picture(content, side_needed)
 
 
 def _read(location: Location) -> bytes:
@@ -89,17 +104,22 @@ def _from_array(array: NDArray[Any]) -> Pixels:
     return to_grey(array)
 
 
-def _from_picture(source: bytes | Image.Image) -> Pixels:
+def _from_picture(source: bytes | Image.Image, side_needed: int | None) -> _Shown:
     try:
         picture = _open(source) if isinstance(source, bytes) else source
-        check_size(*picture.size)
+        check_size(*(size := picture.size))
         deep = picture.mode.startswith(("I", "F"))
         # Pillow itself inverts only 8-bit files of this kind.
         inverted = deep and getattr(picture, "tag_v2", {}).get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO
         # A caller's own image must stay as it was.
         picture = picture.copy() if picture is source else picture
+        # A JPEG can be decoded straight to a half, a quarter or an eighth of its size.
+        upright = picture.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        draft = picture.draft(None, (side_needed, side_needed)) if side_needed and upright else None
         ImageOps.exif_transpose(picture, in_place=True)
-        samples = np.asarray(picture if deep or picture.mode in ("L", "LA", "RGB") else picture.convert("RGBA"))
+        if picture.mode != "L":
+            grey = to_grey(np.asarray(picture if deep or picture.mode in ("LA", "RGB") else picture.convert("RGBA")))
+            picture = Image.fromarray(255 - grey if inverted else grey)
     except RefusedImage:
         raise
     except Image.DecompressionBombError:
@@ -109,7 +129,7 @@ def _from_picture(source: bytes | Image.Image) -> Pixels:
     except Exception:
         # Decoders fail on damaged files in many ways, and their messages may quote the file.
         raise RefusedImage("The image is truncated or damaged.") from None
-    return 255 - to_grey(samples) if inverted else to_grey(samples)
+    return _Shown(picture, full_size=size, box=draft[1]) if draft else _Shown(picture)
 
 
 def _open(content: bytes) -> Image.Image:
