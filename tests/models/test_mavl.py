@@ -51,8 +51,8 @@ def test_the_folded_pool_equals_attention_among_all_tokens():
 def test_a_score_depends_on_no_other_finding_and_no_other_image():
     finder = small_finder()
     features = finder.backbone(IMAGES)
-    together = finder(features, finder.texts, maps=True)
-    alone = finder(features[1:2], finder.texts[2:3], maps=True)
+    together = finder(features, finder.texts, weighed=True)
+    alone = finder(features[1:2], finder.texts[2:3], weighed=True)
     for name in ("logits", "similarity", "attention", "likeness"):
         close(getattr(alone, name)[0, 0], getattr(together, name)[1, 2])
     asked = torch.tensor([[3, 0], [1, 2], [4, 1]])
@@ -99,7 +99,7 @@ def test_a_saved_network_loads_with_the_same_answers_and_folds_exactly(tmp_path,
     expected = finder.eval().find(finder.backbone(IMAGES))
     finder.save(tmp_path)
     loaded = Finder.load(tmp_path)
-    loaded.backbone.fold_batch_norms()
+    loaded.backbone.fix_for_inference(torch.float32)
     assert not any(isinstance(module, nn.BatchNorm2d) for module in loaded.modules())
     close(loaded.find(loaded.backbone(IMAGES)), expected, atol=1e-4, rtol=1e-4)
     assert expected.heat_maps.shape == (3, 4, grid, grid)

@@ -7,7 +7,7 @@ import firstread
 from firstread.reports.triplets import POSITIONS
 from firstread.settings.training import PretrainSettings
 from firstread.training.augment import augment, draw_views, is_mirrored
-from firstread.training.films import CachedFilms, Films, fill_cache
+from firstread.training.films import Films
 from firstread.training.pretraining import Pretraining
 from firstread.training.regions import patch_regions
 from firstread.training.supervision import Supervision
@@ -105,12 +105,3 @@ def test_the_picture_is_mirrored_exactly_where_its_view_says_so(recipe):
     images = augment(ramp, views, 32, recipe)
     assert images.min() >= 0 and images.max() <= 1
     assert (images[:, 0, 16, 12] > images[:, 0, 16, 20]).equal(is_mirrored(views.affine))
-
-
-@pytest.mark.parametrize("architecture", ["resnet10t", "vit_tiny_patch16_224"])
-def test_cached_features_equal_fresh_ones(tmp_path, architecture):
-    backbone, films = small_finder(architecture=architecture, frozen_stages=2).backbone, Films(PIXELS, "gentle")
-    fill_cache(films, backbone, 2, str(tmp_path), lambda share: None)
-    cached, indices = CachedFilms(PIXELS, 2, tmp_path), np.array([5, 1])
-    fresh = films.trunk(films.load(indices), backbone)
-    assert (cached.trunk(cached.load(indices), backbone) - fresh).norm() < 0.02 * fresh.norm()

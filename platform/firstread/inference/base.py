@@ -7,14 +7,17 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import torch
 
+from firstread.core import storage
 from firstread.core.errors import FirstreadError, RefusedImage
 from firstread.core.records import Reading
 from firstread.images import Film, ImageSource, load_film
 from firstread.images.view_check import ViewCheck
-from firstread.inference.folder import Manifest
+from firstread.inference.folder import CALIBRATION, Manifest
+from firstread.metrics.calibration import Calibration
 from firstread.models.precision import current_device
 
 NOTICE = "A draft for research use only. Not for diagnosis."
@@ -43,9 +46,11 @@ def in_pixels(peaks: np.ndarray, film: Film) -> list[list[int]]:
 
 
 class BaseReader:
-    def __init__(self, manifest: Manifest, view_check: ViewCheck) -> None:
-        self.manifest, self.view_check = manifest, view_check
+    def __init__(self, manifest: Manifest, local: Path) -> None:
+        self.manifest, self.view_check = manifest, ViewCheck.load(local)
         self.findings, self.image_size = manifest.findings, manifest.image_size
+        self._calibration = msgspec.convert(storage.read_json(local / CALIBRATION), Calibration)
+        self.calibrated = [name for name, done in zip(self.findings, self._calibration.calibrated, strict=True) if done]
         self.device = current_device()
         self.batch_size = 64 if self.device.type == "cuda" else 8
 

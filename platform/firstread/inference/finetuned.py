@@ -14,12 +14,10 @@ from firstread.core.errors import FirstreadError
 from firstread.core.records import Call, FindingScore, Reading
 from firstread.core.storage import Location
 from firstread.images import Film
-from firstread.images.view_check import ViewCheck
 from firstread.inference import folder
 from firstread.inference.base import BaseReader, in_pixels, peaks_of
 from firstread.inference.masks import encode_mask
-from firstread.metrics.calibration import Calibration
-from firstread.models.precision import autocast
+from firstread.models.precision import inference_dtype, inferred
 from firstread.models.transferred import Transferred
 from firstread.training.augment import resize
 
@@ -58,12 +56,11 @@ class FinetunedObservation(NamedTuple):
 
 class FinetunedReader(BaseReader):
     def __init__(self, manifest: folder.Manifest, local: Path) -> None:
-        super().__init__(manifest, ViewCheck.load(local))
-        self._network = Transferred.load(local).to(self.device)
-        self._calibration = msgspec.convert(storage.read_json(local / folder.CALIBRATION), Calibration)
+        super().__init__(manifest, local)
+        self._network, self._dtype = Transferred.load(local).to(self.device), inference_dtype(self.device)
+        self._network.net.backbone.fix_for_inference(self._dtype)
         self.cuts = msgspec.convert(storage.read_json(local / folder.DECISION), Cuts)
         self.seen, self.thresholds = self.cuts.seen, self.cuts.thresholds
-        self.calibrated = [name for name, done in zip(self.findings, self._calibration.calibrated, strict=True) if done]
 
     @classmethod
     def load(cls, path: Location) -> "FinetunedReader":
@@ -75,8 +72,9 @@ class FinetunedReader(BaseReader):
     def observe(self, pixels: np.ndarray) -> FinetunedObservation:
         """From films as uint8 (N, S, S)."""
         network, batches = self._network, torch.tensor(pixels).split(self.batch_size)
-        with autocast(self.device):
-            maps = torch.cat([network(resize(batch.to(self.device), network.image_size)).cpu() for batch in batches])
+        images = (resize(batch.to(self.device), network.image_size) for batch in batches)
+        parts = [inferred(lambda each: [network(each)], batch, self._dtype)[0] for batch in images]
+        maps = torch.from_numpy(np.concatenate(parts))
         masks, heat = None, maps
         if self.manifest.kind == "segmenter":
             masks = maps.sigmoid().numpy()

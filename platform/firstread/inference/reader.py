@@ -6,7 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import torch
 
@@ -16,12 +15,10 @@ from firstread.core.records import Call, FindingScore, Reading
 from firstread.core.storage import Location
 from firstread.drafting import DecisionRule, Drafter, PatternDatabase, Vocabulary
 from firstread.images import Film
-from firstread.images.view_check import ViewCheck
 from firstread.inference import folder
 from firstread.inference.base import BaseReader, in_pixels, peaks_of
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import ASPECTS, Description
-from firstread.metrics.calibration import Calibration
 from firstread.models.finder import Finder
 from firstread.models.predictor import Outputs, Predictor, load_label_network
 from firstread.models.text_encoder import TextEncoder
@@ -48,7 +45,7 @@ class Observation(NamedTuple):
 
 class Reader(BaseReader):
     def __init__(self, location: Location, manifest: folder.Manifest, local: Path) -> None:
-        super().__init__(manifest, ViewCheck.load(local))
+        super().__init__(manifest, local)
         self._location = storage.absolute(location)
         self.lexicon = Lexicon.from_dict(storage.read_json(local / folder.LEXICON))
         decision = storage.read_json(local / folder.DECISION)
@@ -56,10 +53,8 @@ class Reader(BaseReader):
         self.rule = DecisionRule.from_dict(decision, self.lexicon)
         self.database = PatternDatabase.load(local / folder.PATTERNS, self.lexicon)
         self.drafter = Drafter(self.lexicon, self.database)
-        self._calibration = msgspec.convert(storage.read_json(local / folder.CALIBRATION), Calibration)
         finder, labels = Finder.load(local), self.vocabulary.fine_labels
         self.seen = [name for name, seen in zip(self.findings, finder.seen.tolist(), strict=True) if seen]
-        self.calibrated = [name for name, done in zip(self.findings, self._calibration.calibrated, strict=True) if done]
         self._predictor = Predictor(finder, load_label_network(local, labels, finder), labels, self.device)
         self._encoder: TextEncoder | None = None
         self._encoding = threading.Lock()

@@ -54,13 +54,13 @@ class Finder(Mavl):
 
     def find(self, features: Tensor, described: Tensor | None = None) -> Found:
         """Score and locate every finding, then the `described` ones, given as text vectors (D, K, T)."""
-        answers = self(features, self.texts, maps=True)
-        found = self.conclude(answers)
+        is_paper = self.settings.design == "paper"
+        found = self.conclude(self(features, self.texts, weighed=is_paper))
         if described is None:
             return found
         # Asked apart, so that the known findings' scores stay as they were even in the paper's design.
-        company = self.texts if self.settings.design == "paper" else self.texts[-1:]
-        answers = self(features, torch.cat([described, company]), maps=True)
+        company = self.texts if is_paper else self.texts[-1:]
+        answers = self(features, torch.cat([described, company]), weighed=is_paper)
         new = self.conclude(answers, self.seen.new_zeros(len(described)))
         joined = [torch.cat(pair, 1) for pair in zip(found[:-1], new[:-1], strict=True)]
         return Found._make([*joined, found.embedding])
@@ -69,7 +69,7 @@ class Finder(Mavl):
         """Algorithm 1, for the first len(seen) findings of answers whose last finding is the healthy chest."""
         seen = self.seen if seen is None else seen
         count, grid = len(seen), self.backbone.grid
-        votes = self.against_healthy(answers.similarity[:, :count], answers.similarity[:, -1:])
+        votes = (answers.similarity[:, :count] - answers.similarity[:, -1:]).sigmoid()
         evidence, maps = answers.evidence, answers.attention
         if answers.likeness is not None:
             # The two heads err differently, so their sum ranks better than either. The cosines also point better.

@@ -23,6 +23,9 @@ class FineHead(nn.Module):
     """
 
     owner: Tensor
+    owning: Tensor
+    place: Tensor
+    """The findings that have labels, and each label's finding among them."""
     has_modifier: Tensor
 
     def __init__(self, labels: Sequence[FineLabel], findings: Sequence[str], width: int, hidden: int = 128) -> None:
@@ -30,6 +33,8 @@ class FineHead(nn.Module):
         modifiers = sorted({value for label in labels for value in label.modifiers}) or [""]
         table = [[value in label.modifiers for value in modifiers] for label in labels]
         self.register_buffer("owner", owners(labels, findings), persistent=False)
+        for name, indices in zip(("owning", "place"), self.owner.unique(return_inverse=True), strict=True):
+            self.register_buffer(name, indices, persistent=False)
         self.register_buffer("has_modifier", torch.tensor(table).float().view(-1, len(modifiers)), persistent=False)
         self.modifiers = nn.Sequential(
             nn.Dropout(0.2), nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, len(modifiers))
@@ -44,8 +49,8 @@ class FineHead(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         """From every finding's features (B, C, W) to (B, F)."""
-        findings, row = self.owner.unique(return_inverse=True)
-        return self.log_probabilities(features[:, findings], findings)[:, row, torch.arange(len(row))].exp()
+        every_pair = self.log_probabilities(features[:, self.owning], self.owning)
+        return every_pair[:, self.place, torch.arange(len(self.place), device=features.device)].exp()
 
 
 class Pyramids(nn.Module):

@@ -29,7 +29,7 @@ class Answers(NamedTuple):
     similarity: Tensor
     """(B, C, K): the contrastive head's cosines."""
     attention: Tensor | None
-    """(B, C, P): where the decoder looked. Each map sums to 1."""
+    """(B, C, P): where the decoder looked, if asked for. Each map sums to 1."""
     likeness: Tensor | None
     """(B, C, P): which patches are most like the texts. The paper's design has none."""
     embedding: Tensor
@@ -73,20 +73,21 @@ class Mavl(nn.Module):
             self.text_mean.copy_(texts.mean(0))
             self.text_scale.copy_(1 / (texts - self.text_mean).std())
 
-    def forward(self, features: Tensor, texts: Tensor, asked: Tensor | None = None, maps: bool = False) -> Answers:
+    def forward(self, features: Tensor, texts: Tensor, asked: Tensor | None = None, weighed: bool = False) -> Answers:
         """From the backbone's output and text vectors (C, K, T).
 
         With `asked`, (B, S) indices of findings, the decoder's answers are for those alone: (B, S, ...).
+        `weighed` adds its attention, which fused attention would not give.
         """
         patches = self.project_patches(features)
         if self.positions is not None:
             patches = patches + self.positions
         queries = self.project_texts((texts - self.text_mean) * self.text_scale)
-        decoded, attention = self.decoder(queries, patches, asked, maps)
+        decoded, attention = self.decoder(queries, patches, asked, weighed)
         evidence = (decoded.float() * self.classifier.weight.view(decoded.shape[2:])).sum(-1)
         if self.pool is None:
             similarity, weights = cosine_attention(queries, patches, self.log_scale.exp())
-            embedding, likeness = patches.mean(1), weights.mean(2) if maps else None
+            embedding, likeness = patches.mean(1), weights.mean(2)
         else:
             embedding, likeness = self.pool(features), None
             unit_queries, unit_images = (functional.normalize(each, dim=-1) for each in (queries, embedding))
@@ -102,7 +103,3 @@ class Mavl(nn.Module):
             likeness=likeness,
             embedding=embedding,
         )
-
-    def against_healthy(self, similarity: Tensor, healthy: Tensor) -> Tensor:
-        """Each text's vote, (B, C, K) in (0, 1), for a finding never trained on. `healthy` is (B, 1, K)."""
-        return (similarity - healthy).sigmoid()

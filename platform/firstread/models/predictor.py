@@ -1,6 +1,7 @@
-"""Everything that a model computes from pixels, in one pass and in its fastest exact form."""
+"""Everything that a model computes from pixels, in one pass and in its fastest form."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from torch import Tensor
 from firstread.models.backbones import BackboneSpec
 from firstread.models.finder import Finder, save_weights
 from firstread.models.fine_labels import FineHead, Pyramids, owners
-from firstread.models.precision import autocast, has_bf16
+from firstread.models.precision import computing_in, inference_dtype, inferred
 from firstread.reports import FineLabel
 
 LABEL_WEIGHTS, PYRAMID_SPECS = "labels.safetensors", "pyramids.json"
@@ -52,31 +53,34 @@ class Predictor:
     """It takes the networks over: they cannot be trained or saved afterwards."""
 
     def __init__(
-        self, finder: Finder, label_network: FineHead | Pyramids, labels: Sequence[FineLabel], device: torch.device
+        self,
+        finder: Finder,
+        label_network: FineHead | Pyramids,
+        labels: Sequence[FineLabel],
+        device: torch.device,
+        dtype: torch.dtype | None = None,
     ) -> None:
         self.finder, self.label_network, self.device = finder.eval().to(device), label_network.eval().to(device), device
-        self.owner = owners(labels, finder.findings).numpy()
-        finder.backbone.fold_batch_norms()
-        if has_bf16(device) and not finder.backbone.is_transformer:
-            finder.backbone.to(torch.bfloat16)
+        self.owner, self.dtype = owners(labels, finder.findings).numpy(), dtype or inference_dtype(device)
+        finder.backbone.fix_for_inference(self.dtype)
 
-    @torch.inference_mode()
     def __call__(self, images: Tensor, described: Tensor | None = None) -> Outputs:
         """From grey images (B, 1, S, S) in [0, 1], at the backbone's size."""
-        with autocast(self.device):
-            features = self.finder.backbone(images)
-        # On a CPU the heads are too small to gain from bf16, and scores are steadier without it.
-        with autocast(self.device, "auto" if self.device.type == "cuda" else "fp32"):
-            found = self.finder.find(features.float(), None if described is None else described.to(self.device))
-            logits = found.logits.float()
-            if isinstance(self.label_network, FineHead):
-                details = self.label_network(found.features)
-            else:
+        described = None if described is None else described.to(self.device)
+        return Outputs(*inferred(partial(self._outputs, described=described), images, self.dtype))
+
+    def _outputs(self, images: Tensor, described: Tensor | None) -> tuple[Tensor, ...]:
+        found = self.finder.find(self.finder.backbone(images).float(), described)
+        logits = found.logits.float()
+        if isinstance(self.label_network, FineHead):
+            details = self.label_network(found.features)
+        else:
+            # Their early layers are as easily upset by bf16 as the backbone's.
+            with computing_in(torch.float32 if self.dtype == torch.bfloat16 else self.dtype, self.device):
                 core, fine = self.label_network(images)
-                columns, details = self.label_network.core_findings, fine.sigmoid()
-                logits[:, columns] = (logits[:, columns] + core) / 2
-        parts = (logits, details, found.aspects, found.heat_maps, found.embedding)
-        return Outputs(*(part.float().cpu().numpy() for part in parts))
+            columns, details = self.label_network.core_findings, fine.sigmoid()
+            logits[:, columns] = (logits[:, columns] + core) / 2
+        return logits, details, found.aspects, found.heat_maps, found.embedding
 
     def fine_probabilities(self, probabilities: np.ndarray, details: np.ndarray) -> np.ndarray:
         """The head's details are conditional on their finding, whose probability is known only once calibrated."""

@@ -8,14 +8,12 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from firstread.core.errors import FirstreadError
-from firstread.models.backbones import Backbone, BackboneSpec
+from firstread.models.backbones import RESNET_STAGES, Backbone, BackboneSpec
 from firstread.models.classifier import PooledClassifier
 from firstread.models.finder import OUTLINE, WEIGHTS, Finder, save_weights
 from firstread.models.resunet import ResUNet
 from firstread.settings.finetune import FinetuneSettings, Kind
 from firstread.settings.model import ModelSettings
-
-_RESNET_STAGES = 4
 
 
 class Outline(msgspec.Struct):
@@ -65,7 +63,7 @@ class Transferred(nn.Module):
     ) -> "Transferred":
         """`imagenet` names the weights that the source started from, where they are known."""
         own = source.backbone
-        whole = _RESNET_STAGES if kind == "classifier" and not own.is_transformer else own.stages
+        whole = RESNET_STAGES if kind == "classifier" and not own.is_transformer else own.stages
         stages, size = settings.stages or whole, settings.image_size or source.settings.image_size
         shape = ModelSettings(stages=stages, frozen_stages=min(settings.frozen_stages, stages), image_size=size)
         if settings.start == "imagenet" or (settings.start == "model" and stages > own.stages):

@@ -10,7 +10,7 @@ from firstread.models.backbones import Backbone, BackboneSpec
 from firstread.models.finder import Finder
 from firstread.models.precision import autocast, current_device
 from firstread.settings import Settings
-from firstread.training.films import bytes_per_view
+from firstread.training.films import views_to_cache
 
 _TEXT_WIDTH = 768
 
@@ -39,11 +39,11 @@ def training_seconds(settings: Settings, summary: Summary, findings: int) -> flo
     with autocast(device, schedule.precision):
         trunk = backbone.trunk(images)
     frozen = per_image(lambda: backbone.trunk(images))
-    step = per_image(lambda: finder(backbone.top(trunk), asked, maps=True).logits.sum().backward())
+    step = per_image(lambda: finder(backbone.top(trunk), asked, weighed=True).logits.sum().backward())
     with torch.no_grad():
         answer = per_image(lambda: finder.eval().find(backbone.top(trunk)))
     train, val, test = summary.images.values()
-    views = min(schedule.cached_views, int(schedule.cache_gb * 1e9 / bytes_per_view(backbone) - val) // train)
-    frozen_passes = views * train + val if views >= 1 else (schedule.epochs + 1) * (train + val)
+    views = views_to_cache(backbone, schedule, summary.images)
+    frozen_passes = views * train + val if views else (schedule.epochs + 1) * (train + val)
     answers = schedule.epochs * val + train + 2 * val + test
     return frozen * (frozen_passes + val + test) + step * schedule.epochs * train + answer * answers

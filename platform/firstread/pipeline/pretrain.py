@@ -28,7 +28,7 @@ from firstread.pipeline.plan import SUMMARY, text_folder, trunk_folder
 from firstread.reports.triplets import POSITIONS, position_text
 from firstread.settings import Settings
 from firstread.training import workers
-from firstread.training.films import CachedFilms, Films, bytes_per_view, fill_cache
+from firstread.training.films import CachedFilms, Films, fill_cache, views_to_cache
 from firstread.training.loop import fit
 from firstread.training.pretraining import Pretraining
 from firstread.training.supervision import Supervision
@@ -55,11 +55,8 @@ def open_films(
     shards: Shards, split: str, settings: Settings, backbone: Backbone, cache: str, report: Report
 ) -> Iterator[Films]:
     """A split's images, through the cache of the frozen stages' output where there is room for one."""
-    films, views = Films(shards.pixels(split), settings.pretrain.augment), 0
-    if settings.model.frozen_stages:
-        room = settings.pretrain.cache_gb * 1e9 / bytes_per_view(backbone) - shards.count("val")
-        views = min(settings.pretrain.cached_views, int(room / shards.count("train")))
-    if views < 1:
+    films = Films(shards.pixels(split), settings.pretrain.augment)
+    if not (views := views_to_cache(backbone, settings.pretrain, shards.summary.images)):
         yield films
         return
     views = views if split == "train" and films.recipe != "none" else 1

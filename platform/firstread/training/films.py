@@ -1,6 +1,6 @@
 """The images of a split as training reads them: augmented afresh, or as cached output of the frozen stages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -11,7 +11,7 @@ from torch import Tensor
 from firstread.core import storage
 from firstread.models.backbones import Backbone
 from firstread.models.precision import autocast
-from firstread.settings.training import Recipe
+from firstread.settings.training import PretrainSettings, Recipe
 from firstread.training import workers
 from firstread.training.augment import Views, augment, draw_views, resize
 from firstread.training.loop import Batch
@@ -63,9 +63,13 @@ def _viewed(films: Films, view: int, start: int) -> Batch:
     return films.load(indices, np.random.default_rng([view, start]) if view else None)
 
 
-def bytes_per_view(backbone: Backbone) -> int:
+def views_to_cache(backbone: Backbone, settings: PretrainSettings, images: Mapping[str, int]) -> int:
+    """How many views of each training image fit beside one of each validation image. `images` counts each split."""
+    if not backbone.frozen_parts:
+        return 0
     blank = torch.zeros(1, 1, backbone.image_size, backbone.image_size, device=workers.device())
-    return 2 * backbone.eval().trunk(blank).numel()
+    room = int(settings.cache_gb * 1e9) // backbone.eval().trunk(blank).half().nbytes - images["val"]
+    return max(0, min(settings.cached_views, room // images["train"]))
 
 
 def fill_cache(films: Films, backbone: Backbone, views: int, folder: str, done: Callable[[float], None]) -> None:

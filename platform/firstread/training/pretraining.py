@@ -26,6 +26,7 @@ _VALIDATION_BATCH = 16
 
 class Pretraining(Objective):
     position_texts: Tensor
+    learnt_texts: Tensor
 
     def __init__(
         self,
@@ -52,13 +53,11 @@ class Pretraining(Objective):
         if not self.is_paper:
             position_texts = torch.nn.functional.normalize(position_texts - position_texts.mean(0), dim=1)
         self.register_buffer("position_texts", position_texts, persistent=False)
+        self.register_buffer("learnt_texts", finder.texts[self.rows], persistent=False)
 
     def load(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
-        batch, truth, positions = (
-            self.films.load(indices, random),
-            self.taught.truth[indices],
-            self.taught.positions(indices),
-        )
+        batch = self.films.load(indices, random)
+        truth, positions = self.taught.truth[indices], self.taught.positions(indices)
         spots = self._paint_nodules(batch, truth, positions, random)
         truth = np.where(self.learnable, truth[:, self.rows], -1).astype(np.int8)
         positions = positions[:, self.rows] & self.learnable[:, None]
@@ -98,7 +97,7 @@ class Pretraining(Objective):
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         finder, settings, truth, asked = self.finder, self.settings, batch["truth"], batch.get("asked")
         features = self.films.features(batch, finder.backbone)
-        answers = finder(features, finder.texts[self.rows], asked, maps="regions" in batch)
+        answers = finder(features, self.learnt_texts, asked, weighed="regions" in batch)
         contrast = losses.paper_contrastive_loss if self.is_paper else losses.contrastive_loss
         parts = {
             "contrastive": contrast(answers.similarity * finder.log_scale.exp(), truth),

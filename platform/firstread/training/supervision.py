@@ -1,6 +1,7 @@
 """What the reports of a split teach: each finding's truth, and where the present ones are."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,11 +16,14 @@ MIRRORED_POSITIONS = [POSITIONS.index(mirror(position)) for position in POSITION
 _TRUTH = {"present": 1, "absent": 0, "skip": -1, "by_hedge": -1}
 
 
-def truth_of(
-    reports: Sequence[LabelledReport], findings: Sequence[str], uncertain: str = "by_hedge", unmentioned: str = "absent"
+def truth_of(reports: Sequence[LabelledReport], findings: Sequence[str], uncertain: str = "by_hedge") -> np.ndarray:
+    """(N, C) of 1 (present), 0 (absent) or -1 (skipped). By default, as validation and calibration count."""
+    return _truth(finding_targets(reports, findings), reports, findings, uncertain, "absent")
+
+
+def _truth(
+    targets: np.ndarray, reports: Sequence[LabelledReport], findings: Sequence[str], uncertain: str, unmentioned: str
 ) -> np.ndarray:
-    """(N, C) of 1 (present), 0 (absent) or -1 (skipped). The defaults are what validation and calibration use."""
-    targets = finding_targets(reports, findings)
     truth = binary_truth(targets)
     truth[targets == Target.UNCERTAIN] = _TRUTH[uncertain]
     truth[targets == Target.UNMENTIONED] = _TRUTH[unmentioned]
@@ -33,11 +37,12 @@ def truth_of(
 
 class Supervision:
     def __init__(self, reports: Sequence[LabelledReport], findings: Sequence[str], settings: PretrainSettings) -> None:
-        self.reference = truth_of(reports, findings)
+        truth = partial(_truth, finding_targets(reports, findings), reports, findings)
+        self.reference = truth("by_hedge", "absent")
         """(N, C): the truth to validate against, which no setting changes."""
-        abnormal = (truth_of(reports, findings, uncertain="present") == 1).any(1)
+        abnormal = (truth("present", "absent") == 1).any(1)
         healthy = np.where(abnormal, 0, [1 if report.complete else -1 for report in reports]).astype(np.int8)
-        self.truth = np.column_stack([truth_of(reports, findings, settings.uncertain, settings.unmentioned), healthy])
+        self.truth = np.column_stack([truth(settings.uncertain, settings.unmentioned), healthy])
         """(N, C + 1): the findings, then the healthy chest."""
         columns = {name: column * len(POSITIONS) for column, name in enumerate(findings)}
         cells = [
