@@ -1,5 +1,7 @@
 """The `firstread` command: finds the subcommand, and turns users' errors into one message and an exit status."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -84,6 +86,9 @@ def _drop_unwritten_output() -> None:
 
 
 def main() -> None:
+    # Collecting garbage while torch is imported, and again at exit, takes over a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(_run(sys.argv[1:]))

@@ -207,11 +207,10 @@ def new_file(location: Location) -> Iterator[Path]:
     target = _local(location)
     if target.is_dir():
         raise FirstreadError(f"{location} is a folder; a file was expected.")
-    if is_stream(target):
-        # /dev/null must not be replaced by a file.
+    if is_stream(target) or str(target.parent) in ("/dev", "/dev/fd"):
+        # /dev/null and /dev/stdout must not be replaced by a file.
         yield target
         return
-    target = target.resolve()
     partial = _started(target, Path.touch)
     try:
         with _needing_room(location):
