@@ -48,7 +48,7 @@ def absolute(location: Location) -> str:
 
 def join(folder: Location, *names: str) -> str:
     """A location below a folder. An absolute name stands for itself."""
-    joined = str(folder) or absolute(folder)
+    joined = str(folder)
     for name in names:
         joined = name if name.startswith((_S3, "/")) else f"{joined.rstrip('/')}/{name}"
     return joined
