@@ -31,6 +31,7 @@ from firstread.settings import resolve_settings
 from firstread.training.augment import resize
 
 BASE = ["model.frozen_stages=3", "pretrain.cached_views=4", "pretrain.epochs=8"]
+PAPER_SIZE = ["model.width=256", "model.layers=4"]
 VARIANTS = {
     "Frozen backbone": [],
     "Another seed": ["pretrain.seed=1"],
@@ -43,8 +44,16 @@ VARIANTS = {
     "Uncertain skipped": ["pretrain.uncertain=skip"],
     "Supervised head alone": ["model.cosine_weight=0"],
     "Text encoder MPNet": ["model.text_encoder=sentence-transformers/all-mpnet-base-v2"],
+    "Speed: every finding asked": ["pretrain.sampled_findings=null"],
+    "Speed: the paper's size": PAPER_SIZE,
+    # With dropout on its attention weights, this would take hours on a CPU.
+    "Speed: the paper's design": [*PAPER_SIZE, "model.design=paper", "model.dropout=0", "pretrain.region_weight=0"],
 }
-TRAINED = {"Trained: as shipped": [], "Trained: no painted nodules": ["pretrain.painted_nodules=0"]}
+TRAINED = {
+    "Trained: as shipped": [],
+    "Trained: no painted nodules": ["pretrain.painted_nodules=0"],
+    "Trained: fp32": ["pretrain.precision=fp32"],
+}
 
 
 def write_pairs(data, table):
