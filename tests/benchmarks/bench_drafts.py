@@ -97,7 +97,7 @@ def main():
     firsts = np.unique(rows["study_id"], return_index=True)[1]
     coded = {row["study_id"]: row for row in Table(given.openi / "labels.csv")}
     truth = np.array([[int(coded[rows["study_id"][row]][column_name(name)]) for name in CODED] for row in firsts])
-    texts = system_texts(reader, seen, rows["report"], archive)[1]
+    texts = system_texts(reader, seen, [*map(reader.database.phraser.read, rows["report"])], archive)[1]
     print_table(
         f"Against labels.csv: {len(firsts)} studies, the first frontal image of each",
         ["System", "Precision", "Recall", "Micro F1", "95% interval"],

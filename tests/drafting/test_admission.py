@@ -92,3 +92,7 @@ def test_nothing_planted_reaches_the_stored_database(database_of, tmp_path, caps
     database.save(tmp_path)
     written = (tmp_path / "patterns.json").read_text() + "".join(capsys.readouterr())
     assert not re.search("okonkwo|mark|rose|april|hart|young|2019|4471902|xxxx|stable|prior|mastec", written.lower())
+
+
+def test_a_report_in_another_language_adds_no_pattern(lexicon):
+    assert SentenceFilter(lexicon).digest("Kein Pneumothorax, keine Stauung.") is None

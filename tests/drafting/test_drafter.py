@@ -61,6 +61,18 @@ def test_what_was_not_assessed_is_named_and_not_denied(drafter, decide):
     assert "pneumothorax" not in label(text).labels
 
 
+def test_the_last_line_leads_with_routine_findings_and_sums_up_tube_positions(drafter, decide, lexicon):
+    placements = [name for name in lexicon.findings if name.startswith("malpositioned")]
+
+    def last_line(*names):
+        return drafter.draft(decide(**dict.fromkeys(names, Call.NOT_ASSESSED))).text.splitlines()[-1]
+
+    assert last_line("pneumoperitoneum", "consolidation", *placements) == (
+        "Not assessed: consolidation, pneumoperitoneum, the position of any tube or line."
+    )
+    assert last_line("malpositioned_chest_tube") == "Not assessed: malpositioned chest tube."
+
+
 def test_a_finding_that_is_merely_not_ruled_out_does_not_lead_the_draft(drafter, decide):
     decision = decide(pleural_effusion=Call.INDETERMINATE)._replace(unsuspected=("pleural_effusion",))
     findings, impression = drafter.draft(decision).text.splitlines()

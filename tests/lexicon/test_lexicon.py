@@ -99,7 +99,7 @@ def test_a_user_adds_and_overrides(tmp_path):
         ("findings: {spot: {terms: [spot], location: lunk}}", "Did you mean 'lung'"),
         ("findings: {spot: {terms: [spot], type: thing}}", "thing"),
         ("findings: {opacity: {parent: consolidation}}", "rolls up to itself"),
-        ("findings: {nodule: {terms: [a]}, nodule: {terms: [b]}}", "given twice"),
+        ("findings: {nodule: {terms: [a]}, nodule: {terms: [b]}}", "given a second time"),
         ("modifiers: {colour: {red: [red]}}", "kind of modifier"),
         ("modifiers: {size: {mild: [wee]}}", "already a value of severity"),
         ("cues: {negaton: [sans]}", "Did you mean 'negation'"),

@@ -1,8 +1,10 @@
 import asyncio
+import gc
 import json
 import os
 import signal
 import time
+from types import FunctionType, ModuleType
 
 import pytest
 from tests.service.calls import DESCRIPTION, assert_same_reading, expected
@@ -11,7 +13,7 @@ from firstread.core.errors import RefusedImage
 from firstread.images import load_film
 from firstread.lexicon.descriptions import Description
 from firstread.service.decoding import Decoders
-from firstread.service.hosts import Job
+from firstread.service.hosts import IndexHost, Job
 from firstread.service.schemas import Upload
 
 
@@ -79,3 +81,14 @@ def test_a_decoder_that_dies_hangs_or_prints_harms_no_other_upload(films, capfd)
     assert isinstance(hung, RefusedImage) and "0.5 seconds" in str(hung)
     assert (printed, film.pixels.shape) == (7, (64, 64))
     assert "Zebedee" not in capfd.readouterr().err
+
+
+def test_a_labelled_report_is_not_kept(tiny_model):
+    index = IndexHost(str(tiny_model))
+    assert asyncio.run(index.label("Effusion discussed with Zebedee.", None)).status == 200
+    seen, reachable = set(), [index._labeller]
+    for held in reachable:
+        assert not (isinstance(held, str) and "zebedee" in held.lower())
+        if id(held) not in seen and not isinstance(held, (type, FunctionType, ModuleType)):
+            seen.add(id(held))
+            reachable += [*gc.get_referents(held), *(held if isinstance(held, dict) else ())]

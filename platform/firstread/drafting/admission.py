@@ -68,13 +68,10 @@ class SentenceFilter:
 
     def digest(self, text: str) -> ArchiveReport | None:
         """What the database keeps of a report, or None where it cannot be labelled."""
-        sentences = self._labeller.sentences(text)
-        mentions = [mention for sentence in sentences for mention in sentence.mentions]
-        if not mentions or any(sentence.section == "addendum" for sentence in sentences):
-            report = self._labeller.label(text)
-            if report.status != "ok":
-                return None
-            mentions = report.findings
+        report = self._labeller.label(text)
+        if report.status != "ok":
+            return None
+        mentions, sentences = report.findings, self._labeller.sentences(text)
         labels = positive_labels(mentions, self._lexicon)
         found = {mention.finding for mention in mentions if mention.status is not Status.ABSENT}
         admitted = (self.admit(text[slice(*sentence.span)]) for sentence in sentences if sentence.mentions)

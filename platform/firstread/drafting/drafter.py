@@ -9,7 +9,7 @@ from firstread.drafting.admission import Sentence
 from firstread.drafting.database import PatternDatabase
 from firstread.drafting.decision import Decision
 from firstread.drafting.labels import CRITICAL_FROM, bare_label, is_critical
-from firstread.lexicon import Lexicon
+from firstread.lexicon import FindingType, Lexicon
 from firstread.reports import FineLabel
 
 ROUTINE = ("cardiomegaly", "consolidation", "edema", "pleural_effusion", "pneumothorax")
@@ -24,6 +24,7 @@ _REGIONS = (
 _NEGATIVE = "None of the assessed findings is detected."
 _UNTRAINED = "This model has too few cases to assess any finding."
 _NOT_ASSESSED = "Not assessed:"
+_ALL_PLACEMENTS = "the position of any tube or line"
 
 Section = Literal["findings", "impression"]
 
@@ -105,7 +106,7 @@ class Drafter:
         sentences = _sentences("findings", findings), _sentences("impression", impression)
         lines = [f"{part[0].section.upper()}: {' '.join(sentence.text for sentence in part)}" for part in sentences]
         if unassessed := self._unassessed(calls):
-            lines.append(f"{_NOT_ASSESSED} {', '.join(self._lexicon.findings[name].phrase for name in unassessed)}.")
+            lines.append(f"{_NOT_ASSESSED} {', '.join(unassessed)}.")
             sentences[1].append(DraftSentence("impression", lines[-1], []))
         return Draft("\n".join(lines), sentences[0] + sentences[1])
 
@@ -148,8 +149,16 @@ class Drafter:
         return not broad and all(calls.get(name) is Call.ABSENT for name in (finding, *kinds))
 
     def _unassessed(self, calls: dict[str, Call]) -> list[str]:
+        """In words. The routine ones lead, since a reader takes silence on those for a denial."""
+        findings = self._lexicon.findings
         names = [name for name in self._critical if calls.get(name, Call.NOT_ASSESSED) is Call.NOT_ASSESSED]
-        return [name for name in names if not any(parent in names for parent in self._lexicon.ancestors(name))]
+        placements = [name for name in self._critical if findings[name].type is FindingType.TUBE_LINE_PLACEMENT]
+        together = placements if len(placements) > 1 and set(placements) <= set(names) else []
+        named = [
+            name for name in names if set(names).isdisjoint(self._lexicon.ancestors(name)) and name not in together
+        ]
+        named.sort(key=lambda name: (name not in ROUTINE, findings[name].is_equipment))
+        return [findings[name].phrase for name in named] + [_ALL_PLACEMENTS] * bool(together)
 
     def _hedge(self, findings: list[str]) -> _Line:
         return _Line(self._phraser.hedge(findings), self._labels(findings, Status.UNCERTAIN))

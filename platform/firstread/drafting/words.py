@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from firstread.lexicon import Finding
+from firstread.lexicon.files import shipped
+from firstread.lexicon.words import plural as plural_word
 
 
 def _words(text: str) -> frozenset[str]:
@@ -79,7 +81,6 @@ PLACE_NAMES = {"svc": "superior vena cava", "retrocardiac": "retrocardiac region
 SHORT_PLACES = {"bilateral basilar": "bibasilar", "bilateral apical": "biapical", "left lingular": "lingular"}
 ADVERBS = {"mild": "mildly", "moderate": "moderately", "severe": "markedly", "diffuse": "diffusely"}
 
-_IRREGULAR = {"pneumothorax": "pneumothoraces", "bulla": "bullae", "apex": "apices", "hilum": "hila"}
 _COUNTABLE = _words(
     "abnormality bulla deformity dislocation effusion fracture granuloma hernia infiltrate lesion mass node nodule "
     "opacity pneumothorax sign study"
@@ -91,9 +92,8 @@ def are_several(modifiers: Iterable[str]) -> bool:
 
 
 def is_plural(phrase: str) -> bool:
-    return phrase.endswith(tuple(_IRREGULAR.values())) or (
-        phrase[-1] == "s" and not phrase.endswith(("ss", "is", "us"))
-    )
+    irregular = tuple(shipped("cues")["plurals"].values())
+    return phrase.endswith(irregular) or (phrase[-1] == "s" and not phrase.endswith(("ss", "is", "us")))
 
 
 def is_countable(finding: Finding) -> bool:
@@ -103,7 +103,4 @@ def is_countable(finding: Finding) -> bool:
 
 def plural(phrase: str) -> str:
     *first, noun = phrase.split()
-    if is_plural(phrase):
-        return phrase
-    regular = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}es" if noun.endswith("s") else f"{noun}s"
-    return " ".join([*first, _IRREGULAR.get(noun, regular)])
+    return phrase if is_plural(phrase) else " ".join([*first, plural_word(noun)])

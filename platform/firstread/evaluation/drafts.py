@@ -1,16 +1,16 @@
 """Scores of drafts beside those of their baselines. Each text is judged by what the labeller reads in it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from firstread.core.records import Call
-from firstread.drafting import Decision, Vocabulary
+from firstread.drafting import Decision
 from firstread.drafting.decision import roll_up
 from firstread.drafting.labels import SIDE, bare_label, is_critical
-from firstread.drafting.phrasing import Claims, Phraser
+from firstread.drafting.phrasing import Claims
 from firstread.lexicon import Lexicon
 from firstread.metrics.bootstrap import bootstrap, plain
 from firstread.metrics.classification import Confusion, auc, case_counts, cases_needed
@@ -71,17 +71,13 @@ class _Judge:
     """Compares texts with the reports of the same images."""
 
     def __init__(
-        self,
-        findings: Sequence[str],
-        vocabulary: Vocabulary,
-        phraser: Phraser,
-        reports: list[str],
-        patients: np.ndarray,
+        self, reader: "Reader", read: Callable[[str], Claims], reports: list[str], patients: np.ndarray
     ) -> None:
+        findings, vocabulary = reader.findings, reader.vocabulary
         self.findings, self._vocabulary, self._lexicon = findings, vocabulary, vocabulary.lexicon
         self._patients = patients
-        self.read = cache(phraser.read)
-        self._body = cache(phraser.findings_section)
+        self.read = read
+        self._body = cache(reader.database.phraser.findings_section)
         self.claims = [self.read(text) for text in reports]
         self._references = [self._body(text) for text in reports]
         self.targets = finding_targets(_labelled(self.claims), findings)
@@ -140,7 +136,7 @@ class _Judge:
         return {label.finding: v for label in labels for v in label.modifiers if self._lexicon.kind_of[v] == SIDE}
 
 
-def _labelled(claims: list[Claims]) -> list[LabelledReport]:
+def _labelled(claims: Sequence[Claims]) -> list[LabelledReport]:
     return [one.report for one in claims]
 
 
@@ -170,18 +166,17 @@ def _table_1(truth: np.ndarray, scores: np.ndarray, patients: np.ndarray) -> dic
 
 
 def system_texts(
-    reader: "Reader", observation: "Observation", reports: Sequence[str], archive: Archive | None = None
+    reader: "Reader", observation: "Observation", claims: Sequence[Claims], archive: Archive | None = None
 ) -> tuple[list[Decision], dict[str, list[str]]]:
-    """The model's decision for each image, and each system's text."""
+    """The model's decision for each image, and each system's text. `claims` are those of the images' reports."""
     drafter = reader.drafter
     decisions = list(map(reader.rule.decide, observation.probabilities, observation.fine_probabilities))
-    claims = [reader.database.phraser.read(text) for text in reports]
     targets = finding_targets(_labelled(claims), reader.findings)
     texts = {
         "drafts": [drafter.draft(decision).text for decision in decisions],
         "cfl_only": [drafter.draft(_core_only(decision, reader.lexicon)).text for decision in decisions],
         "templates": [drafter.from_templates(decision).text for decision in decisions],
-        "constant": [CONSTANT_REPORT] * len(reports),
+        "constant": [CONSTANT_REPORT] * len(claims),
         "true_labels": [drafter.draft(true_decision(*pair, reader)).text for pair in zip(claims, targets, strict=True)],
     }
     if archive is not None and len(archive.reports):
@@ -198,11 +193,12 @@ def score_drafts(
     archive: Archive | None = None,
 ) -> dict[str, Any]:
     """Figures for JSON, with no patient's text. `reports` has one text for each image of `observation`."""
-    decisions, texts = system_texts(reader, observation, reports, archive)
     phraser = reader.database.phraser
-    rows = np.flatnonzero([phraser.read(text).report.status == "ok" for text in reports])
+    read = cache(phraser.read)
+    decisions, texts = system_texts(reader, observation, [*map(read, reports)], archive)
+    rows = np.flatnonzero([read(text).report.status == "ok" for text in reports])
     owners = (np.arange(len(reports)) if patients is None else np.asarray(patients))[rows]
-    judge = _Judge(reader.findings, reader.vocabulary, phraser, [reports[row] for row in rows.tolist()], owners)
+    judge = _Judge(reader, read, [reports[row] for row in rows.tolist()], owners)
     judged = {name: [written[row] for row in rows] for name, written in texts.items()}
     denials = {name: judge.false_denials(written) for name, written in judged.items()}
     return {

@@ -15,9 +15,10 @@ from firstread.datasets.shards import Shards
 from firstread.evaluation.regions import SIDE
 from firstread.images import Film, View, load_film
 from firstread.reports import Labeller
+from firstread.reports.parallel import available_cores
 from firstread.reports.targets import binary_truth, finding_targets
 
-_LOADERS = 4
+_FEWEST_LOADERS = 4  # files on S3 are waited for, even on one core
 _NOTHING = ("", "normal", "no_finding")
 
 
@@ -89,7 +90,7 @@ class TableExamples:
         return len(self.cases)
 
     def load(self, indices: Sequence[int]) -> list[Example | LeftOut]:
-        with ThreadPoolExecutor(_LOADERS) as pool:
+        with ThreadPoolExecutor(max(_FEWEST_LOADERS, available_cores())) as pool:
             return list(pool.map(self._example, (self.cases[index] for index in indices)))
 
     def _example(self, case: Case) -> Example | LeftOut:

@@ -1,7 +1,7 @@
 """A model of any kind as evaluation sees it: a probability, and perhaps a map, for each finding that it can name."""
 
 from collections.abc import Mapping
-from typing import cast
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import numpy as np
 
@@ -11,17 +11,19 @@ from firstread.core.tables import column_name
 from firstread.evaluation.findings import Threshold
 from firstread.evaluation.regions import HEAT, PIXEL_PROBABILITY
 from firstread.inference.base import peaks_of
-from firstread.inference.finetuned import FinetunedObservation, FinetunedReader
 from firstread.inference.models import load_model
 from firstread.inference.reader import Observation, Reader
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import Description
 from firstread.reports.schemes import COLUMNS, Scheme
 
+if TYPE_CHECKING:
+    from firstread.inference.finetuned import FinetunedObservation, FinetunedReader
+
 ANY_FINDING = "any_finding"
 """What a mask shows when its table does not say."""
 
-Observed = Observation | FinetunedObservation
+Observed: TypeAlias = "Observation | FinetunedObservation"
 
 
 class Observer:
@@ -62,7 +64,7 @@ class Observer:
     def locate(self, observation: Observed, row: int, name: str) -> tuple[np.ndarray, np.ndarray]:
         """One image's map and its peak. The maps of several findings are mixed in proportion to their probabilities."""
         maps = observation.heat_maps
-        if isinstance(observation, FinetunedObservation) and observation.masks is not None:
+        if not isinstance(observation, Observation) and observation.masks is not None:
             maps = observation.masks
         columns = self._columns(observation, name)
         if len(columns) == 1:

@@ -1,7 +1,9 @@
 """One pass of a model over a split. Pixels and maps are dropped batch by batch, so memory holds only numbers."""
 
 import hashlib
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -61,13 +63,22 @@ class Sample:
         return [region for row in rows for region in self.located[row]]
 
 
+def _loaded(examples: Examples) -> Iterator[dict[int, Example | LeftOut]]:
+    """Batches by their places. The next is decoded while the model reads this one."""
+    batches = [range(start, min(start + BATCH, len(examples))) for start in range(0, len(examples), BATCH)]
+    with ThreadPoolExecutor(1) as loader:
+        loading = (loader.submit(examples.load, indices) for indices in batches)
+        ahead = deque(islice(loading, 1))
+        for indices in batches:
+            ahead.extend(islice(loading, 1))
+            yield dict(zip(indices, ahead.popleft().result(), strict=True))
+
+
 def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -> Iterator[tuple[int, Example]]:
     """The examples that `predict` would read, each image once. The others join `left_out`."""
     first_with: dict[bytes, int] = {}
     with progress_bar("Scoring", len(examples), "images") as bar:
-        for start in range(0, len(examples), BATCH):
-            indices = range(start, min(start + BATCH, len(examples)))
-            loaded = dict(zip(indices, examples.load(indices), strict=True))
+        for loaded in _loaded(examples):
             left_out += [item for item in loaded.values() if isinstance(item, LeftOut)]
             usable = {index: item for index, item in loaded.items() if isinstance(item, Example)}
             pixels = [example.pixels for example in usable.values()]
@@ -80,7 +91,7 @@ def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -
                     left_out.append(LeftOut(row, Reason.DUPLICATE_IMAGE, f"The same pixels as row {first}.", image))
                 else:
                     yield index, example
-            bar.update(len(indices))
+            bar.update(len(loaded))
 
 
 def take_sample(observer: Observer, examples: Examples, findings: list[str]) -> Sample:

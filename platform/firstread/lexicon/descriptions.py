@@ -1,19 +1,18 @@
 """Each finding as nine short texts: a definition and eight visual aspects. The shipped ones are model-written."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import yaml
 
 from firstread.core.errors import FirstreadError, suggestion
 from firstread.core.storage import Location, open_binary
-
-if TYPE_CHECKING:
-    from firstread.lexicon import Lexicon
+from firstread.lexicon.files import parse_text_yaml
+from firstread.lexicon.lexicon import Lexicon
 
 MAX_TEXT_CHARACTERS = 500
 MAX_NAME_CHARACTERS = 100
@@ -92,35 +91,15 @@ def parse_descriptions(document: Any) -> dict[str, Description]:
     return descriptions
 
 
-class _TextLoader(yaml.BaseLoader):
-    """Keeps `no` and `1.0` as text, and refuses a repeated key, of which PyYAML would keep only the last."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        mapping = super().construct_mapping(node, deep)
-        seen = set()
-        for key, _ in node.value:
-            if key.value in seen:
-                raise FirstreadError(f"'{key.value}' is given a second time on line {key.start_mark.line + 1}.")
-            seen.add(key.value)
-        return mapping
-
-
 def load_descriptions(location: Location) -> dict[str, Description]:
     """Read a YAML or JSON file such as `firstread describe` writes."""
     with open_binary(location) as stream:
         content = stream.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise FirstreadError(f"{location} is larger than the {MAX_FILE_BYTES:,} bytes that descriptions may take.")
+    document = parse_text_yaml(content, location)
     try:
-        return parse_descriptions(yaml.load(content, _TextLoader))
-    except yaml.reader.ReaderError:
-        raise FirstreadError(f"{location} is not UTF-8 text. Save it as UTF-8.") from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise FirstreadError(
-            f"{location} is not valid YAML on line {line}: {error.problem}. "
-            "Use plain spaces, not tabs or no-break spaces, and put quotes around a text that holds a colon."
-        ) from None
+        return parse_descriptions(document)
     except FirstreadError as error:
         raise FirstreadError(f"{location}: {error}") from None
 
@@ -139,7 +118,7 @@ def shipped_descriptions() -> Mapping[str, Description]:
     return {name: description for path in files for name, description in load_descriptions(path).items()}
 
 
-def descriptions_for(lexicon: "Lexicon", extra: Location | None = None) -> dict[str, Description]:
+def descriptions_for(lexicon: Lexicon, extra: Location | None = None) -> dict[str, Description]:
     """A description for each of the lexicon's findings, in its order. Those in the file `extra` replace ours."""
     given = load_descriptions(extra) if extra is not None else {}
     for name in given:

@@ -1,5 +1,6 @@
 """The lexicon's YAML files: the shipped ones, and a user's own."""
 
+from collections.abc import Hashable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -31,21 +32,37 @@ def shipped(name: str) -> dict[str, Any]:
 
 
 class _TextLoader(yaml.CBaseLoader):
-    """Reads every scalar as text, so that the term `no` is not False, and refuses a key given twice."""
+    """Keeps `no` and `1.0` as text, and refuses a repeated key, of which PyYAML would keep only the last."""
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         mapping = super().construct_mapping(node, deep)
-        keys = [key.value for key, _ in node.value]
-        if len(keys) > len(mapping):
-            raise yaml.YAMLError(f"'{max(keys, key=keys.count)}' is given twice")
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise FirstreadError(f"'{key.value}' is given a second time on line {key.start_mark.line + 1}.")
+            seen.add(key.value)
         return mapping
+
+
+def parse_text_yaml(content: bytes, location: Location) -> Any:
+    """A user's YAML or JSON, with every scalar as text."""
+    try:
+        return yaml.load(content, _TextLoader)
+    except yaml.reader.ReaderError:
+        raise FirstreadError(f"{location} is not UTF-8 text. Save it as UTF-8.") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise FirstreadError(
+            f"{location} is not valid YAML on line {line}: {error.problem}. "
+            "Use plain spaces, not tabs or no-break spaces, and put quotes around a text that holds a colon."
+        ) from None
+    except FirstreadError as error:
+        raise FirstreadError(f"{location}: {error}") from None
 
 
 def read_additions(location: Location) -> Additions:
     try:
-        return msgspec.convert(yaml.load(read_bytes(location), _TextLoader) or {}, Additions)
-    except yaml.YAMLError as error:
-        raise FirstreadError(f"The lexicon {location} is not valid YAML in UTF-8: {error}") from None
+        return msgspec.convert(parse_text_yaml(read_bytes(location), location) or {}, Additions)
     except msgspec.ValidationError as error:
         sections = ", ".join(Additions.__struct_fields__)
         raise FirstreadError(f"In the lexicon {location}: {error}. Its sections are {sections}.") from None

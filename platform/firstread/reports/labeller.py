@@ -1,5 +1,6 @@
 """The labeller: a report's text in, its fine finding labels out."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -71,6 +72,10 @@ class Labeller:
             for (section, offset, passage), reading in zip(placed, self._read(placed), strict=True)
         ]
 
+    def forget(self) -> None:
+        """Drops the sentences and words that it remembers for speed, which are patients' text."""
+        self._layout.forget()
+
     def mention(
         self,
         finding: Finding,
@@ -138,7 +143,7 @@ def _copy_mentions(reading: Reading, offset: int, copies: list[Mention]) -> list
     return copies
 
 
-def _unknown_runs(tokens: list[Token], offset: int) -> list[tuple[int, int]]:
+def _unknown_runs(tokens: Sequence[Token], offset: int) -> list[tuple[int, int]]:
     runs: list[tuple[int, int]] = []
     joins = False
     for token in tokens:

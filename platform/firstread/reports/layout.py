@@ -40,7 +40,7 @@ class Reading(msgspec.Struct, gc=False):
 class Passage(msgspec.Struct, gc=False):
     """A sentence. Its offsets count from the start of its piece, so every report that has the piece shares it."""
 
-    tokens: list[Token]
+    tokens: tuple[Token, ...]
     end: int
     describes: bool
     """It names a finding or an attribute."""
@@ -102,6 +102,10 @@ class Layout:
             placed[0] = ("history", *placed[0][1:])  # "Rule out pneumothorax." opens the report
         return self._with_unannounced_findings(placed, unread, text) if unread else placed
 
+    def forget(self) -> None:
+        self._remembered.cache_clear()
+        self._scanner.forget()
+
     def _blocks(self, piece: str, section: str | None) -> tuple[_Block, ...]:
         blocks = []
         for header, tokens in split_blocks(self._scanner.scan(piece), section):
@@ -149,5 +153,5 @@ def _passages(tokens: list[Token], text: str) -> tuple[Passage, ...]:
     passages = []
     for sentence, end in split_sentences(tokens, text):
         settle_cues(sentence)
-        passages.append(Passage(sentence, end, _describes(sentence)))
+        passages.append(Passage(tuple(sentence), end, _describes(sentence)))
     return tuple(passages)

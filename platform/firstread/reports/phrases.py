@@ -1,5 +1,6 @@
 """Phrasal grouping: a sentence becomes clauses of phrases, each phrase with at most one finding."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 
 import msgspec
@@ -15,6 +16,7 @@ _DETERMINERS = Cue.THE | Cue.A
 _LEADS = (
     Cue.VERBS | Cue.LINKS | Cue.PREPOSITIONS | Cue.LIST_JOINS | Cue.BACKWARD | _FORWARD | _PUNCTUATION | _DETERMINERS
 ) | (Cue.WITH | Cue.OF | Cue.TO | Cue.WHICH)
+_TURNS = Cue.COMMA | Cue.AND | Cue.WITH
 _CLOSES = Cue.ANYTHING | Cue.SEEN
 _SHADOWS = ("opacity", "airspace_disease", "costophrenic_blunting", "interstitial_markings")
 _OPENS_NOUN_PHRASE = frozenset(("laterality", "size", "severity", "change"))
@@ -57,7 +59,7 @@ class Phrase(msgspec.Struct, gc=False):
         return bool(self.attributes and self.organs and self.organs[0].start < self.attributes[0].start)
 
 
-def split_phrases(tokens: list[Token]) -> list[Phrase]:
+def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
     phrase = Phrase(0)
     phrases = [phrase]
     for token in tokens:
@@ -147,6 +149,8 @@ def _is_full(phrase: Phrase, token: Token) -> bool:
 
 def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
     """Splits at "but" and the like, and where a comma or "and" brings a new subject with a verb of its own."""
+    if len(phrases) == 1:
+        return [phrases]
     starts = [0]
     joins: list[int] = []
     has_verb = False
@@ -159,7 +163,7 @@ def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
         ):
             starts.append(index)
             joins, has_verb = [], False
-        elif lead & (Cue.COMMA | Cue.AND | Cue.WITH) and index > starts[-1] and _turns_to_other_side(phrases, index):
+        elif not phrase.head and lead & _TURNS and index > starts[-1] and _turns_to_other_side(phrases, index):
             starts.append(index)
             joins = []
         if lead & Cue.VERBS:
@@ -186,8 +190,6 @@ def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
 
 def _turns_to_other_side(phrases: list[Phrase], index: int) -> bool:
     """Whether this is the turn in "none on the right, small on the left" or "left effusion, none on the right"."""
-    if phrases[index].head:
-        return False
     later = [phrases[index], *takewhile(lambda phrase: not phrase.lead & Cue.COMMA, phrases[index + 1 : index + 3])]
     if any(phrase.head for phrase in later):
         return False

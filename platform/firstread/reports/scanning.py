@@ -86,6 +86,9 @@ class Scanner:
                 node = node.following.get(word) or node.following.setdefault(word, _Node(UNKNOWN))
             node.term, node.is_filler = term, term.cue == Cue.FILLER and not (term.modifiers or term.organs)
 
+    def forget(self) -> None:
+        self._spellings.clear()
+
     def _rejoin_hyphenated(self, pieces: list[str]) -> list[str]:
         """Makes one piece of a word that the end of a line broke in two."""
         joined, known = pieces[:2], self._spellings.known
@@ -101,21 +104,22 @@ class Scanner:
         if "-\n" in text or "-\r" in text:
             pieces = self._rejoin_hyphenated(pieces)
         ends = list(accumulate(map(len, pieces)))
-        words = [*map(self._spellings.__getitem__, pieces[1::2]), ""]
+        words = [""] * len(pieces)  # each at the place of the gap before it
+        words[:-1:2] = map(self._spellings.__getitem__, pieces[1::2])
         tokens = []
-        starts, first, count = self._trie.following, 0, len(words) - 1
+        starts, first, count = self._trie.following, 0, len(pieces) - 1
         opening = 0  # the piece after the last token
         while first < count:
             longest = node = starts.get(words[first], _NO_TERM)
-            stop = ahead = first + 1
+            stop = ahead = first + 2
             while words[ahead] in node.following:
                 node = node.following[words[ahead]]
-                ahead += 1
+                ahead += 2
                 if node.term is not UNKNOWN:
                     longest, stop = node, ahead
             if not longest.is_filler:
-                term, start, end = longest.term, ends[2 * first], ends[2 * stop - 1]
-                tokens.append(Token(term, term.cue, start, end, pieces[opening], ends[opening]))
-                opening = 2 * stop
+                term = longest.term
+                tokens.append(Token(term, term.cue, ends[first], ends[stop - 1], pieces[opening], ends[opening]))
+                opening = stop
             first = stop
         return tokens

@@ -1,6 +1,6 @@
 """Finds a report's headers, and where its findings start when no header says so."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from firstread.lexicon import cue_kinds as Cue
@@ -101,7 +101,7 @@ def unannounced_findings(tokens: list[Token], text: str, section: str) -> int | 
     return None
 
 
-def is_request(tokens: list[Token]) -> bool:
+def is_request(tokens: Sequence[Token]) -> bool:
     """Whether it reads "Rule out A", "Film to exclude A" or "Follow-up of A"."""
     if tokens[0].cue == Cue.REFERRAL:
         return not any(token.cue & (Cue.VERBS | Cue.THE | Cue.COLON | Cue.COMMA) for token in tokens)
@@ -113,7 +113,7 @@ def is_request(tokens: list[Token]) -> bool:
     return bool(tokens[0].term.cue & Cue.EXCLUDE)
 
 
-def reads_like_referral(tokens: list[Token]) -> bool:
+def reads_like_referral(tokens: Sequence[Token]) -> bool:
     """Whether it asks something, or has a header of its own: "Why ordered:"."""
     if any(token.term.cue & (_ASKS | Cue.REFERRAL) for token in tokens):
         return True

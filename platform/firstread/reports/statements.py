@@ -1,5 +1,7 @@
 """What one sentence states: its findings, each with a status and its modifiers."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from firstread.core.records import Status
@@ -41,7 +43,7 @@ class SentenceParser:
         self._signs = Signs(lexicon)
         self._misplaced = {finding.parent: finding for finding in lexicon.findings.values() if finding.wrong_sites}
 
-    def parse(self, tokens: list[Token], earlier: list[Statement]) -> Parse:
+    def parse(self, tokens: Sequence[Token], earlier: list[Statement]) -> Parse:
         """`earlier` is what the sentence before stated. "This has resolved" changes it."""
         parse = Parse()
         for clause in split_clauses(split_phrases(tokens)):
@@ -105,25 +107,24 @@ class SentenceParser:
 
     def _named(self, clause: list[Phrase], group: Group) -> list[Statement]:
         phrase, head = group.head, group.head.head
-        if head is None or phrase.status is None or _is_only_advised(clause, group.index):
+        if head is None or phrase.status is None or (head.term.organs and _is_only_advised(clause, group.index)):
             return []
-        organs = _organs_of(clause, group)
-        names = list(head.term.findings)
-        if organs:
+        names: Sequence[str] = head.term.findings
+        if organs := _organs_of(clause, group):
             # "Effusion" is pleural unless an organ says otherwise; "pericardial and pleural effusions" are both.
             if moved := [name for organ in organs if head.term.attributes for name in self._signs.between(head, organ)]:
-                names = list(dict.fromkeys(names + moved if head.term.is_compound else moved))
+                names = list(dict.fromkeys([*names, *moved] if head.term.is_compound else moved))
             else:
                 names = [name for name in names if not _lies_elsewhere(self._findings[name], organs)]
         if phrase.gone and any(part.marks & Cue.RETURNS and part.lead & (Cue.WITH | Cue.AND) for part in group.parts):
             phrase.status, phrase.gone = Status.PRESENT, False  # "has resolved, with a small residual"
-        statements = []
+        statements: list[Statement] = []
         for name in names:
             finding = self._findings[name]
             statement = Statement(
                 finding, phrase.status, sites_of(group, finding), head.start, head.end, phrase.gone, phrase.hedge
             )
-            statements += _apart_from_resolved(statement)
+            statements += _apart_from_resolved(statement) if len(statement.sites) > 1 else (statement,)
             if finding.type is FindingType.TUBE_LINE and phrase.status is not Status.ABSENT:
                 statements += self._misplacements(statement, group)
         return statements
@@ -184,7 +185,7 @@ def _is_only_advised(clause: list[Phrase], index: int) -> bool:
 def _apart_from_resolved(statement: Statement) -> list[Statement]:
     """There is none on the right in "resolved right and persistent left effusion"."""
     sites = statement.sites
-    gone = [site for site in sites if site.get("change") == "resolved"] if len(sites) > 1 else []
+    gone = [site for site in sites if site.get("change") == "resolved"]
     if not 0 < len(gone) < len(sites) or (statement.status is Status.ABSENT and sites[0] in gone):
         return [statement]
     if statement.gone:
@@ -228,6 +229,8 @@ def _lies_in_landmark(kinds: tuple[str, ...], part: Phrase) -> bool:
 
 
 def _lies_elsewhere(finding: Finding, organs: list[Token]) -> bool:
+    if not finding.not_in:
+        return False
     names = {name for organ in organs for name in organ.term.organs}
     at_home = finding.location in names and not any(
         o.term.modifiers.get("location", "").endswith("_zone") for o in organs

@@ -135,18 +135,19 @@ class IndexHost:
     def __init__(self, location: str) -> None:
         manifest = folder.read_manifest(location)
         self.model_id = manifest.id
-        self._labeller, self._database = Labeller(), None
+        lexicon, self._database = None, None
         if manifest.kind == "reader":
             with folder.opened(location) as local:
                 lexicon = Lexicon.from_dict(storage.read_json(local / folder.LEXICON))
-                self._labeller = Labeller(lexicon)
                 self._database = PatternDatabase.load(local / folder.PATTERNS, lexicon)
             # The first search builds the FAISS index.
             self._database.retrieve([], 1)
+        self._labeller = Labeller(lexicon)
 
     @replying
     async def label(self, report: str, study_id: str | None) -> Reply:
         labelled = await asyncio.to_thread(self._labeller.label, report)
+        self._labeller.forget()
         return json_reply(({} if study_id is None else {"study_id": study_id}) | labelled.to_dict())
 
     @replying

@@ -259,6 +259,6 @@ ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|
 spellings: {gastroesoph: gastroesoph, oedem: edem, oesoph: esoph, haem: hem, aemia: emia, paed: ped, aetiol: etiol,
     tumour: tumor, favour: favor,
   lisation: lization, lised: lized, artefact: artifact, metre: meter, calibre: caliber}
-plurals: {apex: apices, hilum: hila, sulcus: sulci, pneumothorax: pneumothoraces,
+plurals: {apex: apices, bulla: bullae, hilum: hila, sulcus: sulci, pneumothorax: pneumothoraces,
   hydropneumothorax: hydropneumothoraces,
   hemothorax: hemothoraces, bronchus: bronchi, hemithorax: hemithoraces}
