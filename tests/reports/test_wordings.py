@@ -129,7 +129,7 @@ def test_a_partial_normal_is_no_blanket_normal(text):
 
 def test_sentences_keep_their_sections_and_spans():
     text = "HISTORY: Pneumonia.\nFINDINGS: There is no effusion. Heart enlarged.\nIMPRESSION: No change."
-    sentences = Labeller().sentences(text)
+    _, sentences = Labeller().label_by_sentence(text)
     assert [(s.section, text[slice(*s.span)], len(s.mentions), s.compares) for s in sentences] == [
         ("history", "Pneumonia.", 0, False),
         ("findings", "There is no effusion.", 1, False),

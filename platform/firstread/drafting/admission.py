@@ -68,12 +68,11 @@ class SentenceFilter:
 
     def digest(self, text: str) -> ArchiveReport | None:
         """What the database keeps of a report, or None where it cannot be labelled."""
-        report = self._labeller.label(text)
+        report, sentences = self._labeller.label_by_sentence(text)
         if report.status != "ok":
             return None
-        mentions, sentences = report.findings, self._labeller.sentences(text)
-        labels = positive_labels(mentions, self._lexicon)
-        found = {mention.finding for mention in mentions if mention.status is not Status.ABSENT}
+        labels = positive_labels(report.findings, self._lexicon)
+        found = {mention.finding for mention in report.findings if mention.status is not Status.ABSENT}
         admitted = (self.admit(text[slice(*sentence.span)]) for sentence in sentences if sentence.mentions)
         kept = (s.text for s in admitted if s and (s.label in labels if s.label else found.isdisjoint(s.denies)))
         return ArchiveReport(tuple(labels), tuple(dict.fromkeys(kept)))

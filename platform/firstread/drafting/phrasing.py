@@ -116,7 +116,7 @@ class Phraser:
 
     def findings_section(self, text: str) -> str:
         """A report's findings, which is what papers score, or its impression where it has none."""
-        sentences = self._labeller.sentences(text)
+        _, sentences = self._labeller.label_by_sentence(text)
         findings, impression = (
             [text[slice(*sentence.span)] for sentence in sentences if sentence.section == section]
             for section in ("findings", "impression")

@@ -76,7 +76,7 @@ def survey(reports: Iterable[Report], labeller: Labeller, size: int, seed: int, 
 
 
 def _examine(labeller: Labeller, report: Report) -> tuple[Report, list[str], set[str], set[str]]:
-    labelled = labeller.label(report.text)
+    labelled, sentences = labeller.label_by_sentence(report.text, unmatched=True)
     strata = {
         m.finding if m.status is Status.PRESENT else "uncertain"
         for m in labelled.findings
@@ -85,8 +85,8 @@ def _examine(labeller: Labeller, report: Report) -> tuple[Report, list[str], set
     if not labelled.complete:
         strata.add("incomplete" if labelled.status == "ok" else "unlabelled")
     phrases, alone = set(), set()
-    for sentence in labeller.sentences(report.text, unmatched=True):
-        if sentence.section in READ_SECTIONS:
+    for sentence in sentences:
+        if sentence.unmatched and sentence.section in READ_SECTIONS:
             runs = {" ".join(report.text[start:end].lower().split()) for start, end in sentence.unmatched}
             runs = set(filter(_CONTENT_WORD.search, runs))
             phrases |= runs
@@ -98,26 +98,17 @@ def _examine(labeller: Labeller, report: Report) -> tuple[Report, list[str], set
 def sheet_rows(sample: list[tuple[str, Report]], labeller: Labeller) -> Iterator[list[str | int]]:
     """A row for each label, and for each sentence with none, since that is where a miss would be."""
     blanks = [""] * len(ANSWER_COLUMNS)
+    no_label = ["", "", "", *blanks]
     for item, (stratum, (key, text)) in enumerate(sample, 1):
         opening: list[str | int] = [item, *key.values(), stratum]
-        standing = labeller.label(text).findings
-        sentences = labeller.sentences(text)
+        labelled, sentences = labeller.label_by_sentence(text)
         if not sentences:
-            yield [*opening, "findings", "", " ".join(text.split()), "", "", "", *blanks]
+            yield [*opening, "findings", "", " ".join(text.split()), *no_label]
         for sentence in sentences:
             first, last = sentence.span
-            mentions = [mention for mention in sentence.mentions if mention in standing]
+            mentions = [mention for mention in sentence.mentions if mention in labelled.findings]
             if not mentions:
-                yield [
-                    *opening,
-                    sentence.section,
-                    f"[{first}, {last}]",
-                    " ".join(text[first:last].split()),
-                    "",
-                    "",
-                    "",
-                    *blanks,
-                ]
+                yield [*opening, sentence.section, f"[{first}, {last}]", " ".join(text[first:last].split()), *no_label]
             for mention in mentions:
                 start, end = mention.span
                 marked = " ".join(f"{text[first:start]}[[{text[start:end]}]]{text[end:last]}".split())

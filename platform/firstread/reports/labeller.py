@@ -35,42 +35,13 @@ class Labeller:
         if text is not None and not isinstance(text, str):
             raise FirstreadError(f"A report must be text, not {type(text).__name__}.")
         placed = self._layout.arrange(text or "")
-        mentions: list[Mention] = []
-        addenda = []
-        marks, normal, compares = 0, False, False
-        for (section, offset, _), reading in zip(placed, self._read(placed), strict=True):
-            marks, normal, compares = marks | reading.marks, normal or reading.normal, compares or reading.compares
-            if section == "addendum":
-                addenda.append((_copy_mentions(reading, offset, []), bool(reading.marks & Cue.ADDS)))
-            elif reading.mentions:
-                _copy_mentions(reading, offset, mentions)
-        if marks & Cue.FOREIGN:
-            return LabelledReport("unlabelled", {}, [], complete=False, reason="The report is not in English.")
-        if addenda:
-            mentions = corrected(mentions, addenda)
-        if not (mentions or normal):
-            terms = [
-                token.term for section, _, passage in placed if section in READ_SECTIONS for token in passage.tokens
-            ]
-            if reason := why_unlabelled(terms, marks, compares):
-                return LabelledReport("unlabelled", {}, [], complete=False, reason=reason)
-        reason = why_incomplete(mentions, marks, normal, compares)
-        return LabelledReport("ok", roll_up(mentions), mentions, reason is None, reason, normal)
+        return _summed_up(placed, self._read(placed))
 
-    def sentences(self, text: str, *, unmatched: bool = False) -> list[Sentence]:
-        """Every sentence with its own mentions, before any addendum corrects them."""
+    def label_by_sentence(self, text: str, *, unmatched: bool = False) -> tuple[LabelledReport, list[Sentence]]:
+        """The labels, and every sentence with its own mentions, before any addendum corrects them."""
         placed = self._layout.arrange(text)
-        return [
-            Sentence(
-                section,
-                (offset + passage.tokens[0].reach, offset + passage.end),
-                _copy_mentions(reading, offset, []),
-                reading.normal,
-                reading.compares,
-                _unknown_runs(passage.tokens, offset) if unmatched else [],
-            )
-            for (section, offset, passage), reading in zip(placed, self._read(placed), strict=True)
-        ]
+        readings = self._read(placed)
+        return _summed_up(placed, readings), _sentences(placed, readings, unmatched)
 
     def forget(self) -> None:
         """Drops the sentences and words that it remembers for speed, which are patients' text."""
@@ -131,6 +102,42 @@ class Labeller:
         if gone:
             modifiers["change"] = "resolved"
         return self.mention(self.lexicon.findings[name], status, modifiers, (0, 0), hedge)
+
+
+def _summed_up(placed: list[Placed], readings: list[Reading]) -> LabelledReport:
+    mentions: list[Mention] = []
+    addenda = []
+    marks, normal, compares = 0, False, False
+    for (section, offset, _), reading in zip(placed, readings, strict=True):
+        marks, normal, compares = marks | reading.marks, normal or reading.normal, compares or reading.compares
+        if section == "addendum":
+            addenda.append((_copy_mentions(reading, offset, []), bool(reading.marks & Cue.ADDS)))
+        elif reading.mentions:
+            _copy_mentions(reading, offset, mentions)
+    if marks & Cue.FOREIGN:
+        return LabelledReport("unlabelled", {}, [], complete=False, reason="The report is not in English.")
+    if addenda:
+        mentions = corrected(mentions, addenda)
+    if not (mentions or normal):
+        terms = [token.term for section, _, passage in placed if section in READ_SECTIONS for token in passage.tokens]
+        if reason := why_unlabelled(terms, marks, compares):
+            return LabelledReport("unlabelled", {}, [], complete=False, reason=reason)
+    reason = why_incomplete(mentions, marks, normal, compares)
+    return LabelledReport("ok", roll_up(mentions), mentions, reason is None, reason, normal)
+
+
+def _sentences(placed: list[Placed], readings: list[Reading], unmatched: bool) -> list[Sentence]:
+    return [
+        Sentence(
+            section,
+            (offset + passage.tokens[0].reach, offset + passage.end),
+            _copy_mentions(reading, offset, []),
+            reading.normal,
+            reading.compares,
+            _unknown_runs(passage.tokens, offset) if unmatched else [],
+        )
+        for (section, offset, passage), reading in zip(placed, readings, strict=True)
+    ]
 
 
 def _copy_mentions(reading: Reading, offset: int, copies: list[Mention]) -> list[Mention]:
