@@ -37,6 +37,12 @@ def test_a_tenth_of_wrong_tags_does_not_mislead_the_head(films):
     assert not refused(check, films[120:]).any()
 
 
+def test_laterals_that_nobody_tagged_are_told_by_their_lopsidedness(films):
+    check = ViewCheck.fit(np.concatenate([films[:60], sideways(films[60:90])]), films[:0])
+    assert set(check.refusals(sideways(films[120:]))) == {LATERAL}
+    assert not refused(check, films[120:]).any()
+
+
 def test_tags_that_mean_nothing_give_no_head(films):
     assert ViewCheck.fit(films[:80], films[80:]).head is None
 
@@ -63,4 +69,4 @@ def test_real_films_meet_the_targets(public_data):
         assert max(share["Open-i frontals"], share["NIH frontals"]) <= 0.01, archive
         assert share["CT, MR, leg"] == share["Photographs, noise"] == 1, archive
         assert check.head is None or share["Open-i laterals"] >= 0.98
-        assert (check.head is not None) == archive.endswith("with view tags")
+        assert (check.head is not None) != archive.endswith("frontals only")

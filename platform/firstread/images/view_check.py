@@ -31,6 +31,8 @@ _MARGINS = (0.26, 0.15)
 # Laterals resemble each other, while sick and rotated frontals stray, so the boundary lies nearer the laterals.
 _BOUNDARY = 0.68
 _FOLDS = 5
+# The cosine of a film with its mirror image: typically 0.3 for laterals, and 0.75 for frontals.
+_LOPSIDED, _SYMMETRIC = 0.45, 0.6
 
 Floats = NDArray[np.float32]
 
@@ -42,11 +44,14 @@ class ViewCheck:
     """Discount the ways in which frontal films differ from each other."""
     limits: Floats
     head: Floats | None
-    """Weights, then a bias, that are positive for a lateral. None where the archive tagged too few."""
+    """Weights, then a bias, that are positive for a lateral. None where the archive has too few."""
 
     @classmethod
     def fit(cls, frontals: Pixels, laterals: Pixels) -> "ViewCheck":
         """Both are (N, S, S), from training patients. A few may be tagged wrongly, and `laterals` may be empty."""
+        if len(laterals) < MIN_LATERALS:
+            untagged = _untagged_laterals(frontals)
+            frontals, laterals = frontals[~untagged], np.concatenate([laterals, frontals[untagged]])
         features, head = _describe(frontals), None
         if min(len(frontals), len(laterals)) >= MIN_LATERALS:
             # A lateral may face either way.
@@ -143,6 +148,19 @@ def _distance(centre: Floats, metric: Floats, features: Floats) -> Floats:
 
 def _score(head: Floats, features: Floats) -> Floats:
     return features @ head[:-1] + head[-1]
+
+
+def _untagged_laterals(films: Pixels) -> NDArray[np.bool_]:
+    """Two-means, started from the least symmetric films. They are laterals only if a lopsided group stays apart."""
+    features, mirrored = _describe(films), _describe(films[:, :, ::-1])
+    symmetry, either_way = (features * mirrored).sum(axis=1), features + mirrored
+    side, none = symmetry < _LOPSIDED - 0.1, np.zeros(len(films), np.bool_)
+    for _ in range(10):
+        if min(side.sum(), (~side).sum()) < MIN_LATERALS:
+            return none
+        near, far = (np.linalg.norm(either_way - either_way[group].mean(axis=0), axis=1) for group in (side, ~side))
+        side = near < far
+    return side if np.median(symmetry[side]) < _LOPSIDED and np.median(symmetry[~side]) > _SYMMETRIC else none
 
 
 def _fit_head(frontals: Floats, laterals: Floats) -> Floats | None:

@@ -18,8 +18,8 @@ from firstread.images.view_check import THUMBNAIL_SIZE, ViewCheck
 from firstread.reports import LabelledReport
 
 _UNFILTERED = (
-    "Laterals were not filtered by a frontal-or-lateral check, since the archive tags too few to learn one from. "
-    "Untagged ones may be trained on and read. Borrow another model's check with --view-check MODEL."
+    "Laterals were not filtered by a frontal-or-lateral check, since the archive has too few to learn one from. "
+    "A stray one may be trained on and read. Borrow another model's check with --view-check MODEL."
 )
 
 
