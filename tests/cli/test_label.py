@@ -98,11 +98,12 @@ def test_a_text_file_is_one_report(tmp_path):
 def test_nothing_is_overwritten_by_mistake(table, tmp_path):
     with pytest.raises(FirstreadError, match="overwrite the input"):
         run(table, "--out", table)
-    (tmp_path / "out.jsonl").write_text("earlier")
+    run(table, "--out", tmp_path / "out.jsonl")
+    earlier = (tmp_path / "out.jsonl").read_text()
     (tmp_path / "broken.csv").write_text("study_id,report\n" + "1,Normal.\n" * 30 + '2,"unclosed\n')
     with pytest.raises(FirstreadError, match="row 32"):
         run(tmp_path / "broken.csv", "--out", tmp_path / "out.jsonl")
-    assert (tmp_path / "out.jsonl").read_text() == "earlier"
+    assert (tmp_path / "out.jsonl").read_text() == earlier
 
 
 def test_workers_keep_the_order_and_the_users_lexicon(tmp_path, monkeypatch):

@@ -87,10 +87,24 @@ def test_a_mapped_column_takes_the_place_of_one_with_our_name(tmp_path):
     assert table.headers["report"] == "Full Text"
 
 
+def test_a_mapping_the_wrong_way_round_is_told_so(tmp_path):
+    with pytest.raises(FirstreadError, match="our name first: --column patient_id=mrn"):
+        table_of(tmp_path, "MRN,report\n7,Clear.\n", columns=parse_columns(["MRN=patient_id"]))
+
+
 def test_decimal_commas_are_read_only_where_they_are_unambiguous(tmp_path):
     assert [row.value("x") for row in table_of(tmp_path, "x;y\n1,5;a\n;b\n", required=["x"])] == [1.5, None]
-    with pytest.raises(FirstreadError, match="row 2: 'x' is 1,500, which may be thousands"):
-        next(iter(table_of(tmp_path, 'x,y\n"1,500",a\n', required=["x"]))).value("x")
+    for text, value in {"x;y\n1,040;2,5\n": 1.04, "x;y\n1.040;2.5\n": 1.04, "x;y\n119,195;2\n": 119.195}.items():
+        assert [row.value("x") for row in table_of(tmp_path, text, required=["x"])] == [value]
+    for text in ('x,y\n"1,040",2\n', "x\ty\n1,040\t2\n", "x;y\n1.040;2,5\n"):
+        with pytest.raises(FirstreadError, match=r"row 2: 'x' is 1.040, which may be thousands"):
+            next(iter(table_of(tmp_path, text, required=["x"]))).value("x")
+
+
+@pytest.mark.parametrize("nothing", ["NA", "NaN", "#N/A", "NULL", "\\N"])
+def test_the_empty_cells_of_r_pandas_excel_and_databases_are_empty(tmp_path, nothing):
+    (row,) = table_of(tmp_path, f"patient_id,x\n{nothing},{nothing}\n", required=["x"])
+    assert (row["patient_id"], row.value("x"), row.text("x")) == ("", None, nothing)
 
 
 @pytest.mark.parametrize(
@@ -105,6 +119,7 @@ def test_decimal_commas_are_read_only_where_they_are_unambiguous(tmp_path):
         ("\n", "t.csv", "is empty"),
         ("\n", "t.jsonl", "is empty"),
         ('{"report": "a"}\n[1]\n', "t.jsonl", "line 2"),
+        ('[{"report": "a"}]', "t.json", "one JSON object a line"),
         ("report\n", "t.parquet", "not a whole Parquet"),
         ("report\n", "t.csv.gz", "not a whole gzip"),
         ("PK", "t.xlsx", "Save it as CSV"),

@@ -39,6 +39,12 @@ def test_without_patient_ids_each_study_must_be_declared_a_patient(tmp_path):
     assert len(set(cells(rows, "study_id", "split"))) == 4
 
 
+def test_na_is_nobodys_id_but_may_be_a_site(tmp_path):
+    rows = [pair(tmp_path, seed, site="NA") for seed in range(3)] + [pair(tmp_path, 3, patient_id="NA")]
+    rows, left_out = read(write_table(tmp_path / "t.csv", rows))
+    assert (cells(rows, "site"), left_out) == ([("NA",)] * 3, {5: "no patient id"})
+
+
 def test_open_i_xml(tmp_path):
     save(tmp_path / "NLMCXR_png/CXR7_IM-1-1001.png", picture_file(film(0)))
     save(

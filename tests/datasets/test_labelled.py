@@ -39,6 +39,11 @@ def test_labels_keep_unknown_uncertain_and_absent_apart(read):
     assert [row[:2] for row in found.left_out] == [(4, "duplicate row"), (5, "missing image"), (6, "lateral by tag")]
 
 
+def test_a_label_is_any_spelling_of_its_number(read):
+    found = read("image;mass;edema;covid\na.png;1.000e+00;\N{MINUS SIGN}1,0;NA\nb.png;0,000;+1;0.0\n")
+    assert [case.labels for case in found.cases] == [{"mass": 1, "edema": -1}, {"mass": 0, "edema": 1, "covid": 0}]
+
+
 def test_a_column_to_group_by_may_have_the_name_of_a_finding(read):
     found = read("image,device,mass\na.png,Mobile,1\nb.png,Room,0\n")
     assert (found.findings, found.cases[0].cells["device"]) == (["mass"], "Mobile")

@@ -35,6 +35,7 @@ def test_values_are_read_as_typed(flag, name, expected):
         ("pretrain.epochs=many", "pretrain.epochs cannot be 'many'"),
         ("pretrain.epochs=0", "pretrain.epochs is 0"),
         ("pretrain.alpha=nan", "pretrain.alpha is nan"),
+        ("data.val_fraction=nan", "must be above 0"),
         ("model.design=new", "one of independent, paper"),
         ("model.width=30", "multiple of 4"),
         ("pretrain.epochs", "has no '='"),

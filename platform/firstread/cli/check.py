@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from firstread.cli import run_options as flags
-from firstread.core import storage
+from firstread.cli.outputs import claim_file
 
 
 def check(
@@ -25,10 +25,10 @@ def check(
     view_check: flags.ViewCheck = None,
 ) -> None:
     """Say what a run would use and leave out, the cases of each finding, and how long it would take."""
+    from firstread.datasets.files import LeftOut
     from firstread.pipeline.check import Outlook, survey_archive
 
-    if left_out:
-        storage.require_writable(storage.parent(left_out))
+    claim_file(left_out, ",".join(LeftOut._fields).encode(), "--left-out")
     overrides = flags.overrides_from(
         changes,
         address,

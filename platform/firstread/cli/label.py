@@ -1,15 +1,14 @@
 """`firstread label`: reports to labels."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from itertools import chain
-from typing import IO, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from firstread.cli.outputs import claim_file, opened
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.progress import progress_bar, say
@@ -29,6 +28,8 @@ ColumnOption = Annotated[
 EncodingOption = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.")]
 NoHeaderOption = Annotated[bool, typer.Option("--no-header", help="Every row is one report, the first too.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes to use.", show_default="every core")]
+
+_EARLIER_LABELS = rb'{"(study_id|row)":.*,"status":.*"labels":|(study_id|row),status,complete,|Reports,No Finding,'
 
 
 class Format(StrEnum):
@@ -53,6 +54,7 @@ def label(
     """Label reports: one line for each, in input order."""
     if out and any(given and storage.absolute(out) == storage.absolute(given) for given in (reports, lexicon)):
         raise FirstreadError(f"--out would overwrite the input {out}.")
+    claim_file(out, _EARLIER_LABELS)
     as_csv = form is Format.CSV if form else (out or "").lower().endswith(".csv")
     formatter = Formatter(Labeller(Lexicon.load(lexicon)), scheme, as_csv)
     if radgraph:
@@ -63,7 +65,7 @@ def label(
         key = next(iter(first.key)) if first else "study_id"
         lines = map_in_order(formatter, chain([first] if first else [], stream), workers)  # type: ignore[assignment]
     counts: Counter[bool] = Counter()
-    with _opened(out) as file:
+    with opened(out) as file:
         counted: Iterator[Any] = _counted(lines, counts)
         if as_csv:
             write_csv_rows(file, formatter.header(key), counted)
@@ -79,12 +81,3 @@ def _counted(lines: Iterable[tuple[bool, Line]], counts: Counter[bool]) -> Itera
             counts[labelled] += 1
             bar.update()
             yield line
-
-
-@contextmanager
-def _opened(out: str | None) -> Iterator[IO[str]]:
-    if out is None:
-        yield sys.stdout
-        return
-    with storage.new_file(out) as path, path.open("w", encoding="utf-8", newline="") as file:
-        yield file

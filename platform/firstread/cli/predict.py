@@ -1,17 +1,20 @@
 """`firstread predict`: findings, locations and a draft for each image."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import closing
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from firstread.cli.outputs import claim_file, opened
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.records import Call, Reading
 
 # In a folder, these are known not to be images. Any other file is tried, since DICOM files often have no extension.
 _NOT_IMAGES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".txt", ".md", ".xml", ".yaml", ".html", ".log", ".db")
+# A record as JSON, a refusal as text, or a reading as text, which ends in its notice.
+_EARLIER_READINGS = rb'{"image":.*,"status":"(ok|refused)"|.*: refused\. |(.*\n){4,200}A draft for research'
 
 
 def image_paths(inputs: list[str]) -> Iterator[str]:
@@ -62,19 +65,15 @@ def predict(
     if read_manifest(model).kind != "segmenter" and masks:
         raise FirstreadError("--masks needs a model from `firstread finetune segment`. --overlay draws heat maps.")
     paths = list(image_paths(images))
-    if out and storage.absolute(out) in map(storage.absolute, paths):
-        raise FirstreadError(f"--out {out} is one of the images.")
+    claim_file(out, _EARLIER_READINGS)
     options: dict[str, Any] = {"describe": load_descriptions(describe)} if describe else {}
 
     from firstread.inference.models import load_model
 
     readings = load_model(model).stream(paths, heat_maps=heat_maps or bool(overlay), **options)
     refused = False
-    with ExitStack() as stack:
-        file = (
-            stack.enter_context(stack.enter_context(storage.new_file(out)).open("w", encoding="utf-8")) if out else None
-        )
-        bar = stack.enter_context(progress_bar("Reading", len(paths), "images"))
+    # Left to the garbage collector, as after Ctrl-C, the readings could be closed by one of their own threads.
+    with closing(readings), opened(out) as file, progress_bar("Reading", len(paths), "images") as bar:
         for reading in readings:
             refused |= reading.status == "refused"
             if overlay and reading.findings:

@@ -1,7 +1,7 @@
 """What every kind of model does alike: decode images, refuse the wrong ones, and return one record for each."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
@@ -65,7 +65,7 @@ class BaseReader:
 
     def stream(
         self, images: Iterable[ImageSource] | ImageSource, *, names: Iterable[str] | None = None, **options: Any
-    ) -> Iterator[Reading]:
+    ) -> Generator[Reading, None, None]:
         """As `read`, with flat memory: a few batches are under way at a time."""
         single = isinstance(images, str | bytes) or (isinstance(images, np.ndarray) and _is_one_picture(images))
         sources: Any = [images] if single or not isinstance(images, Iterable) else images
@@ -133,4 +133,7 @@ def _is_one_picture(array: np.ndarray) -> bool:
 
 def _with_name(numbered: tuple[int, ImageSource]) -> tuple[ImageSource, str]:
     number, source = numbered
-    return source, str(source) if isinstance(source, str | Path) else f"image {number + 1}"
+    if not isinstance(source, str | Path):
+        return source, f"image {number + 1}"
+    # A file's name need not be UTF-8, but a record must.
+    return source, str(source).encode(errors="replace").decode()

@@ -100,6 +100,8 @@ def opened(location: Location) -> Iterator[Path]:
             yield local
         except (FileNotFoundError, SafetensorError, msgspec.MsgspecError) as error:
             raise FirstreadError(f"The model at {location} is incomplete or damaged: {error}") from None
+        except (KeyError, TypeError):
+            raise FirstreadError(f"The model at {location} is damaged: a file holds something else.") from None
         except RuntimeError as error:
             if "loading state_dict" not in str(error):
                 raise

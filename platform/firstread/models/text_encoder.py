@@ -1,5 +1,6 @@
 """The frozen text encoder, by hub name or folder. It runs once for each text, never during training."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,15 +22,22 @@ class TextEncoder:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.settings = settings
-        source = str(folder or settings.text_encoder)
+        source = os.path.expanduser(folder or settings.text_encoder)  # noqa: PTH111
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(source)
-            self.network = transformers.AutoModel.from_pretrained(source, dtype=torch.float32).eval()
-        except (OSError, ValueError) as error:
-            raise FirstreadError(
-                f"The text encoder '{source}' could not be loaded ({str(error).strip().splitlines()[0]}). "
-                "Set model.text_encoder to a transformers encoder's name or folder."
-            ) from None
+            network, loaded = transformers.AutoModel.from_pretrained(
+                source, dtype=torch.float32, output_loading_info=True
+            )
+            # transformers makes up a vocabulary or weights that it does not find.
+            if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):
+                raise FirstreadError("it has no vocabulary")
+            if any("pooler" not in name for name in loaded["missing_keys"]):
+                raise FirstreadError("some of its weights are missing")
+        except Exception as error:  # transformers, its tokenizers and the hub client each raise their own kinds
+            cause = str(error).strip().partition("\n")[0]
+            remedy = "Copy the model again." if folder else "Give a transformers encoder's name, or its folder."
+            raise FirstreadError(f"The text encoder '{source}' could not be loaded ({cause}). {remedy}") from None
+        self.network = network.eval()
 
     def save(self, folder: Path) -> None:
         self.tokenizer.save_pretrained(folder)

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from firstread.core import storage
-from firstread.core.errors import FirstreadError
-from firstread.datasets.files import LeftOut
 from firstread.datasets.pairs import read_pairs
 from firstread.datasets.splits import SPLITS
 from firstread.lexicon import Lexicon
@@ -22,9 +19,6 @@ _MOST_LOCAL_BYTES = 500_000_000
 
 def survey_archive(dataset: str, settings: Settings, executor: Executor, listing: str | None = None) -> Survey:
     """Decodes every image as `prepare` does, and raises where it would. `listing` gets the rows left out."""
-    header = ",".join(LeftOut._fields).encode()
-    if listing and storage.exists(listing) and not storage.read_bytes(listing).startswith(header):
-        raise FirstreadError(f"{listing} exists, and is not a list of rows left out. Choose another --left-out.")
     pairs = read_pairs(dataset, settings.data)
     is_small = pairs.image_bytes <= _MOST_LOCAL_BYTES and not settings.cluster.address
     found = survey(pairs, settings.data, LocalExecutor() if is_small else executor)

@@ -1,6 +1,7 @@
 """What the user sees of training: a progress bar, a line for each epoch, and TensorBoard logs."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,11 +14,13 @@ from firstread.pipeline.executor import Report
 
 class _Monitor:
     def __init__(self, title: str, log_folder: str, scratch: Path, quiet_epochs: bool) -> None:
-        from tensorboardX import SummaryWriter
+        from tensorboardX.event_file_writer import EventsWriter
 
         self.title, self.log_folder, self.quiet_epochs = title, log_folder, quiet_epochs
         self.local = scratch if storage.is_remote(log_folder) else Path(log_folder)
-        self.writer = SummaryWriter(str(self.local))
+        self.local.mkdir(parents=True, exist_ok=True)
+        # SummaryWriter writes from a thread of its own, which dies with a traceback on a full disk.
+        self.writer = EventsWriter(str(self.local / "events"))
         self.bars = ExitStack()
         self.bar: Any = None
 
@@ -40,14 +43,20 @@ class _Monitor:
                 )
             case "step":
                 self.bar.update(message["step"] - self.bar.n)
-                self.writer.add_scalar("step/loss", message["loss"], message["step"])
+                self.log_scalar("step/loss", message["loss"], message["step"])
             case "epoch":
                 self.log_epoch(message)
+
+    def log_scalar(self, name: str, value: float, step: int) -> None:
+        from tensorboardX.proto.event_pb2 import Event
+        from tensorboardX.summary import scalar
+
+        self.writer.write_event(Event(wall_time=time.time(), step=step, summary=scalar(name, value)))
 
     def log_epoch(self, message: dict[str, Any]) -> None:
         figures = {name: value for name, value in message.items() if isinstance(value, float)}
         for name, value in figures.items():
-            self.writer.add_scalar(f"epoch/{name}", value, message["step"])
+            self.log_scalar(f"epoch/{name}", value, message["step"])
         self.writer.flush()
         if not self.quiet_epochs:
             shown = (f"{name} {value:.3f}" for name, value in figures.items() if name.startswith(("loss", "val_")))

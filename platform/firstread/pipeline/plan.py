@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from firstread.core import storage
+from firstread.core.errors import FirstreadError, suggestion
 from firstread.datasets.shards import Shards
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import HEALTHY, descriptions_for
@@ -22,6 +23,24 @@ def _encoder(name: str) -> Any:
     if not folder.is_dir():
         return name
     return [(file, storage.stamp(folder / file)) for file in storage.list_files(folder)]
+
+
+def withheld_findings(lexicon: Lexicon, names: tuple[str, ...]) -> list[str]:
+    for name in names:
+        if name not in lexicon.findings:
+            hint = suggestion(name, lexicon.findings)
+            raise FirstreadError(f"pretrain.withheld names '{name}', which is not in the lexicon.{hint}")
+    return sorted({each for name in names for each in (name, *lexicon.descendants(name))})
+
+
+def check_training_inputs(settings: Settings) -> None:
+    """What would otherwise be found wrong only after `prepare`, which can take hours."""
+    lexicon = Lexicon.load(settings.data.lexicon)
+    withheld_findings(lexicon, settings.pretrain.withheld)
+    descriptions_for(lexicon, settings.pretrain.descriptions)
+    for name in (settings.model.backbone, settings.model.text_encoder, settings.labels.vgg, settings.labels.resnet):
+        if name.startswith(("/", ".", "~")) and not storage.is_folder(name):
+            raise FirstreadError(f"There is no encoder's folder at {name}.")
 
 
 def text_folder(cache: str, lexicon: Lexicon, settings: Settings) -> str:

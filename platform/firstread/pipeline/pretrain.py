@@ -15,7 +15,7 @@ import torch
 from safetensors.torch import load, load_file, save_file
 
 from firstread.core import storage
-from firstread.core.errors import FirstreadError, suggestion
+from firstread.core.errors import FirstreadError
 from firstread.datasets.shards import Shards
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import HEALTHY, descriptions_for
@@ -24,7 +24,7 @@ from firstread.models.finder import OUTLINE, Finder
 from firstread.models.text_encoder import TextEncoder
 from firstread.pipeline.executor import Executor, Report
 from firstread.pipeline.monitor import training_monitor
-from firstread.pipeline.plan import SUMMARY, text_folder, trunk_folder
+from firstread.pipeline.plan import SUMMARY, text_folder, trunk_folder, withheld_findings
 from firstread.reports.triplets import POSITIONS, position_text
 from firstread.settings import Settings
 from firstread.training import workers
@@ -34,14 +34,6 @@ from firstread.training.pretraining import Pretraining
 from firstread.training.supervision import Supervision
 
 _VECTORS = "vectors.safetensors"
-
-
-def withheld_findings(lexicon: Lexicon, names: tuple[str, ...]) -> list[str]:
-    for name in names:
-        if name not in lexicon.findings:
-            hint = suggestion(name, lexicon.findings)
-            raise FirstreadError(f"pretrain.withheld names '{name}', which is not in the lexicon.{hint}")
-    return sorted({each for name in names for each in (name, *lexicon.descendants(name))})
 
 
 def load_finder(folder: str) -> Finder:

@@ -13,7 +13,7 @@ from firstread.datasets.shards import Shards
 from firstread.drafting.database import PATTERNS_FILE
 from firstread.inference import folder as model_files
 from firstread.pipeline.executor import Executor
-from firstread.pipeline.plan import SUMMARY, Plan
+from firstread.pipeline.plan import SUMMARY, Plan, check_training_inputs
 from firstread.pipeline.prepare import data_fingerprint, prepare
 from firstread.settings import Settings
 
@@ -61,6 +61,8 @@ def run_stages(
     out = storage.absolute(out)
     if dataset and not storage.exists(dataset):
         raise FirstreadError(f"There is no dataset at {dataset}.")
+    if until != "prepare":
+        check_training_inputs(settings)
     record = claim(out)
     shards = prepared(dataset and storage.absolute(dataset), storage.join(out, "shards"), settings, executor)
     if until == "prepare":
