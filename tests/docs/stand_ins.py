@@ -1,0 +1,58 @@
+"""Phantoms and the tests' small model, under each name that the manual gives to data, a run or a model."""
+
+import os
+import shutil
+
+import yaml
+from tests.datasets.archive import save, write_table
+from tests.docs.manual import ROOT, blocks
+from tests.images.files import dicom, dicom_file
+
+from firstread.core.tables import Table
+from firstread.datasets.phantoms import write_phantoms
+from firstread.images import decode
+
+RUNS = ("run", "RUN", "runs/demo", "runs/openi", "runs/march", "runs/april")
+ARCHIVES = (".", "DATA/openi", "DATA/nih", "DATA/pneumonia_masks", "BUCKET/archive")
+
+
+def linked(source, target):
+    """Hard links cost nothing, and firstread replaces a file rather than write into it."""
+    shutil.copytree(source, target, copy_function=os.link, ignore=shutil.ignore_patterns("phantoms"))
+
+
+def example(page, language, place=0):
+    return blocks(ROOT / "docs" / page, language)[place][1]
+
+
+def write_archive(folder):
+    write_phantoms(folder, 40, 0, val_fraction=0.3)
+    tables = {name: [row.cells for row in Table(folder / f"{name}.csv")] for name in ("pairs", "labels", "masks")}
+    write_table(folder / "labels.csv", [row | {"sex": "FM"[at % 2]} for at, row in enumerate(tables["labels"])])
+    unnamed = [{name: cell for name, cell in row.items() if name != "finding"} for row in tables["masks"]]
+    write_table(folder / "masks.csv", unnamed)
+    for name in ("reports.csv", "more-reports.csv"):
+        write_table(folder / name, [{key: row[key] for key in ("study_id", "report")} for row in tables["pairs"]])
+    films = sorted((folder / "images").iterdir())[:3]
+    for film in films:
+        save(folder / "films" / film.name, film.read_bytes())
+    save(folder / "film.dcm", dicom_file(dicom(decode(films[0]).pixels)))
+
+
+def furnish(folder, archive, run):
+    for name in ARCHIVES:
+        shutil.copytree(archive, folder / name, copy_function=os.link, dirs_exist_ok=True)
+    for name in RUNS:
+        linked(run, folder / name)
+    linked(run / "model", folder / "MODEL")
+    save(folder / "findings.yaml", example("new-findings.md", "yaml", 1))
+    # A file goes before the shipped spec of its name. Each keeps its space, and gets a single run.
+    for spec in (ROOT / "tune").glob("*.yaml"):
+        fields = yaml.safe_load(spec.read_text())
+        one_run = {"search": "optuna", "trials": 1, "seeds": 1, "set": {"pretrain.epochs": 1}}
+        save(folder / spec.stem, yaml.safe_dump(fields | one_run))
+
+
+def tick_every_row(sheet):
+    """What the manual leaves to a radiologist."""
+    write_table(sheet, [row.cells | {"checked": "x"} for row in Table(sheet)])
