@@ -30,7 +30,6 @@ wheel: setup
 	$(UV) build --quiet --wheel
 	$(BIN)/python .ci/check_wheel.py dist/firstread-*.whl
 
-# MODEL=RUN/model IMAGES=FOLDER add the rows for `predict`.
+# Writes the tables of docs/performance.md, which says what ONLY, DATA and RUN are.
 bench: setup
-	$(BIN)/python -m tests.benchmarks.bench_model $(if $(MODEL),--model $(MODEL) --images $(IMAGES))
-	$(BIN)/python -m tests.benchmarks.bench_prepare
+	$(BIN)/python -m tests.benchmarks.performance $(ONLY) $(if $(DATA),--data $(DATA)) $(if $(RUN),--run $(RUN))

@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.bench_model [--model RUN/model --images FOLDER]
 
-The GPU rows appear where there is a GPU. The `predict` rows need a `cpu` preset's model and a folder of frontal films.
+With a GPU it gives the GPU's rows, and needs no Ray. Without --model, `predict` reads phantoms.
 """
 
 import argparse
@@ -18,8 +18,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from tests.benchmarks.plain_mavl import FINDINGS, PlainMavl
+from tests.benchmarks.timing import FIRSTREAD, cost_of, header, row
 
 import firstread
+from firstread.datasets.shards import StoredPixels, write_part
 from firstread.lexicon import Lexicon
 from firstread.models.backbones import Backbone, BackboneSpec
 from firstread.models.finder import Finder
@@ -35,7 +37,6 @@ from firstread.training.loop import build_optimiser, train_step
 from firstread.training.pretraining import Pretraining
 from firstread.training.supervision import Supervision
 
-COMMAND = [sys.executable, "-m", "firstread"]
 SETTINGS, DEVICE = PRESETS["gpu"], workers.device()
 ON_GPU = DEVICE.type == "cuda"
 BATCH = 64 if ON_GPU else 8
@@ -77,7 +78,13 @@ def plain_rates(bf16):
     return training, rate(forward)
 
 
-def our_objective():
+def stored(scratch):
+    """The pixels as training reads them: from a shard on disk."""
+    offsets = write_part(part := str(scratch / "part.parquet"), list(range(len(PIXELS))), PIXELS)
+    return StoredPixels([part], np.zeros(len(PIXELS), np.int32), offsets, PIXELS.shape[-1])
+
+
+def our_objective(pixels):
     """The `gpu` preset, with reports that between them have every finding, so that all are trained."""
     lexicon = Lexicon.load()
     names, phrases = list(lexicon.findings), [finding.phrase for finding in lexicon.findings.values()]
@@ -86,7 +93,7 @@ def our_objective():
     ]
     backbone = Backbone(SETTINGS.model, BackboneSpec("resnet50", (0.5,) * 3, (0.25,) * 3))
     finder = Finder(SETTINGS.model, backbone, names, torch.randn(len(names) + 1, 9, 384))
-    split = Films(PIXELS, SETTINGS.pretrain.augment), Supervision(reports, names, SETTINGS.pretrain)
+    split = Films(pixels, SETTINGS.pretrain.augment), Supervision(reports, names, SETTINGS.pretrain)
     return Pretraining(finder, torch.randn(len(POSITIONS), 384), split, split, SETTINGS.pretrain).to(DEVICE).train()
 
 
@@ -119,51 +126,67 @@ def pretrain_rate():
         f"pretrain.batch_size={BATCH}",
     ]
     with tempfile.TemporaryDirectory() as out:
-        command = [*COMMAND, "pretrain", "--out", out, "--preset", "gpu", *(f"--set={change}" for change in changes)]
+        command = [*FIRSTREAD, "pretrain", "--out", out, "--preset", "gpu", *(f"--set={change}" for change in changes)]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             times = [time.perf_counter() for line in process.stderr if "global batch" in line or " epoch " in line]
         return json.loads(Path(out, "pretrain.json").read_text())["images_seen"] / (times[-1] - times[0])
 
 
-def predict_seconds(model, images):
-    start = time.perf_counter()
-    done = subprocess.run([*COMMAND, "predict", model, *images], capture_output=True, text=True)
-    return time.perf_counter() - start, done.stdout.count('"status":"ok"')
+def phantom_model(scratch):
+    """The `cpu` preset's model and 1,000 films. How long it was trained does not change its speed."""
+    changes = ["--set=data.phantom_patients=800", "--set=pretrain.epochs=1"]
+    cost_of(*FIRSTREAD, "run", "--out", scratch, "--preset", "cpu", *changes)
+    return scratch / "model", scratch / "shards/phantoms/images"
+
+
+def compare(path, ours, against, theirs):
+    row(path, f"{ours:,.1f}", against, f"{theirs:,.1f}", f"{ours / theirs:.1f}")
+
+
+def on_gpu(objective):
+    (step, _), (mixed_step, mixed_forward) = plain_rates(bf16=False), plain_rates(bf16=True)
+    ours = our_training_rate(objective, "auto")
+    compare("Training step, as shipped", ours, "Plain step, fp32", step)
+    compare("Training step, as shipped", ours, "Plain step, bf16", mixed_step)
+    compare("Inference, batched", our_inference_rate(objective.finder), "Plain forward pass, bf16", mixed_forward)
+
+
+def on_cpu(objective, model, images, scratch):
+    step, forward = plain_rates(bf16=False)
+    compare("Training step, `gpu` preset, fp32", our_training_rate(objective, "fp32"), "Plain step", step)
+    if has_bf16(DEVICE):
+        compare("The same as shipped, in bf16", our_training_rate(objective, "auto"), "Plain step", step)
+    compare("`firstread pretrain`, `gpu` preset, fp32", pretrain_rate(), "Plain step", step)
+    compare("Inference, `gpu` preset, as shipped", our_inference_rate(objective.finder), "Plain forward pass", forward)
+    model, images = (model, images) if model else phantom_model(scratch)
+    predict, densenet = [*FIRSTREAD, "predict", model], [sys.executable, "-m", "tests.benchmarks.densenet"]
+    seconds = cost_of(*predict, images, "--out", records := scratch / "records.jsonl").seconds
+    count, read = len(list(images.iterdir())), records.read_text().count('"status":"ok"')
+    ours = read / seconds
+    compare(f"`firstread predict`, `cpu` preset, {read:,} files to drafts", ours, "Plain forward pass", forward)
+    compare("The same", ours, "torchxrayvision's DenseNet, on those files", count / cost_of(*densenet, images).seconds)
+    film = min(images.iterdir())
+    one = [statistics.median(cost_of(*call, film).seconds for _ in range(3)) for call in (predict, densenet)]
+    print("\nOne image takes `predict` {:.1f} s, and the DenseNet {:.1f} s.".format(*one))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model")
-    parser.add_argument("--images")
-    parser.add_argument("--no-ray", action="store_true", help="leave out the row that runs `firstread pretrain`")
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--images", type=Path)
     options = parser.parse_args()
-
-    def row(path, against, ours, theirs):
-        print(f"| {path} | {ours:.1f} | {against} | {theirs:.1f} | {ours / theirs:.1f}x |", flush=True)
-
-    where = torch.cuda.get_device_name() if ON_GPU else f"{torch.get_num_threads()} CPU threads"
-    print(f"{where}, {'with' if has_bf16(DEVICE) else 'without'} native bf16, batches of {BATCH}.\n")
-    print("| Path | Images/s | Against | Images/s | Ratio |\n|---|---|---|---|---|")
-    objective, (plain_step, plain_forward) = our_objective(), plain_rates(bf16=False)
-    shipped_step, loading = our_training_rate(objective, "auto"), loader_rate(objective)
-    row("Training step, `gpu` preset, as shipped", "plain step", shipped_step, plain_step)
-    if ON_GPU:
-        mixed_step, mixed_forward = plain_rates(bf16=True)
-        row("Training step, `gpu` preset, as shipped", "plain step, bf16", shipped_step, mixed_step)
-        row("Inference, `gpu` preset", "plain forward, bf16", our_inference_rate(objective.finder), mixed_forward)
-    else:
-        row("Training step, `gpu` preset, fp32", "plain step", our_training_rate(objective, "fp32"), plain_step)
-        row("Inference, `gpu` preset, as shipped", "plain forward", our_inference_rate(objective.finder), plain_forward)
-    if not options.no_ray:
-        row("`firstread pretrain`, `gpu` preset, fp32", "plain step", pretrain_rate(), plain_step)
-    if options.model:
-        seconds, count = predict_seconds(options.model, [options.images])
-        row(f"`firstread predict`, {count:,} files, with start-up", "plain forward", count / seconds, plain_forward)
-        one = statistics.median(
-            predict_seconds(options.model, [min(Path(options.images).iterdir())])[0] for _ in range(3)
-        )
-        print(f"\n`firstread predict` on one image: {one:.1f} s.")
-    print(f"\nThe loader prepares {loading:,.0f} images a second on one core, from pixels in memory.")
+    where = f"{torch.get_num_threads()} cores, {torch.backends.cpu.get_cpu_capability()}"
+    header(
+        f"{torch.cuda.get_device_name() if ON_GPU else where}, batches of {BATCH}",
+        "Images/s",
+        "Against",
+        "Images/s",
+        "Ratio",
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        objective = our_objective(stored(Path(scratch)))
+        on_gpu(objective) if ON_GPU else on_cpu(objective, options.model, options.images, Path(scratch, "run"))
+        print(f"\nThe loader gives {loader_rate(objective):,.0f} images a second on one core.")
 
 
 if __name__ == "__main__":

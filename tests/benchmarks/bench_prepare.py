@@ -7,11 +7,8 @@ python -m tests.benchmarks.bench_prepare --scale DATA    Open-i and ten times Op
 import argparse
 import multiprocessing
 import os
-import subprocess
-import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +16,7 @@ import psutil
 import pydicom
 from PIL import Image
 from pydicom import uid
+from tests.benchmarks.timing import FIRSTREAD, cost_of, header, row
 from tests.datasets.archive import REPORT
 from tests.images.files import dicom, dicom_file, phantom, picture_file
 
@@ -87,8 +85,7 @@ def linked_archive(folder, count):
 
 def against_loops(scratch):
     """Start-up is set aside by timing a small and a large archive, and taking the difference."""
-    print(f"| {SIDE} x {SIDE} files, {CORES} cores | Plain loop, images/s | `prepare`, images/s | Ratio |")
-    print("|---|---|---|---|")
+    header(f"{SIDE} x {SIDE} files, {CORES} cores", "Plain loop, images/s", "`prepare`, images/s", "Ratio")
     with multiprocessing.Pool(CORES) as pool, RayExecutor(ClusterSettings()) as executor:
         for place, (kind, (encode, loop, most)) in enumerate(KINDS.items()):
             (folder := scratch / str(place)).mkdir()
@@ -101,47 +98,33 @@ def against_loops(scratch):
                 ours = seconds(prepare, str(folder / f"{count}.csv"), folder / f"out{count}", DataSettings(), executor)
                 taken.append(np.array([plain, ours]))
             plain, ours = most / (taken[2] - taken[1])
-            print(f"| {kind} | {plain:.1f} | {ours:.1f} | {ours / plain:.2f} |", flush=True)
+            row(kind, f"{plain:.1f}", f"{ours:.1f}", f"{ours / plain:.2f}")
 
 
 def copies_of_openi(data, folder, copies):
     """Each copy has its own patients, and its own pixels through a mark in a corner."""
     folder.mkdir()
     rows = []
-    for row in Table(data / "openi/pairs.csv"):
-        picture = Image.open(data / "openi" / row["image"])
+    for pair in Table(data / "openi/pairs.csv"):
+        picture = Image.open(data / "openi" / pair["image"])
         for copy in range(copies):
             picture.paste(25 * copy, (0, 0, 4, 4))
-            picture.save(folder / (name := f"{copy}-{row.number}.jpg"), quality=90)
-            rows.append((name, f"{copy}-{row['patient_id']}", row["view"], row["split"], row["report"]))
+            picture.save(folder / (name := f"{copy}-{pair.number}.jpg"), quality=90)
+            rows.append((name, f"{copy}-{pair['patient_id']}", pair["view"], pair["split"], pair["report"]))
     write_csv(folder / "pairs.csv", ["image", "patient_id", "view", "split", "report"], sorted(rows))
     return len(rows)
 
 
-def watched(command):
-    """Seconds, and the peak megabytes of the command's own process and of all of its processes together."""
-    started, own, together = time.perf_counter(), 0, 0
-    process = psutil.Popen(command)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            shares = [member.memory_full_info().pss for member in (process, *process.children(recursive=True))]
-            own, together = max(own, process.memory_info().rss), max(together, sum(shares))
-        with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-            process.wait(0.5)
-    assert process.returncode == 0
-    return np.array([time.perf_counter() - started, own / 1e6, together / 1e6])
-
-
 def at_scale(data, scratch):
-    print("| Archive | Rows | Images used | Seconds | Driver, MB | With all of Ray, MB |\n|---|---|---|---|---|---|")
-    measured = []
+    header("Archive", "Rows", "Images used", "Seconds", "Driver, MB", "With all of Ray, MB")
+    costs = []
     for copies in (1, 10):
         folder, out = scratch / f"archive{copies}", scratch / f"run{copies}"
         rows = copies_of_openi(data, folder, copies)
-        measured.append(watched([sys.executable, "-m", "firstread", "prepare", str(folder), "--out", str(out)]))
+        costs.append(cost_of(*FIRSTREAD, "prepare", folder, "--out", out))
         used = sum(Shards.open(out / "shards").summary.images.values())
-        print(f"| Open-i x {copies} | {rows:,} | {used:,} | " + " | ".join(f"{n:,.0f}" for n in measured[-1]) + " |")
-    print("| Ratio | | | " + " | ".join(f"{ratio:.2f}" for ratio in measured[1] / measured[0]) + " |")
+        row(f"Open-i x {copies}", *(f"{number:,.0f}" for number in (rows, used, *costs[-1])))
+    row("Ratio", "", "", *(f"{ratio:.2f}" for ratio in np.divide(costs[1], costs[0])))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,132 @@
+"""Every command, the Python API and every endpoint, on a small and a large input, with start-up and peak memory.
+
+python -m tests.benchmarks.bench_commands [--only PATTERN]
+
+The films are phantoms of a seed that nothing else uses. The reports to label are random runs of the test cases'
+wordings. Training is one epoch of the `cpu` preset, and fine-tuning one on a tenth, so that the cost around them shows.
+"""
+
+import argparse
+import random
+import re
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+import psutil
+from tests.benchmarks.bench_prepare import as_dicom, full_size
+from tests.benchmarks.bench_service import serving
+from tests.benchmarks.timing import FIRSTREAD, cost_of, header, row, total_mb
+from tests.cluster.servers import two_nodes
+from tests.reports.wordings import all_cases
+
+from firstread.core.tables import write_csv
+from firstread.datasets.phantoms import write_phantoms
+
+SEED = 2027
+SIZES = {"small": (40, 10), "large": (1600, 50_000)}
+"""Patients, who have a film and a quarter each, and reports."""
+TRAINING = "films/pairs.csv --preset cpu --set pretrain.epochs=1"
+FINETUNING = "--fraction 0.1 --set finetune.epochs=1 --set finetune.min_epoch_images=1"
+COMMANDS = {
+    "`--help`": "--help",
+    "`label`": "label reports.csv",
+    "`audit`": "audit reports.csv",
+    "`check`": f"check {TRAINING}",
+    "`prepare`": f"prepare {TRAINING} --out run",
+    "`pretrain`, after it": f"pretrain {TRAINING} --out run",
+    "`train-labels`, after it": f"train-labels {TRAINING} --out run",
+    "`index`, after it": f"index {TRAINING} --out run",
+    "`run`, with scoring left to do": f"run {TRAINING} --out run",
+    "`run`, with nothing left to do": f"run {TRAINING} --out run",
+    "`predict`": "predict run/model films/images",
+    "`predict --overlay`": "predict run/model films/images --overlay overlays",
+    "`evaluate`": "evaluate run/model films/labels.csv --out scores",
+    "`add-reports`": "add-reports run/model reports.csv --out more",
+    "`finetune classify`": f"finetune classify run/model films/labels.csv --out classifier {FINETUNING}",
+    "`finetune segment`": f"finetune segment run/model films/masks.csv --out segmenter {FINETUNING}",
+    "`batch predict`": "batch predict run/model films/images --out readings",
+    "`batch label`": "batch label reports.csv --out labels",
+    "`sweep`, two trials": f"sweep sweep.yaml --data {TRAINING} --out sweep",
+}
+PROGRAMS = {
+    "`firstread.label`": "[firstread.label(row[0]) for row in csv.reader(open('reports.csv'))]",
+    "`Reader.read`": "firstread.Reader.load('run/model').read(glob.glob('films/images/*'))",
+}
+
+
+def write_inputs(folder, patients, reports):
+    write_phantoms(folder / "films", patients, SEED)
+    draw, wordings = random.Random(SEED), [text for text, _ in all_cases() if text.endswith(".") and ":" not in text]
+    write_csv(folder / "reports.csv", ["report"], [[" ".join(draw.sample(wordings, 5))] for _ in range(reports)])
+    (folder / "sweep.yaml").write_text("space: {pretrain.alpha: [0.1, 1.0]}\nseeds: 1\nrepeat_best: 1\n")
+
+
+def cells(cost):
+    return f"{cost.seconds:.1f}", f"{cost.total_mb:,.0f}"
+
+
+def time_commands(folders, wanted):
+    films = [len(list((folder / "films/images").iterdir())) for folder in folders]
+    sizes = [f"{count:,} films or {size[1]:,} reports, s" for count, size in zip(films, SIZES.values(), strict=True)]
+    header("Command or call", sizes[0], "MB", sizes[1], "MB")
+    calls = {name: [*FIRSTREAD, *words.split()] for name, words in COMMANDS.items()}
+    calls |= {name: [sys.executable, "-c", f"import csv, glob, firstread; {code}"] for name, code in PROGRAMS.items()}
+    for name in filter(wanted, calls):
+        row(name, *(cell for folder in folders for cell in cells(cost_of(*calls[name], cwd=folder))))
+    if wanted(name := "`describe`, one finding, with flan-t5-base"):
+        row(name, *cells(cost_of(*FIRSTREAD, "describe", "bulla", "--model", "google/flan-t5-base")), "", "")
+    if wanted(name := "`submit preflight`, to two local nodes"):
+        with two_nodes({}) as cluster:
+            job = ["submit", "preflight", "--address", cluster.url, "--preset", "cpu", "--out", folders[0] / "job"]
+            row(name, *cells(cost_of(*FIRSTREAD, *job, env=cluster.environment)), "", "")
+
+
+def time_endpoints(folder):
+    film, sentences = min((folder / "films/images").iterdir()).read_bytes(), [text for text, _ in all_cases()[:400]]
+    full, labels = as_dicom(full_size(SEED)), ["anatomical_finding|yes|pleural_effusion|left"]
+    requests = {
+        "`POST /v1/read`, a 256 px PNG": {"files": {"image": film}},
+        "`POST /v1/read`, a 2048 px DICOM": {"files": {"image": full}},
+        "`POST /v1/preview`, that DICOM": {"files": {"image": full}},
+        "`POST /v1/label`, one wording": {"json": {"report": sentences[0]}},
+        "`POST /v1/label`, 400 wordings": {"json": {"report": " ".join(sentences)}},
+        "`POST /v1/retrieve`, k of 1": {"json": {"labels": labels, "k": 1}},
+        "`POST /v1/retrieve`, k of 50": {"json": {"labels": labels, "k": 50}},
+        **{f"`GET {path}`": {} for path in ("/v1/model", "/v1/models", "/healthz", "/metrics", "/docs", "/")},
+    }
+    started = time.perf_counter()
+    with serving(str(folder / "run/model")) as (server, port), httpx.Client(timeout=60) as client:
+        ready_s = time.perf_counter() - started
+        header("Request, from one client", "First, ms", "Median of 20, ms")
+        for name, options in requests.items():
+            method, path = name.split("`")[1].split()
+            replies = [client.request(method, f"http://127.0.0.1:{port}{path}", **options) for _ in range(20)]
+            times = [reply.raise_for_status().elapsed.total_seconds() * 1000 for reply in replies]
+            row(name, f"{times[0]:.0f}", f"{statistics.median(times):.0f}")
+        print(
+            f"\n`serve` is ready in {ready_s:.0f} s, and holds {total_mb(psutil.Process(server.pid)):,.0f} MB with Ray."
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="time the rows whose names match this regular expression")
+    parser.add_argument("--out", type=Path, help="keep the inputs and the model here, for a later --only")
+    options = parser.parse_args()
+    wanted = re.compile(options.only).search
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = [(options.out or Path(scratch)).resolve() / name for name in SIZES]
+        for folder in (folder for folder in folders if not folder.exists()):
+            write_inputs(folder, *SIZES[folder.name])
+        time_commands(folders, wanted)
+        if wanted("`serve`"):
+            print()
+            time_endpoints(folders[-1])
+
+
+if __name__ == "__main__":
+    main()

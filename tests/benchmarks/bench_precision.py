@@ -1,0 +1,44 @@
+"""What inference in 16 bits changes, on the validation split of a finished run.
+
+python -m tests.benchmarks.bench_precision RUN
+"""
+
+import sys
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import torch
+from tests.benchmarks.timing import header, row
+
+from firstread import Reader
+from firstread.datasets.shards import Shards
+from firstread.metrics.classification import mean_auc
+from firstread.training.supervision import truth_of
+
+FORMATS = {"fp32": torch.float32, "bf16, as on a CPU that has it": torch.bfloat16, "fp16, as on a GPU": torch.float16}
+
+
+def main(run):
+    shards, exact = Shards.open(run / "shards"), None
+    pixels = shards.pixels("val")[:]
+    header(
+        f"{len(pixels):,} validation films",
+        "Mean AUC",
+        "Mean change in a probability",
+        "Largest",
+        "Alone or in a batch",
+    )
+    for name, dtype in FORMATS.items():
+        with patch("firstread.models.predictor.inference_dtype", return_value=dtype):
+            reader = Reader.load(run / "model")
+        seen = np.isin(reader.findings, reader.seen)
+        scores = reader.observe(pixels).probabilities[:, seen]
+        alone = np.concatenate([reader.observe(film[None]).probabilities[:, seen] for film in pixels[:40]])
+        exact = scores if exact is None else exact
+        auc, change = mean_auc(truth_of(shards.reports("val"), reader.findings)[:, seen], scores), abs(scores - exact)
+        row(name, f"{auc:.4f}", f"{change.mean():.5f}", f"{change.max():.3f}", f"{abs(alone - scores[:40]).max():.6f}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
