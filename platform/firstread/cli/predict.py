@@ -10,6 +10,7 @@ from firstread.cli.outputs import claim_file, opened
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.records import Call, Reading
+from firstread.core.threads import loading_threads, mapped_ahead
 
 # In a folder, these are known not to be images. Any other file is tried, since DICOM files often have no extension.
 _NOT_IMAGES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".txt", ".md", ".xml", ".yaml", ".html", ".log", ".db")
@@ -68,24 +69,29 @@ def predict(
     claim_file(out, _EARLIER_READINGS)
     options: dict[str, Any] = {"describe": load_descriptions(describe)} if describe else {}
 
+    from firstread.inference.masks import write_masks
     from firstread.inference.models import load_model
+    from firstread.inference.overlay import write_overlays
 
-    readings = load_model(model).stream(paths, heat_maps=heat_maps or bool(overlay), **options)
+    def with_pictures(each: tuple[str, Reading]) -> Reading:
+        path, reading = each
+        if overlay and reading.findings:
+            write_overlays(path, reading, overlay, also=list(options.get("describe", ())))
+            for score in () if heat_maps else reading.findings.values():
+                score.heat_map = None
+        if masks:
+            write_masks(reading, masks)
+        return reading
+
+    read = load_model(model).stream(paths, heat_maps=heat_maps or bool(overlay), **options)
+    readings = (
+        mapped_ahead(with_pictures, zip(paths, read, strict=True), loading_threads()) if overlay or masks else read
+    )
     refused = False
     # Left to the garbage collector, as after Ctrl-C, the readings could be closed by one of their own threads.
-    with closing(readings), opened(out) as file, progress_bar("Reading", len(paths), "images") as bar:
+    with closing(read), closing(readings), opened(out) as file, progress_bar("Reading", len(paths), "images") as bar:
         for reading in readings:
             refused |= reading.status == "refused"
-            if overlay and reading.findings:
-                from firstread.inference.overlay import write_overlays
-
-                write_overlays(reading.image, reading, overlay, also=list(options.get("describe", ())))
-                for score in () if heat_maps else reading.findings.values():
-                    score.heat_map = None
-            if masks:
-                from firstread.inference.masks import write_masks
-
-                write_masks(reading, masks)
             print(as_text(reading) if text else reading.to_json(), file=file)
             bar.update()
     raise Exit(int(refused))

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from firstread.core.errors import FirstreadError
+from firstread.core.threads import loading_threads
 from firstread.datasets.files import REASON_FOR_VIEW, LeftOut, Reason
 from firstread.datasets.label_cells import finding_name
 from firstread.datasets.labelled import Box, Case
@@ -15,10 +16,8 @@ from firstread.datasets.shards import Shards
 from firstread.evaluation.regions import SIDE
 from firstread.images import Film, View, load_film
 from firstread.reports import Labeller
-from firstread.reports.parallel import available_cores
 from firstread.reports.targets import binary_truth, finding_targets
 
-_FEWEST_LOADERS = 4  # files on S3 are waited for, even on one core
 _NOTHING = ("", "normal", "no_finding")
 
 
@@ -90,7 +89,7 @@ class TableExamples:
         return len(self.cases)
 
     def load(self, indices: Sequence[int]) -> list[Example | LeftOut]:
-        with ThreadPoolExecutor(max(_FEWEST_LOADERS, available_cores())) as pool:
+        with ThreadPoolExecutor(loading_threads()) as pool:
             return list(pool.map(self._example, (self.cases[index] for index in indices)))
 
     def _example(self, case: Case) -> Example | LeftOut:

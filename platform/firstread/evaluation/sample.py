@@ -1,15 +1,14 @@
 """One pass of a model over a split. Pixels and maps are dropped batch by batch, so memory holds only numbers."""
 
 import hashlib
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 
 from firstread.core.progress import progress_bar
+from firstread.core.threads import mapped_ahead
 from firstread.datasets.files import REASON_FOR_REFUSAL, LeftOut, Reason
 from firstread.evaluation.examples import Example, Examples, Facts
 from firstread.evaluation.findings import Outcomes
@@ -66,12 +65,7 @@ class Sample:
 def _loaded(examples: Examples) -> Iterator[dict[int, Example | LeftOut]]:
     """Batches by their places. The next is decoded while the model reads this one."""
     batches = [range(start, min(start + BATCH, len(examples))) for start in range(0, len(examples), BATCH)]
-    with ThreadPoolExecutor(1) as loader:
-        loading = (loader.submit(examples.load, indices) for indices in batches)
-        ahead = deque(islice(loading, 1))
-        for indices in batches:
-            ahead.extend(islice(loading, 1))
-            yield dict(zip(indices, ahead.popleft().result(), strict=True))
+    return mapped_ahead(lambda indices: dict(zip(indices, examples.load(indices), strict=True)), batches, 1)
 
 
 def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -> Iterator[tuple[int, Example]]:

@@ -1,8 +1,9 @@
 """What every kind of model does alike: decode images, refuse the wrong ones, and return one record for each."""
 
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import torch
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, RefusedImage
 from firstread.core.records import Reading
+from firstread.core.threads import loading_threads, mapped_ahead
 from firstread.images import Film, ImageSource, load_film
 from firstread.images.view_check import ViewCheck
 from firstread.inference.folder import CALIBRATION, Manifest
@@ -73,26 +75,12 @@ class BaseReader:
         batches = iter(lambda: list(islice(named, self.batch_size)), [])
 
         def read(batch: list[tuple[ImageSource, str]]) -> list[Reading]:
-            return self.read_films([self._load(source) for source, _ in batch], [name for _, name in batch], **options)
+            films = loaders.map(self._load, (source for source, _ in batch))
+            return self.read_films(list(films), [name for _, name in batch], **options)
 
-        first = list(islice(batches, 2))
-        if len(first) < 2:
-            yield from (reading for batch in first for reading in read(batch))
-            return
-        # A batch for each core is twice as fast as all cores on one batch, which leaves them waiting for each other.
-        threads = torch.get_num_threads()
-        lanes = min(threads, _MAX_LANES)
-        try:
-            with ThreadPoolExecutor(lanes, initializer=torch.set_num_threads, initargs=(threads // lanes,)) as pool:
-                pending: deque[Future[list[Reading]]] = deque()
-                for batch in chain(first, batches):
-                    pending.append(pool.submit(read, batch))
-                    if len(pending) > lanes:
-                        yield from pending.popleft().result()
-                while pending:
-                    yield from pending.popleft().result()
-        finally:
-            torch.set_num_threads(threads)
+        with ThreadPoolExecutor(loading_threads()) as loaders, closing(_in_lanes(read, batches)) as results:
+            for readings in results:
+                yield from readings
 
     def read_films(self, films: Sequence[Film | FirstreadError], names: Sequence[str], **options: Any) -> list[Reading]:
         """For films that `load_film` has decoded at `image_size`, or the errors that it raised."""
@@ -125,6 +113,19 @@ class BaseReader:
             return error
         except OSError as error:
             return RefusedImage(f"The file cannot be read: {error.strerror or error}.")
+
+
+def _in_lanes(read: Callable[[Any], list[Reading]], batches: Iterator[Any]) -> Generator[list[Reading], None, None]:
+    """A batch for each core is twice as fast as all cores on one batch, which leaves them waiting for each other."""
+    first, threads = list(islice(batches, 2)), torch.get_num_threads()
+    if len(first) < 2:
+        yield from map(read, first)
+        return
+    lanes = min(threads, _MAX_LANES)
+    try:
+        yield from mapped_ahead(read, chain(first, batches), lanes, partial(torch.set_num_threads, threads // lanes))
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _is_one_picture(array: np.ndarray) -> bool:

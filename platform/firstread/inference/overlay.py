@@ -16,6 +16,9 @@ from firstread.metrics.grounding import enlarge
 SIDES = (256, 1024)
 """An overlay has its image's shape, and its size too while the longer side is within these."""
 _STRONGEST_TINT = 0.55
+_PALETTE = ImageOps.colorize(
+    Image.frombytes("L", (256, 1), bytes(range(256))), "#7a0177", "#ffe14d", "#f03b20"
+).tobytes()
 
 
 def draw_overlay(
@@ -30,7 +33,8 @@ def draw_overlay(
     if heat_map is not None:
         heat = enlarge(heat_map, *drawn.size)
         heat = (heat - heat.min()) / (np.ptp(heat) or 1)
-        colours = ImageOps.colorize(Image.fromarray((heat * 255).astype(np.uint8)), "#7a0177", "#ffe14d", "#f03b20")
+        colours = Image.fromarray((heat * 255).astype(np.uint8))
+        colours.putpalette(_PALETTE)
         drawn.paste(colours, mask=Image.fromarray((heat * _STRONGEST_TINT * 255).astype(np.uint8)))
     if outline is not None:
         region = Image.fromarray(outline).convert("L").resize(drawn.size, Image.Resampling.NEAREST)
@@ -59,7 +63,8 @@ def _write_caption(picture: Image.Image, name: str, score: FindingScore, synthet
 
 def file_stem(source: Location) -> str:
     """How files made from an image start. Archives reuse names from folder to folder, so it digests the whole path."""
-    return f"{PurePosixPath(source).stem[:80]}-{storage.fingerprint(storage.absolute(source))[:8]}"
+    path = storage.absolute(source).encode(errors="replace").decode()
+    return f"{PurePosixPath(path).stem[:80]}-{storage.fingerprint(path)[:8]}"
 
 
 def write_overlays(source: Location, reading: Reading, folder: Location, also: Collection[str] = ()) -> list[str]:
@@ -82,7 +87,7 @@ def write_overlays(source: Location, reading: Reading, folder: Location, also: C
         peak = ((score.peak[0] + 0.5) / width, (score.peak[1] + 0.5) / height)
         overlay = draw_overlay(picture, np.array(score.heat_map), peak)
         _write_caption(overlay, name, score, reading.synthetic)
-        overlay.save(encoded := io.BytesIO(), "PNG", compress_level=3)
+        overlay.save(encoded := io.BytesIO(), "PNG", compress_level=1)
         written.append(storage.join(folder, f"{file_stem(source)}.{name}.png"))
         storage.write_bytes(written[-1], encoded.getvalue())
     return written

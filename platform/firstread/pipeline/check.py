@@ -1,10 +1,10 @@
 """What a run would make of an archive, and how long it would take."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from firstread.core.threads import available_cores
 from firstread.datasets.pairs import read_pairs
 from firstread.datasets.splits import SPLITS
 from firstread.lexicon import Lexicon
@@ -39,7 +39,7 @@ class Outlook:
     def of(cls, found: Survey, settings: Settings) -> "Outlook":
         from firstread.pipeline.estimate import training_seconds
 
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        cores = available_cores()
         training = training_seconds(settings, found.summary, len(Lexicon.load(settings.data.lexicon).findings))
         return cls(found, settings.preset, {"prepare": found.decoding_seconds / cores, "train": training})
 

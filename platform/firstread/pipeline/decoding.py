@@ -18,6 +18,7 @@ from firstread.images.film import squash
 from firstread.images.view_check import THUMBNAIL_SIZE
 from firstread.reports import Labeller
 
+_PART_BYTES = 2**24
 NOTES = pa.schema(
     {
         "part": pa.string(),
@@ -34,6 +35,11 @@ NOTES = pa.schema(
     }
 )
 """What a worker says of each row, in the order given. A lateral has a reason, and a thumbnail all the same."""
+
+
+def rows_per_part(count: int, bytes_per_row: int) -> int:
+    """A small archive still gets enough parts to share among the cores."""
+    return max(8, min(256, _PART_BYTES // bytes_per_row, count // 16))
 
 
 @dataclass(frozen=True)

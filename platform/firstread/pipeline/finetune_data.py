@@ -20,6 +20,7 @@ from firstread.datasets.labelled import Case, LabelledSet
 from firstread.datasets.shards import StoredPixels, write_part
 from firstread.evaluation.examples import Example, TableExamples, Truth
 from firstread.images.view_check import UNFAMILIAR, ViewCheck
+from firstread.pipeline.decoding import rows_per_part
 from firstread.pipeline.executor import Executor
 from firstread.reports import Labeller
 from firstread.settings.finetune import Kind
@@ -27,7 +28,6 @@ from firstread.training.finetuning import LabelledFilms
 
 UNNAMED = "lesion"
 """What masks show when neither their table nor the user says."""
-_PART_BYTES = 2**24
 _VIEW_CHECK_FILMS = 500
 
 
@@ -122,7 +122,7 @@ def _notes(cases: list[Case], decoder: _Decoder, executor: Executor) -> dict[int
     stored = storage.join(decoder.folder, "notes.json")
     if not storage.exists(stored):
         planes = 1 + len(decoder.truth.with_regions)
-        rows = max(8, min(_PART_BYTES // (planes * decoder.size**2), 256, len(cases) // 16))
+        rows = rows_per_part(len(cases), planes * decoder.size**2)
         table = pa.table({"case": [msgspec.json.encode(case) for case in _essentials(cases, decoder.truth)]})
         notes = []
         with progress_bar("Decoding", len(cases), "images") as bar:

@@ -27,14 +27,13 @@ from firstread.datasets.splits import SPLITS
 from firstread.images import View, view_check
 from firstread.images.view_check import ViewCheck
 from firstread.lexicon import Lexicon
-from firstread.pipeline.decoding import Decoder
+from firstread.pipeline.decoding import Decoder, rows_per_part
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.selection import Selection, thumbnails
 from firstread.reports import Labeller, rules_fingerprint
 from firstread.settings.data import DataSettings
 
 _VIEW_CHECK_FILMS = 2500
-_PART_BYTES = 2**24
 _UNFINISHED = "unfinished"
 _INDEX_COLUMNS = {
     "width": pa.int32(),
@@ -153,8 +152,7 @@ class _Preparation:
         parts_folder = storage.join(folder, shards.PARTS) if keep_pixels else None
         self.decoder = Decoder(self.labeller, settings.image_size, parts_folder)
         table = self.pairs.table
-        # A small archive still gets enough parts to share among the cores.
-        rows = max(8, min(256, _PART_BYTES // settings.image_size**2, len(table) // 16))
+        rows = rows_per_part(len(table), settings.image_size**2)
         self.parts = {f"{name}-{at // rows:06d}.parquet": table.slice(at, rows) for at in range(0, len(table), rows)}
 
     def run(self, executor: Executor) -> Survey:

@@ -1,6 +1,5 @@
 """Spreads a stream of reports over the machine's cores, in order and with flat memory."""
 
-import os
 import signal
 import time
 from collections import deque
@@ -10,6 +9,8 @@ from itertools import chain, islice
 from multiprocessing import get_context
 from typing import Any, TypeVar
 
+from firstread.core.threads import available_cores
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -17,10 +18,6 @@ _SECONDS_ALONE = 1.0  # a shorter job is over before workers would repay their s
 _BATCH = 500
 _MOST_WAITING = 30  # batches that are done, behind one that is not
 _work: Callable[[Any], Any]
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None) -> Iterator[Result]:

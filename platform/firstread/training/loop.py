@@ -5,9 +5,9 @@ All randomness comes from (seed, step, rank), so a resumed run draws what an unb
 
 import math
 import time
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from firstread.core.errors import FirstreadError
+from firstread.core.threads import mapped_ahead
 from firstread.models.precision import autocast
 from firstread.settings.training import Schedule
 from firstread.training import checkpoints, workers
@@ -24,7 +25,7 @@ from firstread.training import checkpoints, workers
 T = TypeVar("T")
 Batch = dict[str, Tensor]
 Report = Callable[[dict[str, Any]], None]
-_BATCHES_AHEAD = 3
+_GPU_LOADERS = 3
 _STEPS_BETWEEN_CHECKS = 10
 
 
@@ -102,12 +103,8 @@ def loaded_ahead(load: Callable[[T], Batch], items: Sequence[T], device: torch.d
         batch = load(item)
         return {name: tensor.pin_memory() for name, tensor in batch.items()} if device.type == "cuda" else batch
 
-    with ThreadPoolExecutor(_BATCHES_AHEAD if device.type == "cuda" else 1) as pool:
-        pending = deque(pool.submit(fetch, item) for item in items[:_BATCHES_AHEAD])
-        for following in range(_BATCHES_AHEAD, len(items) + _BATCHES_AHEAD):
-            batch = pending.popleft().result()
-            if following < len(items):
-                pending.append(pool.submit(fetch, items[following]))
+    with closing(mapped_ahead(fetch, items, _GPU_LOADERS if device.type == "cuda" else 1)) as batches:
+        for batch in batches:
             yield {name: tensor.to(device, non_blocking=True) for name, tensor in batch.items()}
 
 
