@@ -95,5 +95,5 @@ def test_an_executor_with_nothing_to_do_starts_no_ray(monkeypatch):
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
     monkeypatch.setattr("firstread.cluster.executor.ray_session", None)
     with RayExecutor(ClusterSettings(use_gpu=False)) as executor:
-        assert (executor.worker_count(), executor.has_gpu()) == (1, False)
+        assert not executor.has_gpu()
         assert list(executor.map_tables(print, [])) == []

@@ -1,4 +1,4 @@
-"""Sweeps on Ray Tune: one with real training, and made-up training for what would take many fits."""
+"""Sweeps on Ray Tune: real training, and made-up training for what would take many fits."""
 
 import csv
 
@@ -7,32 +7,52 @@ import yaml
 from typer.testing import CliRunner
 
 from firstread.cli.main import build_app
+from firstread.cluster.sweep.plan import Plan
 from firstread.cluster.sweep.runs import Run, Scores, load_runs
+from firstread.cluster.sweep.search import Search
+from firstread.cluster.sweep.spec import SweepSpec
+from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.tables import Table, write_csv
 from firstread.settings import resolve_settings
 
 pytestmark = pytest.mark.ray
 
+RATE = "pretrain.learning_rate"
+SMALL = {"model.image_size": 48, "model.stages": 2, "model.frozen_stages": 2, "pretrain.epochs": 2}
 
-def test_a_sweep_ranks_real_trials_reports_a_failed_one_and_keeps_what_is_done(shared_ray, tiny_run, tmp_path):
-    phantoms, out = tiny_run / "shards/phantoms", tmp_path / "out"
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    """One folder, so that the data is prepared once."""
+    return tmp_path_factory.mktemp("sweep")
+
+
+@pytest.fixture
+def sweep(shared_ray, tiny_run, tmp_path, out):
+    def call(**fields):
+        (tmp_path / "spec.yaml").write_text(yaml.safe_dump({"preset": "demo", "set": SMALL} | fields, sort_keys=False))
+        arguments = ["sweep", tmp_path / "spec.yaml", "--data", tiny_run / "shards/phantoms/pairs.csv", "--out", out]
+        result = CliRunner().invoke(build_app(["sweep"]), list(map(str, arguments)), catch_exceptions=False)
+        return result, list(csv.DictReader((out / "trials.csv").read_text().splitlines()))
+
+    return call
+
+
+def stamps(out):
+    return {path: path.stat().st_mtime_ns for path in out.glob("runs/*/*/**/*")}
+
+
+def test_a_sweep_ranks_real_trials_reports_failed_ones_and_keeps_what_is_done(sweep, out, tiny_run, tmp_path):
+    phantoms = tiny_run / "shards/phantoms"
     labels = list(Table(phantoms / "labels.csv", ["image"]))[:40]
     write_csv(
         tmp_path / "outside.csv",
         ["image", "cardiomegaly"],
         [[phantoms / r["image"], r["cardiomegaly"]] for r in labels],
     )
-    fixed = {"model.image_size": 48, "model.stages": 2, "model.frozen_stages": 2, "pretrain.epochs": 2}
-    spec = {"preset": "demo", "set": fixed, "test_sets": {"outside": "outside.csv"}}
-
-    def sweep(rates):
-        (tmp_path / "spec.yaml").write_text(yaml.safe_dump(spec | {"space": {"pretrain.learning_rate": rates}}))
-        arguments = ["sweep", tmp_path / "spec.yaml", "--data", phantoms / "pairs.csv", "--out", out]
-        result = CliRunner().invoke(build_app(["sweep"]), list(map(str, arguments)), catch_exceptions=False)
-        return result, list(csv.DictReader((out / "trials.csv").read_text().splitlines()))
-
-    result, (good, bad) = sweep([1e9, 2e-3])
+    outside = {"outside": "outside.csv"}
+    result, (good, bad) = sweep(space={RATE: [1e9, 2e-3]}, test_sets=outside)
     assert result.exit_code == 1
     assert (good["status"], good["learning_rate"], bad["status"]) == ("done", "0.002", "failed")
     assert "The loss is" in bad["error"]
@@ -43,16 +63,43 @@ def test_a_sweep_ranks_real_trials_reports_a_failed_one_and_keeps_what_is_done(s
     assert len(list(out.glob("shards/*"))) == len(list(out.glob("cache/features-*"))) == 1
     assert not [path for path in out.rglob("*") if path.suffix in (".pkl", ".pt")]
 
-    written = {path: path.stat().st_mtime_ns for path in out.glob("runs/*/*/*")}
-    result, rows = sweep([2e-3])
+    written = stamps(out)
+    result, rows = sweep(space={RATE: [2e-3]}, test_sets=outside)
     assert (result.exit_code, rows) == (0, [good])
-    assert written == {path: path.stat().st_mtime_ns for path in out.glob("runs/*/*/*")}
+    assert written == stamps(out)
+
+
+def test_optuna_stops_a_poor_pretraining_and_trains_a_shared_one_once_for_its_later_settings(sweep, out):
+    fields = {"search": "optuna", "trials": 5, "stop_early_after": 1, "parallel": 1}
+    later = {"drafts.min_training_cases": [10_000, 10]}
+    # Only a run that trails an earlier one is stopped, so the good rate goes where Optuna looks first.
+    plan = Plan(SweepSpec({RATE: [1e-8, 3e-3]} | later, **fields), None, {}, default_preset="demo")
+    first = next(Search(plan, storage.fingerprint, {}).proposed(lambda point: True))
+    space = {RATE: [1e-8, 3e-3] if first.point[RATE] == 3e-3 else [3e-3, 1e-8]} | later
+
+    before = set(out.glob("runs/*/checkpoints"))
+    result, (best, silent, *poor) = sweep(space=space, **fields)
+    assert result.exit_code == 0
+    assert [(row["status"], row["learning_rate"]) for row in poor] == [("stopped_early", "1e-08")] * 2
+    assert (best["min_training_cases"], best["val_auc"]) == ("10", silent["val_auc"])
+    assert float(best["val_f1"]) > float(silent["val_f1"]) == 0, "with nothing assessed, drafts state nothing"
+    assert len(set(out.glob("runs/*/checkpoints")) - before) == 2
+    assert len(list(out.glob("runs/*/stages/labels-*"))) == 1
+    chosen = resolve_settings(file=out / "best.yaml")
+    assert (chosen.pretrain.learning_rate, chosen.drafts.min_training_cases) == (3e-3, 10)
+
+    written = stamps(out)
+    assert sweep(space=space, **fields)[1] == [best, silent, *poor]
+    assert written == stamps(out)
 
 
 def test_poor_runs_stop_early_also_after_a_resume_and_a_crash_is_recorded(shared_ray, tmp_path):
-    from firstread.cluster.sweep.tuning import run_all
+    from firstread.cluster.sweep.tuning import Ledger, run_all
 
     def training_for(run):
+        if run.id == "no_encoder":
+            raise FirstreadError("No such encoder.")
+
         def train(on_epoch):
             if run.id == "bug":
                 raise ZeroDivisionError("a bug")
@@ -66,11 +113,15 @@ def test_poor_runs_stop_early_also_after_a_resume_and_a_crash_is_recorded(shared
         return train
 
     earlier = Run("earlier", {}, 0, status="done", history=[Scores(epoch, 0.8, None, None) for epoch in range(1, 7)])
-    runs = [Run(name, {"auc": auc}, 0) for name, auc in {"poor": 0.6, "good": 0.9, "refused": 0, "bug": 0}.items()]
-    run_all(iter(runs), training_for, print, out=str(tmp_path), parallel=1, stop_early_after=2, earlier=[earlier])
+    aucs = {"poor": 0.6, "no_encoder": 0, "good": 0.9, "refused": 0, "bug": 0}
+    runs, ended = [None, *(Run(name, {"auc": auc}, 0) for name, auc in aucs.items())], []
+    ledger = Ledger(str(tmp_path), iter(runs), training_for, print, ended.append, wait_s=1)
+    run_all(ledger, parallel=1, stop_early_after=2, earlier=[earlier])
+    assert [run.id for run in ended] == list(aucs)
     records = load_runs(str(tmp_path))
     assert {name: (run.status, len(run.history)) for name, run in records.items()} == {
         "poor": ("stopped_early", 2),
+        "no_encoder": ("failed", 0),
         "good": ("done", 6),
         "refused": ("failed", 0),
         "bug": ("failed", 0),

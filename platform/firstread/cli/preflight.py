@@ -24,7 +24,7 @@ def preflight(
     overrides.setdefault("cluster.retries", 0)
     failures = 0
     with RayExecutor(resolve_settings(preset, overrides).cluster) as executor:
-        settings = resolve_settings(preset, overrides, default="gpu" if executor.has_gpu() else "cpu")
+        settings = resolve_settings(preset, overrides, default=flags.default_preset(executor))
         placement = executor.placement()
         from firstread.cluster import preflight as checks
 

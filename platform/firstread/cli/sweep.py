@@ -34,18 +34,19 @@ def sweep(
     if data and not storage.exists(data):
         raise FirstreadError(f"There is no dataset at {data}.")
 
+    from firstread.cluster.sweep.report import figures
     from firstread.cluster.sweep.sweep import Sweep
 
     reads = [*filter(None, [data]), *loaded.test_sets.values()]
     with RayExecutor(plan.base.cluster, out=out, reads=reads) as executor:
-        if data and not (preset or loaded.preset) and executor.has_gpu():
-            plan = Plan(loaded, preset, overrides, default_preset="gpu")
+        if data and not (preset or loaded.preset):
+            plan = Plan(loaded, None, overrides, default_preset=flags.default_preset(executor))
         trials = executor.outlasting_outages(lambda: Sweep(plan, data, out, executor).run())
     best = trials[0]
-    if not best.aucs:
+    if not best.values():
         raise FirstreadError(f"Every trial failed; the first with: {best.error}")
     values = ", ".join(f"{key}={value}" for key, value in best.point.items())
-    print(f"Best of {len(trials)} trials: {values}, with validation AUC {best.mean():.3f}.")
+    print(f"Best of {len(trials)} trials: {values}, with {figures(best)}.")
     print(f"Wrote {out}/trials.csv, runs.csv, report.html and best.yaml.")
     if failed := sum(run.status == "failed" for trial in trials for run in trial.runs):
         print(f"{failed} run(s) failed; runs.csv has the causes. The same command tries them again.")

@@ -11,8 +11,7 @@ from firstread.cluster.placement import Node, Placement, place, pool
 from firstread.cluster.session import cluster_address, ray_session
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.core.progress import say
-from firstread.pipeline.executor import Report
+from firstread.core.progress import Report, say
 from firstread.settings.cluster import ClusterSettings
 
 if TYPE_CHECKING:
@@ -78,7 +77,6 @@ class RayExecutor:
 
     @contextmanager
     def holding_workers(self) -> Iterator[None]:
-        """The training workers start now and serve every `train` in the block. They leave no CPU for `map_tables`."""
         if self._workers:
             yield
             return
@@ -117,18 +115,11 @@ class RayExecutor:
             patiently(reach, self.settings.wait_s)
         return job()
 
-    def worker_count(self) -> int:
-        if cluster_address(self.settings.address):
-            return self.placement().workers
-        return self.settings.workers or (max(1, _local_gpus()) if self.has_gpu() else 1)
-
     def has_gpu(self) -> bool:
         if cluster_address(self.settings.address):
             return self.placement().gpu
-        return _local_gpus() > 0 if self.settings.use_gpu is None else self.settings.use_gpu
+        if self.settings.use_gpu is not None:
+            return self.settings.use_gpu
+        import torch
 
-
-def _local_gpus() -> int:
-    import torch
-
-    return torch.cuda.device_count()
+        return torch.cuda.is_available()

@@ -13,7 +13,7 @@ from firstread import __version__
 from firstread.cluster.executor import RayExecutor
 from firstread.cluster.nodes import on_each, unreachable_by_node
 from firstread.core.errors import FirstreadError
-from firstread.pipeline.executor import Report
+from firstread.core.progress import Report
 from firstread.settings import Settings
 
 _PACKAGES = ("ray", "torch", "timm", "transformers", "pyarrow", "numpy", "pydicom")

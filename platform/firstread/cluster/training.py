@@ -18,8 +18,7 @@ from firstread.cluster.outages import is_outage, patiently
 from firstread.cluster.placement import Placement
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.core.progress import say
-from firstread.pipeline.executor import Report
+from firstread.core.progress import Report, say
 from firstread.settings.cluster import ClusterSettings
 
 Task = Callable[[Report], None]

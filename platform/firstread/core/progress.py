@@ -1,9 +1,13 @@
 """Progress and notes for the user, on standard error."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from tqdm import tqdm
+
+Report = Callable[[dict[str, Any]], None]
+"""Carries a small progress message from a training worker to the driver."""
 
 
 class _LogLines:

@@ -1,12 +1,12 @@
 """Where the stages' work runs. `cluster` has the Ray form; the plain one here serves tests and small scripts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol
+from contextlib import AbstractContextManager, nullcontext
+from typing import Protocol
 
 import pyarrow as pa
 
-Report = Callable[[dict[str, Any]], None]
-"""Carries a small progress message from a training worker to the driver."""
+from firstread.core.progress import Report
 
 
 class Executor(Protocol):
@@ -19,10 +19,8 @@ class Executor(Protocol):
         The task keeps its own checkpoints under `folder` and resumes from them, so calling it again is safe.
         """
 
-    def worker_count(self) -> int:
-        """How many workers `train` uses."""
-
-    def has_gpu(self) -> bool: ...
+    def holding_workers(self) -> AbstractContextManager[None]:
+        """The training workers start now and serve every `train` in the block. They leave no CPU for `map_tables`."""
 
 
 class LocalExecutor:
@@ -34,10 +32,5 @@ class LocalExecutor:
     def train(self, task: Callable[[Report], None], *, folder: str, on_report: Report) -> None:
         task(on_report)
 
-    def worker_count(self) -> int:
-        return 1
-
-    def has_gpu(self) -> bool:
-        import torch
-
-        return torch.cuda.is_available()
+    def holding_workers(self) -> AbstractContextManager[None]:
+        return nullcontext()

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from firstread.core import storage
+from firstread.core.progress import Report
 from firstread.drafting.labels import is_critical
 from firstread.inference.finetuned import Cuts
 from firstread.inference.folder import CALIBRATION, DECISION
@@ -16,7 +17,6 @@ from firstread.metrics import thresholds as choose
 from firstread.metrics.calibration import Calibration
 from firstread.models.precision import autocast
 from firstread.models.transferred import Transferred
-from firstread.pipeline.executor import Report
 from firstread.pipeline.finetune_data import Prepared
 from firstread.pipeline.plan import SUMMARY
 from firstread.settings.drafts import DraftSettings

@@ -3,24 +3,43 @@
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from firstread.core import storage
-from firstread.core.progress import progress_bar, say
-from firstread.pipeline.executor import Report
+from firstread.core.progress import Report, progress_bar, say
+
+
+class _TensorBoardLog:
+    """Not a SummaryWriter, whose own thread lags behind an upload, and dies with a traceback on a full disk."""
+
+    def __init__(self, folder: str, scratch: Path) -> None:
+        from tensorboardX.event_file_writer import EventsWriter
+
+        self._folder, self._local = folder, scratch if storage.is_remote(folder) else Path(folder)
+        self._local.mkdir(parents=True, exist_ok=True)
+        self._writer = EventsWriter(str(self._local / "events"))
+
+    def add(self, name: str, value: float, step: int) -> None:
+        from tensorboardX.proto.event_pb2 import Event
+        from tensorboardX.summary import scalar
+
+        self._writer.write_event(Event(wall_time=time.time(), step=step, summary=scalar(name, value)))
+        self._writer.flush()
+
+    def publish(self) -> None:
+        for path in self._local.iterdir() if storage.is_remote(self._folder) else ():
+            storage.write_bytes(storage.join(self._folder, path.name), path.read_bytes())
+
+    def close(self) -> None:
+        self._writer.close()
+        self.publish()
 
 
 class _Monitor:
-    def __init__(self, title: str, log_folder: str, scratch: Path, quiet_epochs: bool) -> None:
-        from tensorboardX.event_file_writer import EventsWriter
-
-        self.title, self.log_folder, self.quiet_epochs = title, log_folder, quiet_epochs
-        self.local = scratch if storage.is_remote(log_folder) else Path(log_folder)
-        self.local.mkdir(parents=True, exist_ok=True)
-        # SummaryWriter writes from a thread of its own, which dies with a traceback on a full disk.
-        self.writer = EventsWriter(str(self.local / "events"))
+    def __init__(self, title: str, log: _TensorBoardLog, quiet_epochs: bool) -> None:
+        self.title, self.log, self.quiet_epochs = title, log, quiet_epochs
         self.bars = ExitStack()
         self.bar: Any = None
 
@@ -43,39 +62,26 @@ class _Monitor:
                 )
             case "step":
                 self.bar.update(message["step"] - self.bar.n)
-                self.log_scalar("step/loss", message["loss"], message["step"])
+                self.log.add("step/loss", message["loss"], message["step"])
             case "epoch":
                 self.log_epoch(message)
-
-    def log_scalar(self, name: str, value: float, step: int) -> None:
-        from tensorboardX.proto.event_pb2 import Event
-        from tensorboardX.summary import scalar
-
-        self.writer.write_event(Event(wall_time=time.time(), step=step, summary=scalar(name, value)))
 
     def log_epoch(self, message: dict[str, Any]) -> None:
         figures = {name: value for name, value in message.items() if isinstance(value, float)}
         for name, value in figures.items():
-            self.log_scalar(f"epoch/{name}", value, message["step"])
-        self.writer.flush()
+            self.log.add(f"epoch/{name}", value, message["step"])
+        # An outage must not stop training, and the next upload holds this one's lines too.
+        with suppress(OSError):
+            self.log.publish()
         if not self.quiet_epochs:
             shown = (f"{name} {value:.3f}" for name, value in figures.items() if name.startswith(("loss", "val_")))
             say(f"  epoch {message['epoch']}: {', '.join(shown)}")
 
-    def close(self) -> None:
-        self.bars.close()
-        self.writer.close()
-        if storage.is_remote(self.log_folder):
-            for path in self.local.iterdir():
-                storage.write_bytes(storage.join(self.log_folder, path.name), path.read_bytes())
-
 
 @contextmanager
 def training_monitor(title: str, log_folder: str, *, quiet_epochs: bool = False) -> Iterator[Report]:
-    """Gives the `on_report` of `Executor.train`. Logs bound for S3 are uploaded when training ends."""
-    with tempfile.TemporaryDirectory() as scratch:
-        monitor = _Monitor(title, log_folder, Path(scratch), quiet_epochs)
-        try:
+    """Gives the `on_report` of `Executor.train`. Logs bound for S3 are uploaded after each epoch."""
+    with tempfile.TemporaryDirectory() as scratch, closing(_TensorBoardLog(log_folder, Path(scratch))) as log:
+        monitor = _Monitor(title, log, quiet_epochs)
+        with closing(monitor.bars):
             yield monitor
-        finally:
-            monitor.close()

@@ -16,13 +16,14 @@ from safetensors.torch import load, load_file, save_file
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.core.progress import Report
 from firstread.datasets.shards import Shards
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import HEALTHY, descriptions_for
 from firstread.models.backbones import Backbone
 from firstread.models.finder import OUTLINE, Finder
 from firstread.models.text_encoder import TextEncoder
-from firstread.pipeline.executor import Executor, Report
+from firstread.pipeline.executor import Executor
 from firstread.pipeline.monitor import training_monitor
 from firstread.pipeline.plan import SUMMARY, text_folder, trunk_folder, withheld_findings
 from firstread.reports.triplets import POSITIONS, position_text

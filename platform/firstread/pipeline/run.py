@@ -3,6 +3,7 @@
 A stage's module is imported only when the stage runs, so a rerun pays for neither torch nor Ray.
 """
 
+from contextlib import nullcontext
 from typing import Any, Literal
 
 from firstread.core import storage
@@ -69,19 +70,10 @@ def run_stages(
         return None
     plan = Plan.of(out, shards, settings)
 
-    summary = storage.join(plan.pretrain, "network", SUMMARY)
-    if _is_due("pretrain", summary):
-        from firstread.pipeline.pretrain import pretrain
-
-        pretrain(shards, settings, plan.pretrain, plan.cache, executor)
-    storage.write_bytes(storage.join(out, "pretrain.json"), storage.read_bytes(summary))
+    _train(out, shards, settings, plan, executor, with_labels=until != "pretrain")
     if until == "pretrain":
         return None
 
-    if _is_due("train-labels", storage.join(plan.labels, "network", SUMMARY)):
-        from firstread.pipeline.train_labels import train_labels
-
-        train_labels(shards, settings, plan, executor)
     if not storage.exists(storage.join(plan.thresholds, model_files.DECISION)):
         from firstread.pipeline.train_labels import choose_thresholds
 
@@ -94,6 +86,23 @@ def run_stages(
 
         build_index(shards, plan.patterns, settings.drafts, executor)
     return None if until == "index" else _score(out, record, shards, settings, plan)
+
+
+def _train(out: str, shards: Shards, settings: Settings, plan: Plan, executor: Executor, *, with_labels: bool) -> None:
+    """The workers start while this process builds the network, and serve both stages."""
+    pretrained, labelled = (storage.join(stage, "network", SUMMARY) for stage in (plan.pretrain, plan.labels))
+    pretrain_due = _is_due("pretrain", pretrained)
+    labels_due = with_labels and _is_due("train-labels", labelled)
+    with executor.holding_workers() if pretrain_due or labels_due else nullcontext():
+        if pretrain_due:
+            from firstread.pipeline.pretrain import pretrain
+
+            pretrain(shards, settings, plan.pretrain, plan.cache, executor)
+        storage.write_bytes(storage.join(out, "pretrain.json"), storage.read_bytes(pretrained))
+        if labels_due:
+            from firstread.pipeline.train_labels import train_labels
+
+            train_labels(shards, settings, plan, executor)
 
 
 def _score(out: str, record: dict[str, Any], shards: Shards, settings: Settings, plan: Plan) -> dict[str, Any]:

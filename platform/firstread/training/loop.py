@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from firstread.core.errors import FirstreadError
+from firstread.core.progress import Report
 from firstread.core.threads import mapped_ahead
 from firstread.models.precision import autocast
 from firstread.settings.training import Schedule
@@ -24,7 +25,6 @@ from firstread.training import checkpoints, workers
 
 T = TypeVar("T")
 Batch = dict[str, Tensor]
-Report = Callable[[dict[str, Any]], None]
 _GPU_LOADERS = 3
 _STEPS_BETWEEN_CHECKS = 10
 

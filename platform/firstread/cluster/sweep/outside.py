@@ -55,7 +55,9 @@ class OutsideSet:
             usable &= [not refusal for refusal in view_check.refusals(pixels)]
             return {"pixels": torch.from_numpy(pixels), "usable": torch.from_numpy(usable)}
 
-        columns = [finder.findings.index(name) for name in self.findings]
+        # A swept lexicon may lack some.
+        known = np.isin(self.findings, finder.findings)
+        columns = [finder.findings.index(name) for name in self.findings if name in finder.findings]
         scores, usable = [], []
         for batch in loaded_ahead(load, workers.own_batches(len(self.images), _BATCH), workers.device()):
             with autocast(workers.device()):
@@ -63,4 +65,4 @@ class OutsideSet:
             scores.append(found.logits[:, columns].float().cpu().numpy())
             usable.append(batch["usable"].cpu().numpy())
         kept = workers.gather_rows(usable)
-        return mean_auc(self.truth[kept], workers.gather_rows(scores)[kept])
+        return mean_auc(self.truth[kept][:, known], workers.gather_rows(scores)[kept])

@@ -1,16 +1,19 @@
 """The settings of each trial. All of them are checked before anything runs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
+from itertools import islice, product
 from typing import Any
 
 import msgspec
 
-from firstread.cluster.sweep.runs import Point
+from firstread.cluster.sweep.runs import Point, acts_later
 from firstread.cluster.sweep.spec import Range, SweepSpec
 from firstread.core.errors import FirstreadError
 from firstread.settings import Settings, resolve_settings
 from firstread.settings.overrides import flatten
+
+_COMPANIONS_TRIED = 200
 
 
 class Plan:
@@ -20,26 +23,61 @@ class Plan:
         self.spec = spec
         self.fixed = flatten(spec.set) | dict(changes)
         self.base = resolve_settings(preset or spec.preset, self.fixed, default=default_preset)
-        for key, values in spec.space.items():
-            if key == "preset" or key.startswith("cluster."):
-                raise FirstreadError(f"space: {key} is the same for all trials, so it cannot be swept.")
-            if key.startswith(("labels.", "drafts.")):
-                raise FirstreadError(f"space: {key} acts after pretraining, so the AUC that ranks trials ignores it.")
-            if key in changes and spec.search != "one_at_a_time":
-                raise FirstreadError(f"{key} is swept, so --set cannot fix it. Take it out of the spec's space.")
-            for value in (values.low, values.high) if isinstance(values, Range) else values:
-                self.settings({key: value})
+        self.has_later_stages = any(map(acts_later, spec.space))
+        self.varies_pretraining = not all(map(acts_later, spec.space))
+        for key in spec.space:
+            if key.startswith("cluster."):
+                raise FirstreadError(
+                    f"space: {key} says where trials run, not what they learn, so it cannot be swept. "
+                    "For the effect of more workers, sweep pretrain.batch_size."
+                )
+            if (key in changes or (key == "preset" and preset)) and spec.search != "one_at_a_time":
+                raise FirstreadError(f"{key} is swept, so a flag cannot fix it. Take it out of the spec's space.")
+        self._ends = {
+            key: [values.low, values.high] if isinstance(values, Range) else values
+            for key, values in spec.space.items()
+        }
+        self.space = {key: self._typed_values(key) for key in spec.space}
+        """The spec's, with each value of its setting's type."""
         self.baseline = self.typed(self.base)
-        listed = [] if spec.search == "optuna" else spec.points(self.baseline)
-        points = [self.typed(self.settings(point)) for point in listed]
-        self.points = list({msgspec.json.encode(point): point for point in points}.values())
-        """Those of a search that is known in advance."""
+        self.points = list({msgspec.json.encode(point): point for point in map(self.checked, self._listed())}.values())
+        """Those of a search that is known in advance; of Optuna's, one that it could propose."""
 
-    def settings(self, point: Point, **more: Any) -> Settings:
-        return resolve_settings(self.base.preset, self.fixed | point | more)
+    def settings(self, point: Point) -> Settings:
+        return resolve_settings(point.get("preset", self.base.preset), self.fixed | point)
 
     def typed(self, settings: Settings, keys: Iterable[str] | None = None) -> Point:
         """Settings, by default the swept ones, as plain values of their own types, however the spec wrote them."""
         point = {key: reduce(getattr, key.split("."), settings) for key in (self.spec.space if keys is None else keys)}
         plain: Point = msgspec.json.decode(msgspec.json.encode(point))
         return plain
+
+    def checked(self, point: Point) -> Point:
+        return self.typed(self.settings(point))
+
+    def _listed(self) -> Iterable[Point]:
+        if self.spec.search == "grid":
+            return _combinations(self.space)
+        if self.spec.search == "optuna":
+            return [self._first_valid({})]
+        steps = [self.baseline | {key: value} for key, values in self._ends.items() for value in values]
+        return [self.baseline, *steps]
+
+    def _typed_values(self, key: str) -> list[Any] | Range:
+        values, given = [self._first_valid({key: [value]})[key] for value in self._ends[key]], self.spec.space[key]
+        return Range(values[0], values[1], given.log) if isinstance(given, Range) else values
+
+    def _first_valid(self, held: dict[str, list[Any]]) -> Point:
+        """A value may be valid only beside certain values of other settings, as frozen stages are within stages."""
+        errors = []
+        others = self._ends if self.spec.search != "one_at_a_time" else {}
+        for point in islice(_combinations(others | held), _COMPANIONS_TRIED):
+            try:
+                return self.typed(self.settings(point), point)
+            except FirstreadError as error:
+                errors.append(error)
+        raise errors[0]
+
+
+def _combinations(space: Mapping[str, Any]) -> Iterator[Point]:
+    return (dict(zip(space, values, strict=True)) for values in product(*space.values()))

@@ -15,6 +15,15 @@ Status = Literal["unfinished", "done", "stopped_early", "failed"]
 _RECORD = "run.json"
 
 
+def acts_later(key: str) -> bool:
+    """Whether a setting acts only after pretraining, where no AUC can show it."""
+    return key.startswith(("labels.", "drafts."))
+
+
+def pretraining_part(point: Point) -> Point:
+    return {key: value for key, value in point.items() if not acts_later(key)}
+
+
 class Scores(msgspec.Struct):
     epoch: int
     seen: float | None
@@ -32,9 +41,15 @@ class Scores(msgspec.Struct):
         return cls(message["epoch"], message["val_auc"], message.get("val_withheld_auc"), message.get("val_location"))
 
 
+class DraftScores(msgspec.Struct):
+    f1: float | None
+    ruled_out: float | None
+    false_denials: float | None
+
+
 class Run(msgspec.Struct):
     id: str
-    """Changes with the data and with every setting that training depends on."""
+    """PRETRAINING, or with later stages PRETRAINING-REST: digests of the data and settings that they depend on."""
     point: Point
     repeat: int
     """Added to the seed."""
@@ -44,12 +59,23 @@ class Run(msgspec.Struct):
     history: list[Scores] = []
     kept: Scores | None = None
     """The scores of the epoch whose weights the run keeps."""
+    drafts: DraftScores | None = None
+    """Only in a sweep of later settings."""
     withheld_findings: list[str] = []
     left_out: list[str] = []
     """Findings with too few validation cases to join the mean."""
     test_sets: dict[str, float | None] = {}
     """Mean AUC, by the fingerprint of each outside set."""
     error: str | None = None
+
+    @property
+    def pretraining(self) -> str:
+        """Runs that differ only in later settings share it, and its folder."""
+        return self.id.partition("-")[0]
+
+    def score(self, name: str) -> float | None:
+        """A figure of Scores or of DraftScores."""
+        return getattr(self.drafts if name in DraftScores.__struct_fields__ else self.kept, name, None)
 
     def add(self, scores: Scores) -> None:
         """A resumed run may repeat an epoch."""

@@ -1,6 +1,7 @@
 """Which runs a sweep makes next, given those that it has made, in this call or an earlier one."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import count
 from typing import Any
 
 import optuna
@@ -9,10 +10,11 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from firstread.cluster.sweep.plan import Plan
 from firstread.cluster.sweep.runs import Point, Run
 from firstread.cluster.sweep.spec import Range
-from firstread.cluster.sweep.summary import ranked
+from firstread.cluster.sweep.summary import Trial, families, ranked
 from firstread.core import storage
+from firstread.core.errors import FirstreadError
 
-_REPEATED_PROPOSALS = 100
+_PROPOSALS_PER_RUN = 100
 
 
 class Search:
@@ -29,17 +31,37 @@ class Search:
         self.runs: dict[str, Run] = {}
         """Every run of this sweep so far."""
 
-    def first_runs(self) -> Iterator[Run]:
-        """One seed of each point. Lazy, so that Optuna has the scores of the runs that have ended by then."""
-        if self._plan.spec.search == "optuna":
-            return self._proposed()
-        return iter([run for point in self._plan.points for run in self._due(point, 0)])
+    def listed(self) -> list[Run]:
+        """One seed of each point that is known in advance, or that Optuna proposed in an earlier call."""
+        if self._plan.spec.search != "optuna":
+            return _spread([run for point in self._plan.points for run in self._due(point, 0)])
+        study = self._study()
+        points = [run.point for run in self._earlier.values() if run.study == study]
+        return _spread([run for point in points for run in self._due(point, 0, study)])
 
-    def repeats(self) -> Iterator[Run]:
-        """The further seeds of the best points."""
+    def proposed(self, can_identify: Callable[[Point], bool]) -> Iterator[Run | None]:
+        """Optuna's new points, each from the scores of the runs that have ended by then. None means "not yet"."""
+        while len(self.runs) < (self._plan.spec.trials or 0):
+            for point in self._proposals():
+                while not can_identify(point):
+                    yield None
+                if self._identify(point, 0) not in self.runs:
+                    yield from self._due(point, 0, self._study())
+                    break
+            else:
+                return
+
+    def repeats(self) -> list[Run]:
+        """The further seeds of the best pretrainings, for all trials that share them, so that those stay comparable."""
         spec = self._plan.spec
-        best = ranked(run for run in self.runs.values() if run.repeat == 0 and run.status == "done")[: spec.repeat_best]
-        return iter([run for trial in best for seed in range(1, spec.seeds) for run in self._due(trial.point, seed)])
+        firsts = ranked(run for run in self.runs.values() if run.repeat == 0 and run.status == "done")
+        points = [trial.point for family in families(firsts)[: spec.repeat_best] for trial in family]
+        return _spread([run for point in points for seed in range(1, spec.seeds) for run in self._due(point, seed)])
+
+    def trials(self) -> list[Trial]:
+        """Best first. Ties keep the spec's order, or for Optuna one that a resumed sweep has too."""
+        runs = self.runs.values()
+        return ranked(sorted(runs, key=lambda run: run.id) if self._plan.spec.search == "optuna" else runs)
 
     def _due(self, point: Point, repeat: int, study: str = "") -> list[Run]:
         """Add a run to the sweep, and return it unless there is nothing left to do for it."""
@@ -53,52 +75,56 @@ class Search:
         run.status, run.error = "unfinished", None
         return [run]
 
-    def _proposed(self) -> Iterator[Run]:
-        plan, budget = self._plan, self._plan.spec.trials or 0
-        name = storage.fingerprint(self._identify(plan.baseline, 0), plan.spec.space)
-        earlier = [run.point for run in self._earlier.values() if run.study == name]
-        yield from [run for point in earlier for run in self._due(point, 0, name)]
-        repeated = 0
-        while len(self.runs) < budget and repeated < _REPEATED_PROPOSALS:
-            point = self._ask(budget, seed=len(self.runs) * _REPEATED_PROPOSALS + repeated, at_random=repeated > 0)
-            repeated = repeated + 1 if self._identify(point, 0) in self.runs else 0
-            if not repeated:
-                yield from self._due(point, 0, name)
+    def _study(self) -> str:
+        return storage.fingerprint(self._identify(self._plan.points[0], 0), self._plan.space)
 
-    def _ask(self, budget: int, *, seed: int, at_random: bool) -> Point:
+    def _proposals(self) -> Iterator[Point]:
+        """TPE's choice, then random ones in case that is taken or its values do not go together."""
+        plan, first = self._plan, len(self.runs) * _PROPOSALS_PER_RUN
+        startup = min(10, max(3, (plan.spec.trials or 0) // 3))
+        for seed in range(first, first + _PROPOSALS_PER_RUN):
+            tpe = optuna.samplers.TPESampler(n_startup_trials=startup, seed=seed)
+            try:
+                point = plan.checked(self._ask(tpe if seed == first else optuna.samplers.RandomSampler(seed)))
+            except FirstreadError:
+                continue
+            yield point
+
+    def _ask(self, sampler: optuna.samplers.BaseSampler) -> Point:
         """The study is built anew from the records each time, so a resumed sweep needs no other state."""
-        plan = self._plan
+        values = self._plan.space
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        tpe = optuna.samplers.TPESampler(n_startup_trials=min(10, max(3, budget // 3)), seed=seed)
-        study = optuna.create_study(
-            direction="maximize", sampler=optuna.samplers.RandomSampler(seed) if at_random else tpe
-        )
-        space = {key: self._distribution(key) for key in plan.spec.space}
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        space = {key: _distribution(each) for key, each in values.items()}
         for run in self.runs.values():
-            if run.kept and run.kept.auc is not None:
-                params = {key: self._encoded(key, value) for key, value in run.point.items()}
-                study.add_trial(optuna.trial.create_trial(params=params, distributions=space, value=run.kept.auc))
-        asked = study.ask(space).params
-        return plan.typed(plan.settings({key: self._decoded(key, value) for key, value in asked.items()}))
+            if run.status != "unfinished":
+                # A failed run counts as 0, or its region would look unexplored and be tried again and again.
+                worth = sum(run.score(name) or 0 for name in ("auc", "f1"))
+                params = {key: _encoded(values[key], value) for key, value in run.point.items()}
+                study.add_trial(optuna.trial.create_trial(params=params, distributions=space, value=worth))
+        return {key: _decoded(values[key], value) for key, value in study.ask(space).params.items()}
 
-    def _distribution(self, key: str) -> BaseDistribution:
-        values = self._plan.spec.space[key]
-        if not isinstance(values, Range):
-            return CategoricalDistribution(range(len(values)))
-        if isinstance(self._typed(key, values.low), int):
-            return IntDistribution(int(values.low), int(values.high), log=values.log)
-        return FloatDistribution(values.low, values.high, log=values.log)
 
-    def _typed(self, key: str, value: Any) -> Any:
-        return self._plan.typed(self._plan.settings({key: value}))[key]
+def _spread(runs: list[Run]) -> list[Run]:
+    """One run of each pretraining first, since the others must wait for it."""
+    turns = {run.pretraining: count() for run in runs}
+    return sorted(runs, key=lambda run: next(turns[run.pretraining]))
 
-    def _encoded(self, key: str, value: Any) -> Any:
-        values = self._plan.spec.space[key]
-        return value if isinstance(values, Range) else [self._typed(key, choice) for choice in values].index(value)
 
-    def _decoded(self, key: str, value: Any) -> Any:
-        values = self._plan.spec.space[key]
-        if not isinstance(values, Range):
-            return values[value]
-        # Four digits are plenty, and can be read and typed.
-        return value if isinstance(value, int) else min(max(float(f"{value:.4g}"), values.low), values.high)
+def _distribution(values: list[Any] | Range) -> BaseDistribution:
+    if not isinstance(values, Range):
+        return CategoricalDistribution(range(len(values)))
+    if isinstance(values.low, int):
+        return IntDistribution(values.low, int(values.high), log=values.log)
+    return FloatDistribution(values.low, values.high, log=values.log)
+
+
+def _encoded(values: list[Any] | Range, value: Any) -> Any:
+    return value if isinstance(values, Range) else values.index(value)
+
+
+def _decoded(values: list[Any] | Range, value: Any) -> Any:
+    if not isinstance(values, Range):
+        return values[value]
+    # Four digits are plenty, and can be read and typed.
+    return value if isinstance(value, int) else min(max(float(f"{value:.4g}"), values.low), values.high)

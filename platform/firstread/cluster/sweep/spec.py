@@ -1,13 +1,11 @@
 """A sweep's spec: which settings vary, over which values, and how the search goes."""
 
-import itertools
 import math
 from typing import Annotated, Any, Literal
 
 import msgspec
 
 from firstread.cluster import specs
-from firstread.cluster.sweep.runs import Point
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, suggestion
 
@@ -34,7 +32,7 @@ class SweepSpec(msgspec.Struct):
     set: dict[str, Any] = {}
     seeds: Count = 1
     repeat_best: Count | None = None
-    """How many of the best trials get the further seeds. By default, all that finished."""
+    """How many of the best pretrainings get the further seeds. By default, all that finished."""
     stop_early_after: Count | None = None
     """From this epoch on, and at each doubling of it, the worse half of the trials stops."""
     parallel: Count | None = None
@@ -42,12 +40,6 @@ class SweepSpec(msgspec.Struct):
     withhold: Annotated[int, msgspec.Meta(ge=0)] = 2
     """How many findings to keep out of training, where `pretrain.withheld` names none."""
     test_sets: dict[str, str] = {}
-
-    def points(self, baseline: Point) -> list[Point]:
-        """Every point of a grid; one at a time, the baseline and each single step from it."""
-        if self.search == "grid":
-            return [dict(zip(self.space, values, strict=True)) for values in itertools.product(*self.space.values())]
-        return [baseline] + [baseline | {key: value} for key, values in self.space.items() for value in values]
 
 
 def load_sweep_spec(name: str) -> SweepSpec:

@@ -1,17 +1,17 @@
 """A whole sweep: prepare the data once, make the runs that are still due, and write the results."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from firstread.cluster.executor import RayExecutor
 from firstread.cluster.placement import capacity, place
 from firstread.cluster.sweep.plan import Plan
-from firstread.cluster.sweep.report import column_names, write_results
-from firstread.cluster.sweep.runs import Point, Run, load_runs, run_folder
+from firstread.cluster.sweep.report import column_names, figures, write_results
+from firstread.cluster.sweep.runs import Point, Run, load_runs, pretraining_part, run_folder
 from firstread.cluster.sweep.search import Search
-from firstread.cluster.sweep.summary import Trial, ranked, shown
+from firstread.cluster.sweep.summary import Group, Trial, shown
 from firstread.core import storage
 from firstread.core.progress import progress_bar, say
 from firstread.datasets.shards import Shards
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # Each trial is several processes that hold torch, so memory runs out before cores do.
 _CPU_TRIALS_PER_NODE = 4
+_PHANTOMS = "Trained on synthetic phantoms. These figures say nothing about real films."
+_UNLIKE = "The swept settings changed the validation films or their labels, so the trials were not set the same task."
 
 
 def findings_to_withhold(shards: Shards, count: int) -> list[str]:
@@ -43,10 +45,12 @@ class Sweep:
         self._cache = storage.join(self._out, "cache")
         self._shards: dict[str, Shards] = {}
         self._cluster = replace(plan.base.cluster, workers=plan.base.cluster.workers or 1)
+        self._under_way: dict[str, set[str]] = {}
+        """The files that each running run is making."""
         claim(self._out, "sweep.json")
-        self._first = self._shards_for(plan.settings(plan.points[0]) if plan.points else plan.base)
+        self._first = self._shards_for(plan.settings(plan.points[0]))
         self._withheld = {}
-        if "pretrain.withheld" not in {*plan.fixed, *plan.spec.space}:
+        if plan.varies_pretraining and "pretrain.withheld" not in {*plan.fixed, *plan.space}:
             self._withheld = {"pretrain.withheld": findings_to_withhold(self._first, plan.spec.withhold)}
             say(f"Withheld from training: {', '.join(self._withheld['pretrain.withheld']) or 'nothing'}.")
         self._outside = {}
@@ -58,22 +62,42 @@ class Sweep:
 
     def run(self) -> list[Trial]:
         """The trials, best first. The results are written also where the sweep is interrupted."""
-        spec, earlier = self._plan.spec, load_runs(self._out)
         tests = {name: outside.key for name, outside in self._outside.items()}
-        search = Search(self._plan, self._identify, earlier, tests.values())
+        search = Search(self._plan, self._identify, load_runs(self._out), tests.values())
         try:
-            self._make("Trials", search, search.first_runs(), spec.trials, spec.stop_early_after)
-            self._make("Further seeds", search, search.repeats())
+            self._make_first_runs(search)
+            if repeats := search.repeats():
+                self._make("Further seeds", repeats, len(repeats), len({run.pretraining for run in repeats}))
         finally:
-            trials = ranked(search.runs.values())
-            if trials:
-                write_results(self._out, self._plan, trials, tests, synthetic=self._first.summary.synthetic)
+            if trials := search.trials():
+                write_results(self._out, self._plan, trials, tests, self._cautions())
         return trials
+
+    def _make_first_runs(self, search: Search) -> None:
+        plan, listed = self._plan, search.listed()
+        ended = {run.pretraining: run for run in search.runs.values() if run.status in ("done", "stopped_early")}
+        unproposed = max(0, (plan.spec.trials or 0) - len(search.runs))
+        proposed = search.proposed(self._can_identify)
+        # A space that is used up proposes nothing, and then Ray need not start.
+        if first := listed or list(islice(proposed, 1)):
+            pretrainings = len({run.pretraining for run in listed}) + unproposed if plan.varies_pretraining else 1
+            runs, stop_after = chain(first, proposed), plan.spec.stop_early_after if plan.varies_pretraining else None
+            self._make("Trials", runs, len(listed) + unproposed, pretrainings, stop_after, ended.values())
+
+    def _cautions(self) -> list[str]:
+        cautions = [_PHANTOMS] if self._first.summary.synthetic else []
+        if len(self._shards) > 1:
+            truths = ([report.labels for report in shards.reports("val")] for shards in self._shards.values())
+            if len(set(map(storage.fingerprint, truths))) > 1:
+                say(_UNLIKE)
+                cautions.append(_UNLIKE)
+        return cautions
 
     def _settings(self, point: Point, repeat: int) -> Settings:
         settings = self._plan.settings(self._withheld | point)
         pretrain = replace(settings.pretrain, seed=settings.pretrain.seed + repeat)
-        return replace(settings, pretrain=pretrain, cluster=self._cluster)
+        labels = replace(settings.labels, seed=settings.labels.seed + repeat)
+        return replace(settings, pretrain=pretrain, labels=labels, cluster=self._cluster)
 
     def _shards_for(self, settings: Settings) -> Shards:
         """Trials share their shards, unless a data setting is swept."""
@@ -83,57 +107,82 @@ class Sweep:
             self._shards[key] = prepared(self._dataset, folder, settings, self._executor)
         return self._shards[key]
 
+    def _can_identify(self, point: Point) -> bool:
+        """Preparing new shards would wait for ever for the CPUs of runs that wait for this process."""
+        return not self._under_way or storage.fingerprint(self._plan.settings(point).data) in self._shards
+
     def _identify(self, point: Point, repeat: int) -> str:
         settings = self._settings(point, repeat)
-        shards = self._shards_for(settings)
-        stage = Folders.of("", shards, settings).pretrain
-        return storage.fingerprint(stage, self._cluster.workers, point)
+        stages = Folders.of("/", self._shards_for(settings), settings)
+        pretraining = storage.fingerprint(stages.pretrain, self._cluster.workers, pretraining_part(point))
+        later = storage.fingerprint(stages.thresholds, point)
+        return f"{pretraining}-{later}" if self._plan.has_later_stages else pretraining
 
     def _training(self, run: Run) -> "Training":
         from firstread.cluster.sweep.trial import Training
+
+        settings, folder = self._settings(run.point, run.repeat), run_folder(self._out, run.pretraining)
+        shards = self._shards_for(settings)
+        folders = replace(Folders.of(folder, shards, settings), pretrain=folder, cache=self._cache)
+        return Training(shards, settings, folders, [*self._outside.values()], self._plan.has_later_stages)
+
+    def _in_turn(self, runs: Iterable[Run | None], stopped: dict[str, Run]) -> Iterator[Run | None]:
+        """Holds a run back while another makes a file that it needs. It stops if its pretraining was `stopped`."""
+        for run in runs:
+            missing = self._training(run).missing() if run else set()
+            while any(missing & files for files in self._under_way.values()):
+                yield None
+            if run and (twin := stopped.get(run.pretraining)):
+                run.status, run.history, run.kept = twin.status, twin.history, twin.kept
+            yield run
+
+    def _start(self, run: Run) -> "Training":
         from firstread.pipeline.pretrain import text_vectors
 
-        settings = self._settings(run.point, run.repeat)
-        shards = self._shards_for(settings)
+        training = self._training(run)
         # Here, so that trials which start together do not all write the same cache.
-        text_vectors(shards.lexicon(), settings, self._cache)
-        return Training(shards, settings, run_folder(self._out, run.id), self._cache, [*self._outside.values()])
+        text_vectors(training.shards.lexicon(), training.settings, self._cache)
+        self._under_way[run.id] = training.missing()
+        return training
 
     def _make(
-        self, title: str, search: Search, due: Iterable[Run], budget: int | None = None, stop_after: int | None = None
+        self,
+        title: str,
+        runs: Iterable[Run | None],
+        total: int,
+        pretrainings: int,
+        stop_after: int | None = None,
+        earlier: Collection[Run] = (),
     ) -> None:
-        """`due` is a list, unless there is a `budget` of runs that are proposed as the search goes."""
-        runs: Iterator[Run] = iter(due)
-        known = [run for run in [next(runs, None)] if run] if budget else list(runs)
-        if not known:
-            return
-        from firstread.cluster.sweep.tuning import run_all
+        parallel = self._share_cluster(total, pretrainings)
+        stopped = {run.pretraining: run for run in earlier if run.status == "stopped_early"}
+        from firstread.cluster.sweep.tuning import Ledger, run_all
 
-        ended = [run for run in search.runs.values() if run.status in ("done", "stopped_early")]
-        total = budget - len(ended) if budget else len(known)
-        parallel = self._share_cluster(max(1, total))
         with progress_bar(title, total, "runs") as bar:
 
-            def on_change(run: Run) -> None:
-                if run.status == "unfinished":
-                    bar.set_postfix_str(f"{self._named(run)}: epoch {len(run.history)}", refresh=False)
-                    bar.update(0)
-                    return
-                result = run.error or f"validation AUC {run.kept and run.kept.auc:.3f}"
-                say(f"  {self._named(run)}: {run.status.replace('_', ' ')}, {result}")
+            def on_epoch(run: Run) -> None:
+                bar.set_postfix_str(f"{self._named(run)}: epoch {len(run.history)}", refresh=False)
+                bar.update(0)
+
+            def on_end(run: Run) -> None:
+                self._under_way.pop(run.id, None)
+                if run.status == "stopped_early":
+                    stopped[run.pretraining] = run
+                say(f"  {self._named(run)}: {run.status.replace('_', ' ')}, {run.error or figures(Group([run]))}")
                 bar.update()
 
-            pending = chain(known, runs)
-            options = {"out": self._out, "parallel": parallel, "stop_early_after": stop_after, "earlier": ended}
-            run_all(pending, self._training, on_change, **options)  # type: ignore[arg-type]
+            pending = self._in_turn(runs, stopped)
+            ledger = Ledger(self._out, pending, self._start, on_epoch, on_end, self._cluster.wait_s)
+            run_all(ledger, parallel=parallel, stop_early_after=stop_after, earlier=earlier)
 
-    def _share_cluster(self, runs: int) -> int:
+    def _share_cluster(self, runs: int, pretrainings: int) -> int:
         """How many runs go at once. Each then gets an even share of the cores."""
         asked, nodes = replace(self._plan.base.cluster, workers=self._cluster.workers), self._executor.nodes()
         alone = place(asked, nodes)
         room = capacity(nodes, gpu=alone.gpu, cpus=asked.cpus_per_worker or 1) // alone.workers
         if not alone.gpu:
-            room = min(room, _CPU_TRIALS_PER_NODE * len(nodes))
+            # Cores set aside for runs that wait for a shared pretraining would only slow it.
+            room = min(room, min(_CPU_TRIALS_PER_NODE, pretrainings) * len(nodes))
         parallel = min(runs, self._plan.spec.parallel or max(1, room))
         each = place(asked, nodes, runs=parallel)
         self._cluster = replace(asked, use_gpu=each.gpu, cpus_per_worker=each.cpus)

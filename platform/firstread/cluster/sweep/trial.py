@@ -1,16 +1,23 @@
-"""What one run of a sweep does: pretrain under Ray Train, then score the outside sets on the same workers."""
+"""What one run of a sweep does: whichever of its stages no other run has done, on one group of workers."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from firstread.cluster.executor import RayExecutor
+from firstread.cluster.sweep.drafts import draft_scores, held_out_decisions
 from firstread.cluster.sweep.outside import OutsideSet
 from firstread.cluster.sweep.runs import Scores
+from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.core.progress import Report
 from firstread.datasets.shards import Shards
-from firstread.pipeline.executor import Report
+from firstread.pipeline.plan import SUMMARY
+from firstread.pipeline.plan import Plan as Folders
 from firstread.pipeline.pretrain import load_finder, pretrain
+from firstread.pipeline.train_labels import Validation, train_labels
 from firstread.settings import Settings
 from firstread.training import workers
 
@@ -19,54 +26,65 @@ from firstread.training import workers
 class Training:
     shards: Shards
     settings: Settings
-    folder: str
-    cache: str
+    folders: Folders
     outside: list[OutsideSet]
+    has_later_stages: bool
+
+    def missing(self) -> set[str]:
+        """The files that it has yet to make. Two runs that miss the same one must not go at once."""
+        stages = [self.folders.pretrain, self.folders.labels] if self.has_later_stages else [self.folders.pretrain]
+        return {file for file in [*map(_summary, stages), *map(self._result, self.outside)] if not storage.exists(file)}
 
     def __call__(self, on_epoch: Callable[[Scores], None]) -> dict[str, Any]:
         """The fields of the finished Run. `on_epoch` sees each epoch but the last, and may raise to stop."""
-        test_sets: dict[str, float | None] = {}
-
-        def on_report(message: dict[str, Any]) -> None:
-            if message["event"] == "epoch" and message["epoch"] < self.settings.pretrain.epochs:
-                on_epoch(Scores.reported(message))
-            test_sets.update(message.get("test_sets", {}))
-
-        with _ThenScoring(self) as executor:
-            summary = pretrain(self.shards, self.settings, self.folder, self.cache, executor, on_report)
+        with RayExecutor(self.settings.cluster, out=self.folders.pretrain) as executor:
+            executor.outlasting_outages(lambda: self._train(executor, on_epoch))
+        summary = storage.read_json(_summary(self.folders.pretrain))
         history = [Scores.reported(epoch) for epoch in summary["history"]]
         kept = history[summary["best_epoch"] - 1]
         if kept.auc is None:
             raise FirstreadError("There is no validation AUC: no finding has both classes, or the scores are NaN.")
+        drafts = None
+        if self.has_later_stages:
+            validation = Validation(self.shards, self.folders)
+            decisions = held_out_decisions(validation, self.settings.drafts)
+            drafts = draft_scores(decisions, validation.reports, validation.vocabulary.lexicon)
         return {
             "history": history,
             "kept": kept,
-            "test_sets": test_sets,
+            "drafts": drafts,
+            "test_sets": {each.key: storage.read_json(self._result(each))["mean_auc"] for each in self.outside},
             "withheld_findings": list(self.settings.pretrain.withheld),
             "left_out": summary["left_out_of_val_auc"],
         }
 
-    def score_outside(self, report: Report) -> None:
-        if not self.outside:
-            return
-        workers.gather(None)  # The first worker has written the network.
-        finder = load_finder(self.folder).to(workers.device())
-        size, view_check = self.shards.image_size, self.shards.view_check()
-        aucs = {each.key: each.mean_auc(finder, size, view_check) for each in self.outside}
+    def _train(self, executor: RayExecutor, on_epoch: Callable[[Scores], None]) -> None:
+        shards, settings, folders, missing = self.shards, self.settings, self.folders, self.missing()
+
+        def on_report(message: dict[str, Any]) -> None:
+            # A run that resumes is judged by its earlier epochs as it would have been then.
+            for epoch in [message] if message["event"] == "epoch" else message.get("history", []):
+                if epoch["epoch"] < settings.pretrain.epochs:
+                    on_epoch(Scores.reported(epoch))
+
+        with executor.holding_workers() if missing else nullcontext():
+            if _summary(folders.pretrain) in missing:
+                pretrain(shards, settings, folders.pretrain, folders.cache, executor, on_report)
+            for each in self.outside:
+                if self._result(each) in missing:
+                    executor.train(partial(self._score, each), folder=folders.pretrain, on_report=on_report)
+            if _summary(folders.labels) in missing:
+                train_labels(shards, settings, folders, executor)
+
+    def _score(self, outside: OutsideSet, report: Report) -> None:
+        finder = load_finder(self.folders.pretrain).to(workers.device())
+        auc = outside.mean_auc(finder, self.shards.image_size, self.shards.view_check())
         if workers.rank() == 0:
-            report({"event": "test_sets", "test_sets": aucs})
+            storage.write_json(self._result(outside), {"mean_auc": auc})
+
+    def _result(self, outside: OutsideSet) -> str:
+        return storage.join(self.folders.pretrain, f"test-{outside.key}.json")
 
 
-class _ThenScoring(RayExecutor):
-    def __init__(self, training: Training) -> None:
-        super().__init__(training.settings.cluster)
-        self._score = training.score_outside
-
-    def train(self, task: Callable[[Report], None], *, folder: str, on_report: Report) -> None:
-        score = self._score
-
-        def both(report: Report) -> None:
-            task(report)
-            score(report)
-
-        super().train(both, folder=folder, on_report=on_report)
+def _summary(stage: str) -> str:
+    return storage.join(stage, "network", SUMMARY)

@@ -3,7 +3,8 @@
 import logging
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,6 +14,7 @@ from ray import tune
 from ray.tune.schedulers import ASHAScheduler, FIFOScheduler
 from ray.tune.search import Searcher
 
+from firstread.cluster.outages import is_outage, patiently
 from firstread.cluster.session import environment, shows_ray_logs
 from firstread.cluster.sweep.runs import Run, Scores, load_run
 from firstread.core.errors import FirstreadError
@@ -27,40 +29,19 @@ _TUNE = {
 }
 
 
-class _Stopped(Exception):
-    pass
-
-
-def _trial(config: dict[str, Any]) -> None:
-    out, run_id = config["out"], config["run"]
-
-    def on_epoch(scores: Scores) -> None:
-        known = {} if scores.auc is None else {"epoch": scores.epoch, "auc": scores.auc}
-        tune.report(known | {"scores": msgspec.json.encode(scores).decode()})
-        if load_run(out, run_id).status == "stopped_early":
-            raise _Stopped
-
-    try:
-        outcome = ray.get(config["train"][0])(on_epoch) | {"status": "done"}
-    except _Stopped:
-        return
-    except Exception as error:  # One trial's failure must not cost the others theirs.
-        kind = "" if isinstance(error, FirstreadError | OSError) else f"{type(error).__name__}: "
-        outcome = {"status": "failed", "error": f"{kind}{error}"}
-    tune.report({"outcome": msgspec.json.encode(outcome).decode()})
-
-
 @dataclass
-class _Ledger:
+class Ledger:
     """The driver's side of the sweep. Only it writes the records."""
 
     out: str
-    pending: Iterator[Run]
+    pending: Iterator[Run | None]
+    """None means that the next must wait for one that is under way. One that has ended is only recorded."""
     training_for: Callable[[Run], Train]
-    on_change: Callable[[Run], None]
-
-    def __post_init__(self) -> None:
-        self.runs: dict[str, Run] = {}
+    on_epoch: Callable[[Run], None]
+    on_end: Callable[[Run], None]
+    """Called once the run has left the cluster."""
+    wait_s: float
+    runs: dict[str, Run] = field(default_factory=dict)
 
     def __reduce__(self) -> Any:
         # Tune pickles its searcher and callbacks for a restore of its own, which the records make needless.
@@ -70,29 +51,75 @@ class _Ledger:
         return self.runs[trial.config["run"]]
 
     def save(self, run: Run) -> None:
-        run.save(self.out)
-        self.on_change(run)
+        patiently(partial(run.save, self.out), self.wait_s)
+
+    def end(self, run: Run, failure: str | None = None) -> None:
+        if failure:
+            run.status, run.error = "failed", failure
+        self.save(run)
+        self.on_end(run)
+
+
+class _Stopped(Exception):
+    pass
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, FirstreadError | OSError) else f"{type(error).__name__}: {error}"
+
+
+def _trial(config: dict[str, Any]) -> None:
+    out, run_id = config["out"], config["run"]
+
+    def on_epoch(scores: Scores) -> None:
+        tune.report(_ranked_by(scores) | {"scores": msgspec.json.encode(scores).decode()})
+        if load_run(out, run_id).status == "stopped_early":
+            raise _Stopped
+
+    try:
+        outcome = ray.get(config["train"][0])(on_epoch) | {"status": "done"}
+    except _Stopped:
+        return
+    except Exception as error:  # One trial's failure must not cost the others theirs.
+        outcome = {"status": "failed", "error": _cause(error)}
+    tune.report({"outcome": msgspec.json.encode(outcome).decode()})
+
+
+def _ranked_by(scores: Scores) -> dict[str, float]:
+    return {} if scores.auc is None else {"epoch": scores.epoch, "auc": scores.auc}
 
 
 class _NextRun(Searcher):
-    def __init__(self, ledger: _Ledger) -> None:
+    def __init__(self, ledger: Ledger) -> None:
         super().__init__()
         self._ledger = ledger
 
     def suggest(self, trial_id: str) -> Any:
         ledger = self._ledger
-        if (run := next(ledger.pending, None)) is None:
-            return Searcher.FINISHED
-        ledger.runs[run.id] = run
-        run.save(ledger.out)
-        return {"out": ledger.out, "run": run.id, "train": [ray.put(ledger.training_for(run))]}
+        for run in ledger.pending:
+            if run is None:
+                return None
+            if run.status != "unfinished":
+                ledger.end(run)
+                continue
+            try:
+                training = ledger.training_for(run)
+            except (FirstreadError, OSError) as error:
+                if is_outage(error):
+                    raise
+                ledger.end(run, _cause(error))
+                continue
+            ledger.runs[run.id] = run
+            ledger.save(run)
+            return {"out": ledger.out, "run": run.id, "train": [ray.put(training)]}
+        return Searcher.FINISHED
 
     def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
         pass
 
 
 class _Recorder(tune.Callback):
-    def __init__(self, ledger: _Ledger) -> None:
+    def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
 
     def on_trial_result(self, iteration: int, trials: Any, trial: Any, result: dict[str, Any], **info: Any) -> None:
@@ -105,18 +132,20 @@ class _Recorder(tune.Callback):
             run.add(msgspec.json.decode(result["scores"], type=Scores))
             if run.status == "stopped_early":
                 run.kept = max(run.history, key=lambda scores: scores.seen or 0)
+            self._ledger.on_epoch(run)
         self._ledger.save(run)
 
+    def on_trial_complete(self, iteration: int, trials: Any, trial: Any, **info: Any) -> None:
+        self._ledger.on_end(self._ledger.of(trial))
+
     def on_trial_error(self, iteration: int, trials: Any, trial: Any, **info: Any) -> None:
-        run = self._ledger.of(trial)
-        run.status, run.error = "failed", "The process that steers the trial died."
-        self._ledger.save(run)
+        self._ledger.end(self._ledger.of(trial), "The process that steers the trial died.")
 
 
 class _Halving(ASHAScheduler):
     """Marks the record, where Tune would kill the trial: a trial that ends itself frees its workers' GPUs."""
 
-    def __init__(self, ledger: _Ledger, first_epoch: int, earlier: Iterable[Run]) -> None:
+    def __init__(self, ledger: Ledger, first_epoch: int, earlier: Iterable[Run]) -> None:
         super().__init__("epoch", "auc", "max", max_t=2**20, grace_period=first_epoch, reduction_factor=2)
         self._ledger = ledger
         # A resumed sweep holds new runs to the same bar.
@@ -124,7 +153,7 @@ class _Halving(ASHAScheduler):
             trial: Any = SimpleNamespace(trial_id=run.id)
             self.on_trial_add(None, trial)  # type: ignore[arg-type]
             for scores in run.history:
-                super().on_trial_result(None, trial, {"epoch": scores.epoch, "auc": scores.auc})  # type: ignore[arg-type]
+                super().on_trial_result(None, trial, _ranked_by(scores))  # type: ignore[arg-type]
 
     def on_trial_result(self, tune_controller: Any, trial: Any, result: dict[str, Any]) -> str:
         if super().on_trial_result(tune_controller, trial, result) == self.STOP:
@@ -135,17 +164,8 @@ class _Halving(ASHAScheduler):
         self.on_trial_remove(tune_controller, trial)
 
 
-def run_all(
-    pending: Iterator[Run],
-    training_for: Callable[[Run], Train],
-    on_change: Callable[[Run], None],
-    *,
-    out: str,
-    parallel: int,
-    stop_early_after: int | None = None,
-    earlier: Iterable[Run] = (),
-) -> None:
-    ledger = _Ledger(out, pending, training_for, on_change)
+def run_all(ledger: Ledger, *, parallel: int, stop_early_after: int | None = None, earlier: Iterable[Run] = ()) -> None:
+    """`earlier` are the runs that have ended, which set the bar for stopping early."""
     if not shows_ray_logs():
         logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
     with environment(_TUNE), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
