@@ -15,6 +15,12 @@ pytestmark = pytest.mark.ray
 REPORTS = ["Small left pleural effusion.", "", "No pneumothorax. Possible nodule.", "=Heart is enlarged.", "Normal."]
 
 
+@pytest.fixture(autouse=True)
+def on_the_cluster(shared_ray, monkeypatch):
+    """Work this small would otherwise stay in the test's process."""
+    monkeypatch.setenv("RAY_ADDRESS", shared_ray["RAY_ADDRESS"])
+
+
 def call(*arguments):
     return CliRunner().invoke(batch.batch, list(map(str, arguments)), catch_exceptions=False)
 
@@ -23,7 +29,7 @@ def stamps(folder):
     return {path.name: path.stat().st_mtime_ns for path in sorted(folder.glob("part-*"))}
 
 
-def test_labels_match_the_labellers_and_a_second_call_makes_only_what_is_missing(shared_ray, tmp_path, monkeypatch):
+def test_labels_match_the_labellers_and_a_second_call_makes_only_what_is_missing(tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "_REPORTS_PER_PART", 2)
     table, out = tmp_path / "reports.csv", tmp_path / "out"
     write_csv(table, ["study_id", "report"], [(f"00{number}", text) for number, text in enumerate(REPORTS)])
@@ -50,7 +56,7 @@ def test_labels_match_the_labellers_and_a_second_call_makes_only_what_is_missing
         call("label", table, "--out", tmp_path)
 
 
-def test_readings_match_the_readers_and_a_bad_image_keeps_its_row(shared_ray, tiny_run, tmp_path, monkeypatch):
+def test_readings_match_the_readers_and_a_bad_image_keeps_its_row(tiny_run, tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "_IMAGES_PER_PART", 2)
     phantoms, out = tiny_run / "shards/phantoms", tmp_path / "out"
     for number, row in zip(range(3), Table(phantoms / "pairs.csv", ["image"]), strict=False):

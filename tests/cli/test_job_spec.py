@@ -81,6 +81,12 @@ def test_a_wrong_spec_names_its_field(tmp_path, change, message):
         load_job(written(tmp_path, RUN | change))
 
 
+def test_a_sweeps_test_set_that_would_stay_behind_is_refused(tmp_path):
+    (tmp_path / "mine.yaml").write_text("space: {pretrain.alpha: [1]}\ntest_sets: {nih: nih/labels.csv}")
+    with pytest.raises(FirstreadError, match="test_sets: nih must be s3:// or an absolute path"):
+        load_job(written(tmp_path, {"command": "sweep", "spec": "mine.yaml", "out": "s3://b/out"}))
+
+
 @pytest.mark.parametrize("change", [{"env": {"AWS_SECRET_ACCESS_KEY": "hunter2"}}, {"out": "s3://key:hunter2@b/out"}])
 def test_a_secret_is_refused_and_not_repeated(tmp_path, change):
     with pytest.raises(FirstreadError, match="holds a secret") as caught:

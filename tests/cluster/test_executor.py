@@ -13,7 +13,7 @@ pytestmark = pytest.mark.ray
 
 @pytest.fixture
 def executor(shared_ray):
-    with RayExecutor(ClusterSettings(workers=2, use_gpu=False, retries=1)) as executor:
+    with RayExecutor(ClusterSettings(shared_ray["RAY_ADDRESS"], workers=2, use_gpu=False, retries=1)) as executor:
         yield executor
 
 
@@ -91,9 +91,13 @@ def test_a_busy_cluster_is_waited_for_only_so_long(shared_ray, tmp_path):
         ray.util.remove_placement_group(taken)
 
 
-def test_an_executor_with_nothing_to_do_starts_no_ray(monkeypatch):
+def test_an_executor_with_little_to_do_starts_no_ray(monkeypatch):
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
     monkeypatch.setattr("firstread.cluster.executor.ray_session", None)
     with RayExecutor(ClusterSettings(use_gpu=False)) as executor:
         assert not executor.has_gpu()
-        assert list(executor.map_tables(print, [])) == []
+        for sizes in ([], [5000], [128, 128]):
+            tables = [pa.table({"a": range(size)}) for size in sizes]
+            assert list(executor.map_tables(lambda table: table, tables)) == tables
+        with pytest.raises(TypeError, match="'NoneType' object is not callable"):
+            executor.map_tables(lambda table: table, [pa.table({"a": range(129)})] * 2)

@@ -10,10 +10,12 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
+import firstread
 from firstread.cluster.session import ray_session
 from firstread.core.errors import FirstreadError
 
@@ -64,7 +66,7 @@ def task(report):
 try:
     with RayExecutor(ClusterSettings(workers=2)) as executor:
         if sys.argv[1] == "train":
-            list(executor.map_tables(lambda table: table, [pa.table({"a": [1]})]))
+            list(executor.map_tables(lambda table: table, [pa.table({"a": range(200)})] * 2))
             executor.train(task, folder="unused", on_report=ready)
         executor.connect()
         ready(ray.get(ray.remote(describe).remote()))
@@ -80,7 +82,9 @@ def running(tmp_path, mode):
     (tmp_path / "home").mkdir()
     (tmp_path / "sitecustomize.py").write_text(WATCHER)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    environment |= {"HOME": str(tmp_path / "home"), "PYTHONPATH": str(tmp_path), "WATCHED": str(tmp_path / "left")}
+    (tmp_path / "temp").mkdir()
+    environment |= {"HOME": str(tmp_path / "home"), "TMPDIR": str(tmp_path / "temp"), "WATCHED": str(tmp_path / "left")}
+    environment["PYTHONPATH"] = os.pathsep.join([str(tmp_path), str(Path(firstread.__file__).parents[1])])
     with subprocess.Popen(
         [sys.executable, "-c", PROGRAM, mode],
         stdin=subprocess.PIPE,
@@ -139,14 +143,24 @@ def test_training_stays_on_loopback_and_ctrl_c_ends_it_without_a_word(tmp_path):
 @pytest.mark.parametrize(("ending", "status"), [(None, 0), (signal.SIGTERM, 130)])
 def test_nothing_outlives_the_session(tmp_path, ending, status):
     with running(tmp_path, "idle") as (program, worker, processes):
+        (raylet,) = (" ".join(process.cmdline()) for process in processes if process.name() == "raylet")
+        assert f"--fallback_directory={tmp_path}/temp/" in raylet, "what overflows stays in the user's TMPDIR"
         if ending:
             program.send_signal(ending)
             program.wait(timeout=120)
         assert program.communicate(timeout=120) == ("", "")
     assert program.returncode == status
     assert len(processes) > 3
+    assert list((tmp_path / "temp").iterdir()) == []
     assert survivors(processes, wait_s=5) == []
     assert not Path(worker["scratch"]).exists()
+
+
+def test_a_full_temporary_folder_is_named(monkeypatch):
+    monkeypatch.delitem(sys.modules, "ray", raising=False)
+    monkeypatch.setattr("shutil.disk_usage", lambda folder: SimpleNamespace(free=4096))
+    with pytest.raises(FirstreadError, match=r"is full.*TMPDIR"), ray_session("local"):
+        pass
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def predict(
     changes: Changes = None,
 ) -> None:
     """The records of `predict`, one row for each image. Exits with 1 if any image was refused."""
-    from firstread.cluster.batch import run_batch
+    from firstread.cluster.batch import Batch
     from firstread.inference.folder import read_manifest
     from firstread.lexicon.descriptions import load_descriptions
     from firstread.pipeline.archive import ReadImages
@@ -45,16 +45,7 @@ def predict(
     rows = _image_rows(images, parse_columns(column), encoding)
     identity = {"archive": images, "model": work.model_id, "set of descriptions": storage.fingerprint(work.describe)}
     with _executor(address, changes, out, [model, images]) as executor:
-        counts = run_batch(
-            work,
-            rows,
-            out,
-            executor,
-            identity=identity,
-            rows_per_part=_IMAGES_PER_PART,
-            unit="images",
-            holds_model=True,
-        )
+        counts = Batch(work, identity, _IMAGES_PER_PART, "images", holds_model=True).run(rows, out, executor)
     print(f"Read {counts['ok']:,} of {counts.total():,} images into {out}; {counts['refused']:,} were refused.")
     raise typer.Exit(int(counts["refused"] > 0))
 
@@ -72,7 +63,7 @@ def label(
     changes: Changes = None,
 ) -> None:
     """The records of `label`, one row for each report."""
-    from firstread.cluster.batch import run_batch
+    from firstread.cluster.batch import Batch
     from firstread.lexicon import Lexicon
     from firstread.pipeline.archive import LabelReports
     from firstread.reports import Labeller, rules_fingerprint
@@ -80,17 +71,11 @@ def label(
 
     work = LabelReports(Labeller(Lexicon.load(lexicon)), scheme)
     stream = read_reports(reports, columns=parse_columns(column), encoding=encoding, header=not no_header)
+    rows = (report.key | {"report": report.text} for report in stream)
+    identity = {"archive": storage.absolute(reports), "scheme": scheme}
+    version = storage.fingerprint(work.labeller.lexicon.to_dict(), rules_fingerprint())
     with _executor(address, changes, out, []) as executor:
-        counts = run_batch(
-            work,
-            (report.key | {"report": report.text} for report in stream),
-            out,
-            executor,
-            identity={"archive": storage.absolute(reports), "scheme": scheme},
-            version=storage.fingerprint(work.labeller.lexicon.to_dict(), rules_fingerprint()),
-            rows_per_part=_REPORTS_PER_PART,
-            unit="reports",
-        )
+        counts = Batch(work, identity, _REPORTS_PER_PART, "reports", version).run(rows, out, executor)
     print(f"Labelled {counts['ok']:,} of {counts.total():,} reports into {out}.")
 
 

@@ -120,11 +120,15 @@ def _check_fields(fields: Mapping[str, Any], parameters: Mapping[str, Any], comm
         for place in map(str, _listed(value)) if name in _SHARED_FIELDS else ():
             if _PLACEHOLDER in place:
                 raise FirstreadError(f"{name} still says {_PLACEHOLDER}. Edit the spec, or give --set {name}=LOCATION.")
-            if not (storage.is_remote(place) or place.startswith("/")):
-                raise FirstreadError(f"{name} must be s3:// or an absolute path on the cluster, not '{place}'.")
+            _check_shared(name, place)
     for name, parameter in parameters.items():
         if parameter.required and name not in fields:
             raise FirstreadError(f"`{command}` needs the field '{name}'.")
+
+
+def _check_shared(name: str, place: str) -> None:
+    if not (storage.is_remote(place) or place.startswith("/")):
+        raise FirstreadError(f"{name} must be s3:// or an absolute path on the cluster, not '{place}'.")
 
 
 def _local_files(fields: Mapping[str, Any], folder: str) -> dict[str, str]:
@@ -147,6 +151,8 @@ def _check_settings(command: str, fields: Mapping[str, Any], settings: Mapping[s
 
         if not storage.is_remote(fields["spec"]):
             Plan(load_sweep_spec(fields["spec"]), preset, settings, default_preset="gpu")
+            for name, table in specs.read(fields["spec"]).get("test_sets", {}).items():
+                _check_shared(f"spec: test_sets: {name}", table)
     elif command == "finetune":
         from firstread.settings.finetune import resolve_finetune
 

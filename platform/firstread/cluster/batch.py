@@ -31,54 +31,51 @@ class _Part:
         return results.select(["status"])
 
 
-def run_batch(
-    work: Callable[[pa.Table], pa.Table],
-    rows: Iterable[dict[str, Any]],
-    out: str,
-    executor: RayExecutor,
-    *,
-    identity: dict[str, Any],
-    version: Any = None,
-    rows_per_part: int,
-    unit: str,
-    holds_model: bool = False,
-) -> Counter[str]:
-    """Returns how many rows have each `status`.
+@dataclass(frozen=True)
+class Batch:
+    """A folder belongs to one `identity`. Within it, a part is made again when its rows or the `version` change."""
 
-    A folder belongs to one `identity`. Within it, a part is made again when its rows or the `version` have changed.
-    """
-    out = storage.absolute(out)
-    parts = dict(_parts(iter(rows), rows_per_part, version))
-    record = claim(out, RECORD)
-    if differing := [name for name, value in identity.items() if record.get(name, value) != value]:
-        raise FirstreadError(f"{out} holds the results of another {differing[0]}. Choose a new or empty --out.")
-    storage.write_json(storage.join(out, RECORD), record | identity)
-    present = {name for name in storage.list_files(out) if name.startswith("part-") and name.endswith(".parquet")}
-    due = [
-        table.append_column("part", pa.repeat(name, len(table))) for name, table in parts.items() if name not in present
-    ]
-    if due or present - parts.keys():
-        storage.remove(storage.join(out, FINISHED))
-    if due:
-        executor.connect()
-    for name in present - parts.keys():
-        storage.remove(storage.join(out, name))
+    work: Callable[[pa.Table], pa.Table]
+    identity: dict[str, Any]
+    rows_per_part: int
+    unit: str
+    version: Any = None
+    holds_model: bool = False
 
-    counts: Counter[str] = Counter()
-    for name in present & parts.keys():
-        with storage.open_binary(storage.join(out, name)) as stream:
-            counts.update(pq.ParquetFile(stream).read(["status"])["status"].to_pylist())
-    total = sum(map(len, parts.values()))
-    if counts:
-        say(f"{counts.total():,} of {total:,} {unit} are already done.")
-    with progress_bar("Reading", total, unit, counts.total()) as bar:
-        for results in executor.map_tables(_Part(work, out), due, holds_model=holds_model):
-            counts.update(results["status"].to_pylist())
-            bar.update(len(results))
-    storage.write_bytes(storage.join(out, FINISHED), b"")
-    return counts
+    def run(self, rows: Iterable[dict[str, Any]], out: str, executor: RayExecutor) -> Counter[str]:
+        """Returns how many rows have each `status`."""
+        parts = dict(self._parts(iter(rows)))
+        return executor.outlasting_outages(lambda: self._complete(parts, storage.absolute(out), executor))
 
+    def _parts(self, rows: Iterator[dict[str, Any]]) -> Iterator[tuple[str, pa.Table]]:
+        for number, chunk in enumerate(iter(lambda: list(islice(rows, self.rows_per_part)), [])):
+            name = f"part-{number:06d}-{storage.fingerprint(self.version, chunk)}.parquet"
+            yield name, pa.Table.from_pylist(chunk).append_column("part", pa.repeat(name, len(chunk)))
 
-def _parts(rows: Iterator[dict[str, Any]], size: int, version: Any) -> Iterator[tuple[str, pa.Table]]:
-    for number, chunk in enumerate(iter(lambda: list(islice(rows, size)), [])):
-        yield f"part-{number:06d}-{storage.fingerprint(version, chunk)}.parquet", pa.Table.from_pylist(chunk)
+    def _complete(self, parts: dict[str, pa.Table], out: str, executor: RayExecutor) -> Counter[str]:
+        record = claim(out, RECORD)
+        if differing := [name for name, value in self.identity.items() if record.get(name, value) != value]:
+            raise FirstreadError(f"{out} holds the results of another {differing[0]}. Choose a new or empty --out.")
+        storage.write_json(storage.join(out, RECORD), record | self.identity)
+        present = {name for name in storage.list_files(out) if name.startswith("part-") and name.endswith(".parquet")}
+        if present != parts.keys():
+            storage.remove(storage.join(out, FINISHED))
+        due = [table for name, table in parts.items() if name not in present]
+        # Before outdated parts are removed: a cluster that cannot do the work says so here.
+        made = executor.map_tables(_Part(self.work, out), due, holds_model=self.holds_model)
+        for name in present - parts.keys():
+            storage.remove(storage.join(out, name))
+
+        counts: Counter[str] = Counter()
+        for name in present & parts.keys():
+            with storage.open_binary(storage.join(out, name)) as stream:
+                counts.update(pq.ParquetFile(stream).read(["status"])["status"].to_pylist())
+        total = sum(map(len, parts.values()))
+        if counts:
+            say(f"{counts.total():,} of {total:,} {self.unit} are already done.")
+        with progress_bar("Reading", total, self.unit, counts.total()) as bar:
+            for results in made:
+                counts.update(results["status"].to_pylist())
+                bar.update(len(results))
+        storage.write_bytes(storage.join(out, FINISHED), b"")
+        return counts

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar
 
 import pyarrow as pa
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from firstread.cluster.training import WorkerGroup
 
 T = TypeVar("T")
+_ROWS_WORTH_RAY = 256
 
 
 class RayExecutor:
@@ -62,9 +64,13 @@ class RayExecutor:
     def map_tables(
         self, work: Callable[[pa.Table], pa.Table], tables: Sequence[pa.Table], *, holds_model: bool = False
     ) -> Iterator[pa.Table]:
-        """Work that `holds_model` stays in a few long-lived workers, on GPUs where there are any."""
-        if not tables:
-            return iter(())
+        """Work that `holds_model` stays in a few long-lived workers, on GPUs where there are any.
+
+        Without a cluster, work that is done sooner than Ray Data would start stays in this process.
+        """
+        is_small = len(tables) == 1 or sum(map(len, tables)) <= _ROWS_WORTH_RAY
+        if not tables or (is_small and not cluster_address(self.settings.address)):
+            return (patiently(partial(work, table), self.settings.wait_s) for table in tables)
         nodes = self.nodes()
         if not any(node.cpus for node in nodes) and not self.settings.autoscale:
             raise FirstreadError("The cluster has no CPU to work on. Set cluster.autoscale=true if it can grow.")

@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import shutil
 import signal
 import site
 import socket
@@ -24,6 +25,7 @@ SCRATCH_VARIABLE = "FIRSTREAD_RAY_SCRATCH"
 _LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
 # A Unix socket's path is at most 103 bytes on macOS, and Ray's own part of it takes about 65.
 _LONGEST_TEMP_FOLDER = 16
+_LEAST_ROOM = 50 * 2**20
 _ANY_SESSION = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
@@ -96,13 +98,11 @@ def _joined(address: str) -> Iterator[None]:
 
 @contextmanager
 def _embedded() -> Iterator[None]:
-    parent = tempfile.gettempdir()
     with _signal_handlers_kept(), ExitStack() as stack:
-        scratch = stack.enter_context(
-            tempfile.TemporaryDirectory(
-                prefix="fr-", dir=parent if len(parent) <= _LONGEST_TEMP_FOLDER else "/tmp", ignore_cleanup_errors=True
-            )
-        )
+        # What Ray spills may hold patient data, so it stays in the temporary folder that the user chose.
+        spill = scratch = stack.enter_context(_roomy_folder(tempfile.gettempdir()))
+        if len(tempfile.gettempdir()) > _LONGEST_TEMP_FOLDER:
+            scratch = stack.enter_context(_roomy_folder("/tmp"))
         home = str(Path.home())
         stack.enter_context(environment(private_environment(Path(scratch))))
         ray = _configured_ray()
@@ -116,13 +116,23 @@ def _embedded() -> Iterator[None]:
                 address="local",
                 include_dashboard=False,
                 runtime_env={"env_vars": {"HOME": home}},
+                object_spilling_directory=str(Path(spill, "spilled")),
                 _node_ip_address="127.0.0.1",
                 _temp_dir=scratch,
             )
+        except (ConnectionError, RuntimeError, TimeoutError) as error:
+            raise FirstreadError(f"Ray did not start: {error} FIRSTREAD_RAY_LOGS=1 shows its logs.") from None
         finally:
             daemons.update(set(psutil.Process().children()) - before)
             os.environ["HOME"] = home
         yield
+
+
+def _roomy_folder(parent: str) -> tempfile.TemporaryDirectory[str]:
+    """On a full disk Ray would only time out."""
+    if shutil.disk_usage(parent).free < _LEAST_ROOM:
+        raise FirstreadError(f"{parent} is full, and Ray needs room there. Make room, or set TMPDIR to another folder.")
+    return tempfile.TemporaryDirectory(prefix="fr-", dir=parent, ignore_cleanup_errors=True)
 
 
 def _configured_ray() -> Any:

@@ -4,8 +4,6 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
-
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, suggestion
 
@@ -33,13 +31,7 @@ def locate(spec: str, kind: Kind) -> str:
 
 
 def read(location: str) -> dict[str, Any]:
-    try:
-        document = yaml.safe_load(storage.read_bytes(location))
-    except yaml.YAMLError as error:
-        # Without the excerpt that YAML would quote: a spec may wrongly hold a secret.
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else " in UTF-8"
-        raise FirstreadError(f"{location} is not valid YAML{where}.") from None
+    document = storage.read_yaml(location)
     if not isinstance(document, dict):
         raise FirstreadError(f"{location} must hold fields as `name: value`.")
     return {str(name): value for name, value in document.items()}

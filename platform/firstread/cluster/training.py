@@ -34,8 +34,8 @@ class WorkerGroup:
 
     def __init__(self, placement: Placement, settings: ClusterSettings) -> None:
         here = on_node(ray.get_runtime_context().get_node_id())
-        actor = ray.remote(_Launcher).options(num_cpus=0, max_concurrency=6, scheduling_strategy=here)
-        self._launcher: Any = actor.remote()
+        actor: Any = ray.remote(_Launcher).options(num_cpus=0, max_concurrency=6, scheduling_strategy=here)
+        self._launcher = actor.remote()
         self._launcher.fit.remote(placement, settings)
 
     def run(self, task: Task, *, folder: str, on_report: Report) -> None:

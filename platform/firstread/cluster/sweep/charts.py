@@ -5,6 +5,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
@@ -64,9 +65,9 @@ def effect(
         for status, fill in (("done", "full"), ("stopped_early", "none")):
             runs = [run for run in level.runs if run.status == status]
             across = [run.point[key] if isinstance(values, Range) else place for run in runs]
-            axes.plot(across, [run.score(score) for run in runs], "o", color=_ACCENT, fillstyle=fill)
+            axes.plot(across, np.array([run.score(score) for run in runs], float), "o", color=_ACCENT, fillstyle=fill)
     if not isinstance(values, Range):
-        axes.plot([level.mean(score) for level in levels], color=_ACCENT, alpha=0.4, linewidth=1)
+        axes.plot(np.array([level.mean(score) for level in levels], float), color=_ACCENT, alpha=0.4, linewidth=1)
         axes.set_xticks(range(len(levels)), [_plain(level.label) for level in levels])
         axes.set_xlim(-0.5, len(levels) - 0.5)
     elif values.log:

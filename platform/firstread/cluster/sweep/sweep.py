@@ -79,7 +79,7 @@ class Sweep:
         unproposed = max(0, (plan.spec.trials or 0) - len(search.runs))
         proposed = search.proposed(self._can_identify)
         # A space that is used up proposes nothing, and then Ray need not start.
-        if first := listed or list(islice(proposed, 1)):
+        if first := [*(listed or islice(proposed, 1))]:
             pretrainings = len({run.pretraining for run in listed}) + unproposed if plan.varies_pretraining else 1
             runs, stop_after = chain(first, proposed), plan.spec.stop_early_after if plan.varies_pretraining else None
             self._make("Trials", runs, len(listed) + unproposed, pretrainings, stop_after, ended.values())
