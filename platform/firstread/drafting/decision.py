@@ -15,9 +15,6 @@ from firstread.lexicon import Lexicon
 from firstread.reports.targets import binary_truth
 from firstread.settings.drafts import DraftSettings
 
-# Among many findings a weak one passes by luck, and would then miss more cases than its rule-out threshold promises.
-_SIGNIFICANCE, _CRITICAL_SIGNIFICANCE = 0.01, 0.0005
-_HIGHEST_RULE_OUT = 0.1  # Even where validation cases all score far higher, a one-in-ten chance is not denied.
 _OPPOSITES = (("hyperinflation", "low_lung_volumes"),)
 
 
@@ -97,21 +94,17 @@ class DecisionRule:
     ) -> "DecisionRule":
         """From validation data, with `probabilities` calibrated to `targets`. Without ids, each row is a patient."""
         # SciPy takes longer to import than a model takes to load.
+        from firstread.drafting.evidence import Evidence
         from firstread.metrics import thresholds as choose
 
         patients = np.arange(len(targets)) if patient_ids is None else np.unique(patient_ids, return_inverse=True)[1]
         truth, phraser = binary_truth(targets), Phraser(lexicon)
         fitted = _Fitted(list(findings), {}, {}, {}, {}, [], {})
-        for finding, column, scores in zip(findings, truth.T, probabilities.T, strict=True):
-            cases, controls = (len(np.unique(patients[column == value])) for value in (1, 0))
-            level = _CRITICAL_SIGNIFICANCE if is_critical(finding, lexicon) else _SIGNIFICANCE
-            fitted.validation_cases[finding] = cases
-            if training_cases.get(finding, 0) < settings.min_training_cases:
-                fitted.not_assessed[finding] = "too few training cases"
-            elif min(cases, controls) < settings.min_validation_cases:
-                fitted.not_assessed[finding] = "too few validation cases"
-            elif not choose.beats_chance(column, scores, cases, controls, level):
-                fitted.not_assessed[finding] = "not shown to beat chance on validation data"
+        evidence = [Evidence(*columns, patients) for columns in zip(truth.T, probabilities.T, strict=True)]
+        for finding, shown in zip(findings, evidence, strict=True):
+            fitted.validation_cases[finding] = shown.patients_with(1)
+            if reason := shown.shortfall(training_cases.get(finding, 0), is_critical(finding, lexicon), settings):
+                fitted.not_assessed[finding] = reason
             elif _is_umbrella(finding, vocabulary):
                 fitted.not_assessed[finding] = "reports name its kinds, so it follows their calls"
             elif not phraser.can_word(finding):
@@ -123,14 +116,11 @@ class DecisionRule:
         # The cases of what is not assessed are misses.
         cuts = rule(truth, probabilities * assessed).tolist()
         for position in np.flatnonzero(assessed).tolist():
-            finding, has = findings[position], truth[:, position] == 1
+            finding = findings[position]
             fitted.thresholds[finding] = cuts[position]
             if is_critical(finding, lexicon):
-                scores, sensitivity = probabilities[has, position], settings.rule_out_sensitivity
-                limit = choose.rule_out_threshold(scores, sensitivity, patients[has])
-                fitted.rule_outs[finding] = min(cuts[position], limit, _HIGHEST_RULE_OUT)
-                prevalence = float(has.sum() / (truth[:, position] >= 0).sum())
-                fitted.suspected_from[finding] = min(prevalence, _HIGHEST_RULE_OUT)
+                fitted.rule_outs[finding] = evidence[position].rule_out(cuts[position], settings)
+                fitted.suspected_from[finding] = evidence[position].suspected_from()
             if finding in vocabulary.columns:
                 fitted.details += validated_details(
                     vocabulary, finding, fine_probabilities, fine_targets, patients, settings

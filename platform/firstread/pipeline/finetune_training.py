@@ -9,6 +9,7 @@ import torch
 
 from firstread.core import storage
 from firstread.core.progress import Report
+from firstread.drafting.evidence import Evidence
 from firstread.drafting.labels import is_critical
 from firstread.inference.finetuned import Cuts
 from firstread.inference.folder import CALIBRATION, DECISION
@@ -26,7 +27,6 @@ from firstread.training.finetuning import Finetuning, LabelledFilms
 from firstread.training.loop import fit
 
 START, CHECKPOINTS, NETWORK = "start", "checkpoints", "network"
-_SIGNIFICANCE = 0.01
 _SIDED = re.compile(r"left|right|dextro|levo|situs")
 
 
@@ -37,19 +37,14 @@ def fit_cuts(findings: list[str], probabilities: np.ndarray, val: LabelledFilms,
     cuts = Cuts(seen=[name for name in findings if training_cases[name]])
     thresholds = choose.pooled_f1_thresholds(val.truth, probabilities).tolist()
     for name, truth, scores, threshold in zip(findings, val.truth.T, probabilities.T, thresholds, strict=True):
-        cases, controls = (len(np.unique(val.patients[truth == value])) for value in (1, 0))
-        if training_cases[name] < needs.min_training_cases:
-            cuts.not_assessed[name] = "too few training cases"
-        elif min(cases, controls) < needs.min_validation_cases:
-            cuts.not_assessed[name] = "too few validation patients with it, or without it"
-        elif not choose.beats_chance(truth, scores, cases, controls, _SIGNIFICANCE):
-            cuts.not_assessed[name] = "not shown to beat chance on validation data"
-        else:
-            cuts.thresholds[name] = threshold
-            if name in lexicon.findings and is_critical(name, lexicon):
-                has = truth == 1
-                limit = choose.rule_out_threshold(scores[has], needs.rule_out_sensitivity, val.patients[has])
-                cuts.rule_outs[name] = min(threshold, limit)
+        evidence = Evidence(truth, scores, val.patients)
+        critical = name in lexicon.findings and is_critical(name, lexicon)
+        if reason := evidence.shortfall(training_cases[name], critical, needs):
+            cuts.not_assessed[name] = reason
+            continue
+        cuts.thresholds[name] = threshold
+        if critical:
+            cuts.rule_outs[name] = evidence.rule_out(threshold, needs)
     return cuts
 
 
