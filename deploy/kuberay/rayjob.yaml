@@ -8,6 +8,8 @@ spec:
   entrypoint: >-
     env -u OMP_NUM_THREADS firstread run s3://YOUR-BUCKET/archive/pairs.csv
     --out s3://YOUR-BUCKET/runs/first --preset gpu --set cluster.workers=8
+  # After a lost head node, a new cluster resumes from the last checkpoint.
+  backoffLimit: 2
   shutdownAfterJobFinishes: true
   ttlSecondsAfterFinished: 600
   rayClusterSpec:

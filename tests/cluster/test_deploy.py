@@ -1,6 +1,8 @@
 """The Dockerfile and the KubeRay manifests, as far as they can be checked with no engine and no cluster."""
 
+import re
 import shlex
+import tomllib
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -17,7 +19,8 @@ ROOT = Path(__file__).parents[2]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
-# The fields of KubeRay's ray.io/v1 types that the manifests use. Pod templates go to Kubernetes' own schema.
+# The fields of KubeRay's ray.io/v1 types that the manifests use, with the rules that its operator adds to them.
+# Pod templates go to Kubernetes' own schema.
 class Strict(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
     pass
 
@@ -32,6 +35,9 @@ class Workers(Head):
     replicas: Count
     min_replicas: Count
     max_replicas: Count
+
+    def __post_init__(self):
+        assert self.min_replicas <= self.replicas <= self.max_replicas
 
 
 class Auth(Strict):
@@ -48,7 +54,9 @@ class RayCluster(Strict):
 
 class RayJob(Strict):
     entrypoint: str
-    shutdown_after_job_finishes: bool
+    backoff_limit: Count
+    shutdown_after_job_finishes: Literal[True]
+    """A time to live needs it."""
     ttl_seconds_after_finished: Count
     ray_cluster_spec: RayCluster
 
@@ -61,6 +69,7 @@ class RayService(Strict):
 def manifest(kind):
     document = yaml.safe_load((ROOT / f"deploy/kuberay/{kind.__name__.lower()}.yaml").read_text())
     assert (document["apiVersion"], document["kind"]) == ("ray.io/v1", kind.__name__)
+    assert re.fullmatch(r"[a-z]([a-z0-9-]*[a-z0-9])?", document["metadata"]["name"])
     return msgspec.convert(document["spec"], kind)
 
 
@@ -99,8 +108,6 @@ def test_the_service_fits_ray_serves_schema_and_every_pod_has_the_api_token():
 
 
 def test_the_image_gets_all_that_the_wheel_needs_and_nothing_else():
-    import tomllib
-
     wheel = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
     rules = (ROOT / ".dockerignore").read_text().splitlines()
     allowed = {rule.strip("!/") for rule in rules if rule.startswith("!")}
