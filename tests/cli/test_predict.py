@@ -26,6 +26,7 @@ def test_a_folder_gives_one_line_an_image_and_status_1_when_one_is_refused(tiny_
 
 def test_described_findings_overlays_and_text(tiny_run, tiny_model, tmp_path):
     film = next((tiny_run / "shards" / "phantoms" / "images").iterdir())
+    film = shutil.copy(film, tmp_path / "not utf-8 \udce9.png")
     (tmp_path / "new.yaml").write_text(to_yaml({"lump": shipped_descriptions()["mass"]}))
     flags = ["--describe", tmp_path / "new.yaml", "--overlay", tmp_path / "maps", "--out", tmp_path / "out.jsonl"]
     assert predict(tiny_model, film, *flags).exit_code == 0

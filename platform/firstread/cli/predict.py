@@ -84,9 +84,7 @@ def predict(
         return reading
 
     read = load_model(model).stream(paths, heat_maps=heat_maps or bool(overlay), **options)
-    readings = (
-        mapped_ahead(with_pictures, zip(paths, read, strict=True), loading_threads()) if overlay or masks else read
-    )
+    readings = mapped_ahead(with_pictures, zip(paths, read, strict=True), loading_threads())
     refused = False
     # Left to the garbage collector, as after Ctrl-C, the readings could be closed by one of their own threads.
     with closing(read), closing(readings), opened(out) as file, progress_bar("Reading", len(paths), "images") as bar:

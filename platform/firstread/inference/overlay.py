@@ -16,9 +16,8 @@ from firstread.metrics.grounding import enlarge
 SIDES = (256, 1024)
 """An overlay has its image's shape, and its size too while the longer side is within these."""
 _STRONGEST_TINT = 0.55
-_PALETTE = ImageOps.colorize(
-    Image.frombytes("L", (256, 1), bytes(range(256))), "#7a0177", "#ffe14d", "#f03b20"
-).tobytes()
+_RAMP = Image.frombytes("L", (256, 1), bytes(range(256)))
+_PALETTE = ImageOps.colorize(_RAMP, "#7a0177", "#ffe14d", "#f03b20").tobytes()
 
 
 def draw_overlay(
