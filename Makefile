@@ -27,7 +27,7 @@ test: setup
 	$(BIN)/pytest -q
 
 wheel: setup
-	$(UV) build --quiet --wheel
+	$(UV) build --quiet --clear --wheel
 	$(BIN)/python .ci/check_wheel.py dist/firstread-*.whl
 
 # Writes the tables of docs/performance.md, which says what ONLY, DATA and RUN are.
