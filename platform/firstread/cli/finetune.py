@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from firstread.cli import run_options as shared
+from firstread.cli import run_options as flags
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 
@@ -30,14 +30,14 @@ def _command(kind: Any) -> Callable[..., None]:
             list[str] | None, Option(metavar="NAME", help="Learn only this one. Names masks that have no name.")
         ] = None,
         seed: Annotated[int | None, Option(help="Draws the fraction, the new weights and the batches.")] = None,
-        preset: shared.Preset = None,
-        changes: shared.Changes = None,
+        preset: flags.Preset = None,
+        changes: flags.Changes = None,
         settings: Annotated[str | None, Option(metavar="FILE", help="Settings as YAML.")] = None,
-        address: shared.Address = None,
-        one_study_per_patient: shared.OneStudyPerPatient = False,
-        column: shared.Column = None,
-        encoding: shared.Encoding = None,
-        images: shared.Images = None,
+        address: flags.Address = None,
+        one_study_per_patient: flags.OneStudyPerPatient = False,
+        column: flags.Column = None,
+        encoding: flags.Encoding = None,
+        images: flags.Images = None,
     ) -> None:
         from firstread.cluster.executor import RayExecutor
         from firstread.core.tables import parse_columns
@@ -47,7 +47,7 @@ def _command(kind: Any) -> Callable[..., None]:
         from firstread.settings.finetune import resolve_finetune
         from firstread.settings.overrides import flatten, read_file
 
-        flags = {
+        named_by_flags = {
             "cluster.address": address,
             "finetune.fraction": fraction,
             "finetune.start": start and start.value,
@@ -58,7 +58,7 @@ def _command(kind: Any) -> Callable[..., None]:
             "finetune.encoding": encoding,
             "finetune.images": images,
         }
-        given = {key: value for key, value in flags.items() if value is not None}
+        given = {key: value for key, value in named_by_flags.items() if value is not None}
         overrides: dict[str, Any] = (read_file(settings) if settings else {}) | flatten(changes or []) | given
         named = overrides.pop("preset", None)
         source = read_source(model)
@@ -69,7 +69,7 @@ def _command(kind: Any) -> Callable[..., None]:
 
         with RayExecutor(job.cluster, out=out, reads=[table]) as executor:
             if not chosen:
-                job = resolve_finetune(kind, shared.default_preset(executor), overrides, source.settings["pretrain"])
+                job = resolve_finetune(kind, flags.default_preset(executor), overrides, source.settings["pretrain"])
             metrics = transfer(kind, model, table, out, job.finetune, executor)
         print(*summary_lines(metrics), f"Wrote {out}/model, metrics.json and report.html.", sep="\n")
 

@@ -57,11 +57,13 @@ class RadGraphLabels:
 class Corrections:
     """An audit sheet; or rows of `study_id` or `image`, with `finding` and `status` or a column for each finding."""
 
-    def __init__(self, location: str, labeller: Labeller, encoding: str = "utf-8") -> None:
+    def __init__(self, location: str, labeller: Labeller, encoding: str = "utf-8", images: str | None = None) -> None:
         table = Table(location, optional=("study_id", "image", "finding", "status"), encoding=encoding)
         self.location, self._labeller = location, labeller
         self.key = "image" if "image" in table.columns and "study_id" not in table.columns else "study_id"
         """The column of the pairs that rows are matched on."""
+        self._folders = [storage.parent(location), *([storage.absolute(images)] if images else [])]
+        self._ignored: list[str] = []
         self._first_rows: dict[str, int] = {}
         self._corrections: dict[str, list[_Correction]] = defaultdict(list)
         is_sheet = {"source", *ANSWER_COLUMNS} <= set(table.columns)
@@ -78,8 +80,11 @@ class Corrections:
         wide = {column: name for column, name in named.items() if name in self._labeller.lexicon.findings}
         if not wide and not {"finding", "status"} <= set(table.columns):
             raise FirstreadError(f"{self.location} needs finding and status columns, or a column for each finding.")
+        # A misspelt finding or modifier would otherwise correct nothing, unseen.
+        read = {"study_id", "image", "patient_id", "finding", "status", *MODIFIER_KINDS, *wide}
+        self._ignored = [header for name, header in table.headers.items() if name not in read]
         for row in table:
-            key = row["study_id"] if self.key == "study_id" else locate(storage.parent(self.location), row["image"])
+            key = row["study_id"] if self.key == "study_id" else self._image(row)
             for column, name in wide.items():
                 if (value := label_value(row, column)) is not None:
                     yield key, row, _Correction(name, _STATUS_FOR[value])
@@ -103,6 +108,10 @@ class Corrections:
                 if text.strip().lower() not in ("", NONE):
                     yield row["source"], row, _Correction(self._finding(row, text), Status.PRESENT)
 
+    def _image(self, row: Row) -> str:
+        paths = [locate(folder, row["image"]) for folder in self._folders]
+        return next((path for path in paths[:-1] if path and storage.exists(path)), paths[-1])
+
     def _finding(self, row: Row, text: str) -> str:
         name, known = finding_name(text, self._labeller), self._labeller.lexicon.findings
         if name not in known:
@@ -122,6 +131,8 @@ class Corrections:
         if len(stray) == len(self._first_rows):
             raise FirstreadError(f"No row of {self.location} has the {self.key} of a usable row of the archive.")
         applied = f"Corrections apply to {len(self._first_rows) - len(stray):,} of {len(keys):,} {self.key} values."
+        if self._ignored:
+            applied += f" These columns name no finding, and are ignored: {', '.join(self._ignored)}."
         shown = ", ".join(stray[:10]) + (", ..." if stray[10:] else "")
         return f"{applied} {len(stray):,} match nothing usable: see their rows {shown}." if stray else applied
 
@@ -148,6 +159,9 @@ class Corrections:
 
 def label_overrides(settings: DataSettings, labeller: Labeller) -> list[RadGraphLabels | Corrections]:
     """In the order to apply them, so that corrections have the last word."""
-    imported = [RadGraphLabels(settings.radgraph, labeller)] if settings.radgraph else []
-    corrected = [Corrections(settings.corrections, labeller, settings.encoding)] if settings.corrections else []
-    return [*imported, *corrected]
+    overrides: list[RadGraphLabels | Corrections] = []
+    if settings.radgraph:
+        overrides.append(RadGraphLabels(settings.radgraph, labeller))
+    if settings.corrections:
+        overrides.append(Corrections(settings.corrections, labeller, settings.encoding, settings.images))
+    return overrides

@@ -106,9 +106,16 @@ class Shards:
         return Lexicon.from_dict(storage.read_json(storage.join(self.folder, LEXICON)))
 
     def _index(self, split: str, columns: list[str] | None) -> pa.Table:
-        with storage.open_binary(storage.join(self.folder, f"{split}.parquet")) as stream:
-            file = pq.ParquetFile(stream)
+        with storage.open_binary(location := storage.join(self.folder, f"{split}.parquet")) as stream:
+            try:
+                file = pq.ParquetFile(stream)
+            except pa.ArrowInvalid:
+                raise _truncated(location) from None
             return file.read(columns or [name for name in file.schema_arrow.names if not name.startswith("_")])
+
+
+def _truncated(file: str) -> FirstreadError:
+    return FirstreadError(f"{file} is truncated. Remove the shards' folder and prepare the data again.")
 
 
 def write_part(location: str, rows: list[int], pixels: Pixels) -> NDArray[np.int64]:
@@ -161,7 +168,7 @@ def _read_image(part: str, offset: int, image: Pixels) -> None:
         with storage.open_binary(part) as stream:
             content = os.pread(stream.fileno(), image.size, offset)
     if len(content) != image.size:
-        raise FirstreadError(f"{part} is truncated. Remove the shards' folder and prepare the data again.")
+        raise _truncated(part)
     image[:] = np.frombuffer(content, np.uint8).reshape(image.shape)
 
 
