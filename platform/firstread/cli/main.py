@@ -77,18 +77,30 @@ def _run(arguments: list[str]) -> int | str | None:
     return 0
 
 
+def _silence(descriptor: int) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
 def _drop_unwritten_output() -> None:
     """Python would try again on exit, and print its failure."""
     try:
         sys.stdout.flush()
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _silence(sys.stdout.fileno())
+
+
+def _skip_the_last_collection() -> None:
+    """Triton would then list each object that is left as a leak. Every other exit handler has run by now."""
+    gc.freeze()
+    _silence(2)
 
 
 def main() -> None:
     # Collecting garbage while torch is imported, and again at exit, takes over a second.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_the_last_collection)
+    # Without a network, the hub's client would print twenty lines before our one.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(_run(sys.argv[1:]))
