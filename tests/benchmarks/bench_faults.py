@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 from safetensors.numpy import load
+from tests.benchmarks.timing import FIRSTREAD, header, row
 from tests.cluster.servers import BUCKET, s3_server, started, two_nodes, wait_until
 
 from firstread.datasets.phantoms import write_phantoms
@@ -43,7 +44,7 @@ class Drill:
 
     def submit(self, spec, strike=None, *more):
         """The job's exit status."""
-        command = [sys.executable, "-m", "firstread", "submit", spec, "--address", self.cluster.url, "--out", self.out]
+        command = [*FIRSTREAD, "submit", spec, "--address", self.cluster.url, "--out", self.out]
         command += ["--data", f"s3://{BUCKET}/phantoms/pairs.csv", *(f"--set={k}={v}" for k, v in SETTINGS.items())]
         command += more
         with self.log.open("a") as log, started(command, env=self.cluster.environment, stdout=log, stderr=log) as job:
@@ -130,7 +131,7 @@ def sweep_drill(drill, scratch):
     space = {"pretrain.alpha": [0.1, 0.5, 1.0], "drafts.side_accuracy": [0.6, 0.9]}
     (spec := Path(scratch, "spec.yaml")).write_text(json.dumps({"space": space}))
     submissions = drill.finish("sweep", kill_in_mid_sweep, f"--set=spec={spec}", "--set=pretrain.epochs=1")
-    statuses = [row["status"] for row in csv.DictReader(drill.s3.read("sweep/trials.csv").decode().splitlines())]
+    statuses = [trial["status"] for trial in csv.DictReader(drill.s3.read("sweep/trials.csv").decode().splitlines())]
     assert (submissions, statuses) == (2, ["done"] * 6)
     assert all(drill.s3.read(key) == record for key, record in drill.ended.items())
     print(f"A sweep whose driver was killed kept its {len(drill.ended)} ended run(s), and finished all 6.")
@@ -167,8 +168,9 @@ def main():
         s3.upload(Path(scratch, "phantoms"), "phantoms")
         unbroken, faults = Drill("unbroken", cluster, s3, scratch), 0
         unbroken.finish("pretrain")
-        print("| Fault | Submissions | Checkpoint before it | Resumed at step | Same weights | Same validation AUCs |")
-        print("|---|---|---|---|---|---|", flush=True)
+        header(
+            "Fault", "Submissions", "Checkpoint before it", "Resumed at step", "Same weights", "Same validation AUCs"
+        )
         for name, (title, strike) in strikes.items():
             if name in options.drills:
                 drill = Drill(name, cluster, s3, scratch)
@@ -176,8 +178,7 @@ def main():
                 submissions = drill.finish("pretrain", strike)
                 resumed = ", ".join(re.findall(r"resuming at step (\d+)", drill.log.read_text()))
                 same = [ours == theirs for ours, theirs in zip(drill.result(), unbroken.result(), strict=True)]
-                cells = [title, submissions, drill.struck_at, resumed, *("yes" if each else "NO" for each in same)]
-                print("|", " | ".join(map(str, cells)), "|", flush=True)
+                row(title, submissions, drill.struck_at, resumed, *("yes" if each else "NO" for each in same))
                 faults += not all(same)
         if "publish" in options.drills:
             unbroken.finish("run", kill_while_publishing)

@@ -20,6 +20,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
 from PIL import Image
+from tests.benchmarks.timing import header, row
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
@@ -27,6 +28,8 @@ from firstread.datasets.shards import Shards
 from firstread.pipeline import pretrain as stage
 from firstread.pipeline.decoding import Decoder
 from firstread.pipeline.executor import LocalExecutor
+from firstread.pipeline.plan import Plan
+from firstread.pipeline.train_labels import choose_thresholds, train_labels
 from firstread.reports import Labeller
 from firstread.settings import resolve_settings
 from firstread.training.loop import build_optimiser, train_step
@@ -35,6 +38,7 @@ from firstread.training.loop import build_optimiser, train_step
 SMALL = {"model.image_size": 32, "model.stages": 1, "model.frozen_stages": 0, "model.width": 16, "model.layers": 1}
 ONE_EPOCH = {
     "pretrain.epochs": 1,
+    "labels.epochs": 1,
     "pretrain.batch_size": 64,
     "pretrain.sampled_findings": 4,
     "pretrain.augment": "none",
@@ -55,27 +59,27 @@ def repeated(shards, folder, copies):
     return replace(shards, folder=str(folder), summary=msgspec.structs.replace(shards.summary, images=images))
 
 
-def peak_megabytes(task):
-    task(lambda message: None)
+def peak_megabytes(shards, settings, plan):
+    """Of a process that does both the driver's and the worker's part of both stages."""
+    stage.pretrain(shards, settings, plan.pretrain, plan.cache, LocalExecutor())
+    train_labels(shards, settings, plan, LocalExecutor())
+    choose_thresholds(shards, settings, plan)
     (line,) = (line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
-    return int(line.split()[1]) / 1024
-
-
-class InNewProcess(LocalExecutor):
-    def train(self, task, *, folder, on_report):
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            self.megabytes = pool.apply(peak_megabytes, [task])
+    return int(line.split()[1]) * 1024 / 1e6
 
 
 def memory(shards, scratch):
-    print("| Archive | Training images | A worker's peak memory, MB |\n|---|---|---|")
-    settings, executor, peaks = resolve_settings("demo", SMALL | ONE_EPOCH), InNewProcess(), []
+    settings, cache, peaks = resolve_settings("demo", SMALL | ONE_EPOCH), str(scratch / "cache"), []
+    # Here, since the text encoder's memory would hide the archive's.
+    stage.text_vectors(shards.lexicon(), settings, cache)
+    header("Archive", "Training images", "Peak memory, MB")
     for copies in (1, 10):
         larger = repeated(shards, scratch / f"shards{copies}", copies)
-        stage.pretrain(larger, settings, str(scratch / f"run{copies}"), str(scratch / "cache"), executor)
-        peaks.append(executor.megabytes)
-        print(f"| Open-i x {copies} | {larger.count('train'):,} | {peaks[-1]:,.0f} |", flush=True)
-    print(f"| Ratio | | {peaks[1] / peaks[0]:.2f} |\n")
+        plan = replace(Plan.of(str(scratch / f"run{copies}"), larger, settings), cache=cache)
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            peaks.append(pool.apply(peak_megabytes, [larger, settings, plan]))
+        row(f"Open-i x {copies}", f"{larger.count('train'):,}", f"{peaks[-1]:,.0f} ({peaks[-1] / peaks[0]:.2f} times)")
+    print()
 
 
 def cpu_seconds(work, rounds=3):
@@ -134,7 +138,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         memory(openi, Path(folder))
         seconds, operations = training_cost(openi, Path(folder))
-        print("| For one image | |\n|---|---|")
         decoding = preparing_seconds(openi, Path(folder))
-        print(f"| Decoding a {FULL_SIZE[0]} x {FULL_SIZE[1]} JPEG, and labelling | {decoding:.3f} s |")
-        print(f"| A training step of the gpu preset, fp32 | {seconds:.2f} s, {operations / 1e9:.1f} GFLOP |")
+        header("For one image", "CPU time")
+        row(f"Decoding a {FULL_SIZE[0]} x {FULL_SIZE[1]} JPEG, and labelling", f"{decoding:.3f} s")
+        row(f"A training step of the gpu preset in fp32 ({operations / 1e9:.1f} GFLOP)", f"{seconds:.2f} s")

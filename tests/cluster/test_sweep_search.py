@@ -61,7 +61,8 @@ def searched(plan, score, earlier=None, most=math.inf, f1=None):
 def test_shipped_sweeps_load_by_name_under_every_preset(name):
     for preset in ("demo", "cpu", "gpu", "paper"):
         plan = Plan(load_sweep_spec(name), preset, {}, default_preset="cpu")
-        assert plan.spec.space.keys() == ({ALPHA, BETA} if name == "paper-tables" else {ALPHA, BETA, GAMMA})
+        weights = {"paper-tables": {ALPHA, BETA}, "drafts": set()}.get(name, {ALPHA, BETA, GAMMA})
+        assert pretraining_part(plan.space).keys() == weights
 
 
 def test_the_papers_tables_share_their_common_point():
