@@ -87,6 +87,11 @@ def test_a_sweeps_test_set_that_would_stay_behind_is_refused(tmp_path):
         load_job(written(tmp_path, {"command": "sweep", "spec": "mine.yaml", "out": "s3://b/out"}))
 
 
+def test_variables_that_only_sound_secret_are_sent(tmp_path):
+    variables = {"TOKENIZERS_PARALLELISM": "false", "AWS_SHARED_CREDENTIALS_FILE": "/mnt/aws", "HF_TOKEN_PATH": "/t"}
+    assert load_job(written(tmp_path, RUN | {"env": variables})).variables == variables
+
+
 @pytest.mark.parametrize("change", [{"env": {"AWS_SECRET_ACCESS_KEY": "hunter2"}}, {"out": "s3://key:hunter2@b/out"}])
 def test_a_secret_is_refused_and_not_repeated(tmp_path, change):
     with pytest.raises(FirstreadError, match="holds a secret") as caught:

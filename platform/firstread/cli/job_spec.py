@@ -19,7 +19,7 @@ _NOT_JOBS = ("submit", "job", "serve")
 _DATA_FIELDS = ("dataset", "data", "table", "images", "reports")
 _SHARED_FIELDS = (*_DATA_FIELDS, "model", "out")
 _SENT_FIELDS = ("spec", "settings", "describe", "lexicon")
-_SECRET_NAME = re.compile("SECRET|TOKEN|PASSWORD|CREDENTIAL|KEY", re.IGNORECASE)
+_SECRET_NAME = re.compile("(SECRET|TOKEN(?!IZER)|PASSWORD|CREDENTIAL|KEY)(?!.*_(FILE|PATH)$)", re.IGNORECASE)
 _PASSWORD_IN_URL = re.compile(r"://[^/\s]*:[^\s]*@")
 _PLACEHOLDER = "YOUR-BUCKET"
 

@@ -139,8 +139,10 @@ def entrypoint(arguments: Sequence[str], files: Collection[str]) -> str:
     words = []
     for argument in arguments:
         flag, equals, value = argument.rpartition("=")
-        sent = value in files and "=" not in flag
-        words.append(f'{shlex.quote(flag + equals)}"$OLDPWD"/{shlex.quote(value)}' if sent else shlex.quote(argument))
+        if value in files and "=" not in flag:
+            words.append(f'{flag and shlex.quote(flag)}{equals}"$OLDPWD"/{shlex.quote(value)}')
+        else:
+            words.append(shlex.quote(argument))
     return f"cd .. && exec env -u OMP_NUM_THREADS python -m firstread {' '.join(words)}"
 
 
