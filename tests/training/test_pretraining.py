@@ -72,6 +72,11 @@ def test_findings_without_cases_or_withheld_are_not_trained():
     assert training.rows.tolist() == [0, 4]
 
 
+def test_a_withheld_finding_without_validation_cases_is_listed_as_left_out():
+    assert objective().left_out_of_validation() == []
+    assert objective(withheld=["pneumothorax", "nodule"]).left_out_of_validation() == ["nodule"]
+
+
 def test_sampling_always_asks_for_the_present_findings():
     training = objective()
     batch = training.load(np.arange(len(REPORTS)), np.random.default_rng(0))

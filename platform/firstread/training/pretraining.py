@@ -140,9 +140,10 @@ class Pretraining(Objective):
         }
 
     def left_out_of_validation(self) -> list[str]:
-        """The seen findings that have too few validation cases to join the mean."""
-        counts = case_counts(self.val_taught.reference[:, self.seen])
-        return np.array(self.finder.findings)[self.seen][counts < cases_needed(counts)].tolist()
+        """The seen and the withheld findings that have too few validation cases to join their mean."""
+        counts, names = case_counts(self.val_taught.reference), np.array(self.finder.findings)
+        groups = self.seen, self.withheld
+        return [name for group in groups for name in names[group & (counts < cases_needed(counts[group]))].tolist()]
 
 
 def _mirror(positions: np.ndarray) -> np.ndarray:
