@@ -50,11 +50,14 @@ def test_a_table_that_kills_its_worker_ends_the_map(executor):
         list(executor.map_tables(lambda table: os._exit(1), [pa.table({"a": [1]})]))
 
 
-def test_held_workers_serve_task_after_task_are_replaced_if_one_dies_and_end_on_a_users_error(executor, tmp_path):
+def test_held_workers_serve_several_tasks_outlast_a_death_and_end_on_a_users_error(executor, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
     def introduce(report):
         import torch.distributed
 
         report({"rank": torch.distributed.get_rank(), "backend": torch.distributed.get_backend(), "pid": os.getpid()})
+        assert tmp_path.samefile("."), "a relative path must mean what it does in the driver"
 
     def fail(report):
         import torch.distributed

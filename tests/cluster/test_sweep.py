@@ -1,6 +1,7 @@
 """Sweeps on Ray Tune: real training, and made-up training for what would take many fits."""
 
 import csv
+from pathlib import Path
 
 import pytest
 import yaml
@@ -93,8 +94,11 @@ def test_optuna_stops_a_poor_pretraining_and_trains_a_shared_one_once_for_its_la
     assert written == stamps(out)
 
 
-def test_poor_runs_stop_early_also_after_a_resume_and_a_crash_is_recorded(shared_ray, tmp_path):
+def test_poor_runs_stop_early_also_after_a_resume_and_a_crash_is_recorded(shared_ray, tmp_path, monkeypatch):
     from firstread.cluster.sweep.tuning import Ledger, run_all
+
+    monkeypatch.chdir(tmp_path)
+    Path("message.txt").write_text("A clear message.")
 
     def training_for(run):
         if run.id == "no_encoder":
@@ -104,7 +108,7 @@ def test_poor_runs_stop_early_also_after_a_resume_and_a_crash_is_recorded(shared
             if run.id == "bug":
                 raise ZeroDivisionError("a bug")
             if run.id == "refused":
-                raise FirstreadError("A clear message.")
+                raise FirstreadError(Path("message.txt").read_text())
             history = [Scores(epoch, run.point["auc"], None, None) for epoch in range(1, 7)]
             for scores in history[:-1]:
                 on_epoch(scores)

@@ -43,6 +43,12 @@ def shows_ray_logs() -> bool:
     return os.environ.get("FIRSTREAD_RAY_LOGS") == "1"
 
 
+def enter_folder(folder: str) -> None:
+    """Gives a relative path the meaning that it has in the driver, where this node has the driver's folder."""
+    with suppress(OSError):
+        os.chdir(folder)
+
+
 def private_environment(scratch: Path) -> dict[str, str]:
     """The variables that keep Ray's processes on loopback, behind a fresh token, and away from cloud metadata."""
     # Ray probes the clouds' metadata addresses unless its home holds this file.

@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import ray
@@ -16,6 +17,7 @@ from ray import cloudpickle
 from firstread.cluster.nodes import on_node
 from firstread.cluster.outages import is_outage, patiently
 from firstread.cluster.placement import Placement
+from firstread.cluster.session import enter_folder
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.progress import Report, say
@@ -41,7 +43,7 @@ class WorkerGroup:
     def run(self, task: Task, *, folder: str, on_report: Report) -> None:
         """After an error the group is good only for closing."""
         # As bytes, so that only the workers import what the task needs.
-        assignment = _Assignment(uuid.uuid4().hex, ray.put(cloudpickle.dumps(task)), folder)
+        assignment = _Assignment(uuid.uuid4().hex, ray.put(cloudpickle.dumps(task)), folder, str(Path.cwd()))
         try:
             ray.get(self._launcher.assign.remote(assignment))
             while True:
@@ -67,6 +69,7 @@ class _Assignment(NamedTuple):
     id: str
     task: Any
     folder: str
+    current_folder: str
 
 
 class _Launcher:
@@ -127,6 +130,7 @@ def _work(launcher: Any, wait_s: float) -> None:
         if assignment is None or assignment.id == finished:
             time.sleep(_IDLE_POLL_S)
             continue
+        enter_folder(assignment.current_folder)
         try:
             # After an outage, a restart waits here rather than use up the retries.
             patiently(partial(storage.exists, assignment.folder), wait_s)

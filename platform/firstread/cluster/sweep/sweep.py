@@ -17,6 +17,7 @@ from firstread.core.progress import progress_bar, say
 from firstread.datasets.shards import Shards
 from firstread.metrics.classification import MIN_CASES
 from firstread.pipeline.plan import Plan as Folders
+from firstread.pipeline.plan import check_training_inputs
 from firstread.pipeline.run import claim, prepared
 from firstread.settings import Settings
 
@@ -47,6 +48,7 @@ class Sweep:
         self._cluster = replace(plan.base.cluster, workers=plan.base.cluster.workers or 1)
         self._under_way: dict[str, set[str]] = {}
         """The files that each running run is making."""
+        check_training_inputs(plan.settings(plan.points[0]))
         claim(self._out, "sweep.json")
         self._first = self._shards_for(plan.settings(plan.points[0]))
         self._withheld = {}

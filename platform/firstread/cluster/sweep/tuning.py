@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,7 +16,7 @@ from ray.tune.schedulers import ASHAScheduler, FIFOScheduler
 from ray.tune.search import Searcher
 
 from firstread.cluster.outages import is_outage, patiently
-from firstread.cluster.session import environment, shows_ray_logs
+from firstread.cluster.session import enter_folder, environment, shows_ray_logs
 from firstread.cluster.sweep.runs import Run, Scores, load_run
 from firstread.core.errors import FirstreadError
 
@@ -70,6 +71,7 @@ def _cause(error: Exception) -> str:
 
 def _trial(config: dict[str, Any]) -> None:
     out, run_id = config["out"], config["run"]
+    enter_folder(config["current_folder"])
 
     def on_epoch(scores: Scores) -> None:
         tune.report(_ranked_by(scores) | {"scores": msgspec.json.encode(scores).decode()})
@@ -111,7 +113,7 @@ class _NextRun(Searcher):
                 continue
             ledger.runs[run.id] = run
             ledger.save(run)
-            return {"out": ledger.out, "run": run.id, "train": [ray.put(training)]}
+            return {"out": ledger.out, "run": run.id, "current_folder": str(Path.cwd()), "train": [ray.put(training)]}
         return Searcher.FINISHED
 
     def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
