@@ -2,7 +2,7 @@
 # only NVIDIA's driver and container toolkit.
 FROM python:3.11-slim-bookworm
 
-# KubeRay's health probes call wget; torch.compile calls a C++ compiler.
+# KubeRay's health probes call wget; torch's Triton kernels call a compiler on first use.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends g++ wget \
     && rm -rf /var/lib/apt/lists/* \
