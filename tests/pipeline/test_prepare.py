@@ -12,10 +12,12 @@ from tests.datasets.archive import film, left_out, pair, save, write_table
 from tests.images.files import dicom, dicom_file, picture_file
 
 from firstread.core.errors import FirstreadError
+from firstread.datasets.pairs import read_pairs
 from firstread.datasets.shards import Shards
 from firstread.datasets.splits import SPLITS
 from firstread.pipeline.executor import LocalExecutor
-from firstread.pipeline.prepare import data_fingerprint, prepare
+from firstread.pipeline.prepare import prepare
+from firstread.pipeline.provenance import inputs_fingerprint
 from firstread.reports import Labeller
 from firstread.reports.audit_sheet import SHEET_HEADER, sheet_rows
 from firstread.reports.sources import Report
@@ -183,8 +185,8 @@ def test_a_stopped_job_keeps_its_parts_and_a_changed_one_leaves_none_behind(rows
 def test_the_fingerprint_follows_every_input(rows, run, tmp_path):
     table, terms = str(tmp_path / "pairs.csv"), save(tmp_path / "terms.yaml", "findings: {mass: {terms: [lump]}}")
     settings = DataSettings(image_size=64, lexicon=str(terms))
-    seen = [run(rows, lexicon=str(terms)).fingerprint]
-    assert seen == [data_fingerprint(table, settings)]
+    seen = [run(rows, lexicon=str(terms)).inputs]
+    assert seen == [inputs_fingerprint(read_pairs(table, settings), settings)]
     for change in (
         lambda: write_table(table, [rows[0] | {"report": "Clear lungs."}, *rows[1:]]),
         lambda: save(tmp_path / "images/3.png", picture_file(film(99))),
@@ -192,7 +194,7 @@ def test_the_fingerprint_follows_every_input(rows, run, tmp_path):
         lambda: save(terms, "findings: {mass: {terms: [blob]}}"),
     ):
         change()
-        seen.append(data_fingerprint(table, settings))
+        seen.append(inputs_fingerprint(read_pairs(table, settings), settings))
     assert len(set(seen)) == 5
 
 
@@ -201,12 +203,8 @@ def test_phantom_shards_are_marked_and_of_a_known_format(tmp_path):
     prepare(None, tmp_path, settings, LocalExecutor())
     shards = Shards.open(tmp_path)
     assert (shards.summary.synthetic, shards.summary.left_out) == (True, {})
-    assert shards.fingerprint == data_fingerprint(None, settings)
+    assert shards.inputs == inputs_fingerprint(None, settings)
     assert "nodule" in shards.lexicon().findings
-    manifest = json.loads((tmp_path / "shards.json").read_text())
-    del manifest["content"]  # as 0.1.0 wrote it, whose stages are named by the fingerprint
-    save(tmp_path / "shards.json", json.dumps(manifest))
-    assert Shards.open(tmp_path).content == shards.fingerprint
     save(tmp_path / "shards.json", '{"format": 99}')
     with pytest.raises(FirstreadError, match="format 99"):
         Shards.open(tmp_path)

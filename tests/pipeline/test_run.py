@@ -68,7 +68,7 @@ def test_a_changed_report_prepares_the_data_again(tiny_run, tmp_path):
     assert work_done(**run) == ["map"]
 
 
-def test_training_is_redone_for_new_labels_or_pixels_but_not_for_a_copy_or_an_upgrade(tiny_run, tmp_path, monkeypatch):
+def test_training_is_redone_for_new_labels_or_pixels_but_not_for_a_copy(tiny_run, tmp_path):
     table = shutil.copytree(tiny_run / "shards" / "phantoms", tmp_path / "data") / "pairs.csv"
     with table.open() as file:
         rows = list(csv.DictReader(file))[:60]
@@ -81,7 +81,6 @@ def test_training_is_redone_for_new_labels_or_pixels_but_not_for_a_copy_or_an_up
 
     assert trains()
     assert not trains(shutil.copytree(table.parent, tmp_path / "copy", copy_function=shutil.copyfile) / table.name)
-    monkeypatch.setattr("firstread.pipeline.prepare.rules_fingerprint", lambda: "a later release")
     assert not trains()
     rows[0]["report"] += " Small hiatal hernia."
     assert trains()

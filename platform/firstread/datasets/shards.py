@@ -1,6 +1,6 @@
 """A prepared archive: pixels in Parquet parts, and for each split a Parquet index of rows and labels.
 
-shards.json          format, fingerprint and summary; written last, so a folder without it is not whole
+shards.json          format, fingerprints and summary; written last, so a folder without it is not whole
 train.parquet, val.parquet, test.parquet
 parts/*.parquet      row, pixels
 left_out.csv, lexicon.json, view_check.safetensors
@@ -56,7 +56,8 @@ class Shards:
     folder: str
     image_size: int
     fingerprint: str
-    """Of all that they were made from."""
+    """Of their inputs, and of the code that made them."""
+    inputs: str | None
     content: str
     """A digest of what training reads: the pixels, labels, splits and lexicon."""
     summary: Summary
@@ -72,11 +73,12 @@ class Shards:
                 "Run `firstread prepare` again."
             )
         summary = msgspec.convert(manifest["summary"], Summary)
-        content = manifest.get("content", manifest["fingerprint"])
-        return cls(storage.absolute(folder), manifest["image_size"], manifest["fingerprint"], content, summary)
+        # Release 0.1.0 wrote only the first, and named its stages by it.
+        digests = manifest["fingerprint"], manifest.get("inputs"), manifest.get("content", manifest["fingerprint"])
+        return cls(storage.absolute(folder), manifest["image_size"], *digests, summary)
 
     def write_manifest(self) -> None:
-        described = {"image_size": self.image_size, "fingerprint": self.fingerprint, "content": self.content}
+        described = {name: getattr(self, name) for name in ("image_size", "fingerprint", "inputs", "content")}
         manifest = {"format": FORMAT, **described, "summary": self.summary.to_dict()}
         storage.write_json(storage.join(self.folder, MANIFEST), manifest)
 

@@ -1,11 +1,9 @@
 """The first stage: an archive becomes shards."""
 
-import hashlib
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -18,19 +16,20 @@ from firstread.core.errors import FirstreadError
 from firstread.core.progress import progress_bar, say
 from firstread.core.storage import Location
 from firstread.core.tables import write_csv
-from firstread.datasets import phantom_drawing, phantoms, shards
+from firstread.datasets import phantoms, shards
 from firstread.datasets.corrections import label_overrides
 from firstread.datasets.files import REASON_FOR_VIEW, LeftOut
 from firstread.datasets.pairs import Pairs, read_pairs
 from firstread.datasets.shards import Shards, Summary
 from firstread.datasets.splits import SPLITS
-from firstread.images import View, view_check
+from firstread.images import View
 from firstread.images.view_check import ViewCheck
 from firstread.lexicon import Lexicon
 from firstread.pipeline.decoding import Decoder, rows_per_part
 from firstread.pipeline.executor import Executor
+from firstread.pipeline.provenance import PHANTOMS, inputs_fingerprint, lender, made_from, with_code
 from firstread.pipeline.selection import Selection, thumbnails
-from firstread.reports import Labeller, rules_fingerprint
+from firstread.reports import Labeller
 from firstread.settings.data import DataSettings
 
 _VIEW_CHECK_FILMS = 2500
@@ -53,9 +52,19 @@ class Survey:
     content: str
 
 
-def data_fingerprint(dataset: str | None, settings: DataSettings) -> str:
-    """Changes with whatever would change the shards. No image is decoded."""
-    return _fingerprint(None if dataset is None else read_pairs(dataset, settings), settings)
+def prepared(dataset: str | None, folder: str, settings: DataSettings, executor: Executor) -> Shards:
+    """The shards in `folder`, which are written first unless they were made from these very inputs."""
+    if storage.exists(storage.join(folder, shards.MANIFEST)):
+        stored, pairs = Shards.open(folder), None if dataset is None else read_pairs(dataset, settings)
+        if made_from(stored, pairs, settings):
+            inputs = inputs_fingerprint(pairs, settings)
+            if not stored.inputs:
+                (stored := replace(stored, inputs=inputs)).write_manifest()
+            earlier = f", by another release. Remove {folder} to decode and label anew"
+            say(f"prepare: already done{'' if stored.fingerprint == with_code(inputs) else earlier}.")
+            return stored
+    prepare(dataset, folder, settings, executor)
+    return Shards.open(folder)
 
 
 def prepare(dataset: str | None, folder: Location, settings: DataSettings, executor: Executor) -> None:
@@ -63,18 +72,19 @@ def prepare(dataset: str | None, folder: Location, settings: DataSettings, execu
     folder = storage.absolute(folder)
     if dataset is None:
         say(f"Drawing synthetic films of {settings.phantom_patients:,} phantom patients.")
-        storage.remove(drawn := storage.join(folder, "phantoms"))
+        storage.remove(drawn := storage.join(folder, PHANTOMS))
         fractions = {"val_fraction": settings.val_fraction, "test_fraction": settings.test_fraction}
         table = phantoms.write_phantoms(drawn, settings.phantom_patients, settings.seed, **fractions)
-        pairs, fingerprint = read_pairs(table, DataSettings()), _fingerprint(None, settings)
+        pairs, inputs = read_pairs(table, DataSettings()), inputs_fingerprint(None, settings)
     else:
         pairs = read_pairs(dataset, settings)
-        fingerprint = _fingerprint(pairs, settings)
+        inputs = inputs_fingerprint(pairs, settings)
+    fingerprint = with_code(inputs)
     found = _Preparation(pairs, fingerprint, settings, folder, keep_pixels=True).run(executor)
     listed = f" Each is listed in {storage.join(folder, shards.LEFT_OUT)}." if found.left_out else ""
     say("\n".join([describe_use(found.summary) + listed, *found.summary.notes]))
     require_every_split(found.summary)
-    Shards(folder, settings.image_size, fingerprint, found.content, found.summary).write_manifest()
+    Shards(folder, settings.image_size, fingerprint, inputs, found.content, found.summary).write_manifest()
     storage.remove(storage.join(folder, _UNFINISHED))
     for name in storage.list_files(storage.join(folder, shards.PARTS)):
         if not name.startswith(fingerprint):
@@ -103,31 +113,6 @@ def write_left_out(location: Location, left_out: list[LeftOut]) -> None:
     write_csv(location, LeftOut._fields, sorted(left_out))
 
 
-def _fingerprint(pairs: Pairs | None, settings: DataSettings) -> str:
-    drawing = [Path(str(module.__file__)).read_bytes() for module in (phantoms, phantom_drawing)]
-    lender = _lender(settings)
-    others = [settings.radgraph, settings.corrections, lender and storage.join(lender, view_check.FILE)]
-    return storage.fingerprint(
-        shards.FORMAT,
-        pairs.fingerprint if pairs else drawing,
-        settings,
-        Lexicon.load(settings.lexicon).to_dict(),
-        rules_fingerprint(),
-        [path.read_bytes() for path in sorted(Path(view_check.__file__).parent.glob("*.py"))],
-        [hashlib.sha256(storage.read_bytes(location)).digest() for location in others if location],
-    )
-
-
-def _lender(settings: DataSettings) -> str | None:
-    """The folder of the view check to borrow. A run's folder stands for its model."""
-    if settings.view_check is None:
-        return None
-    for folder in (settings.view_check, storage.join(settings.view_check, "model")):
-        if storage.exists(storage.join(folder, view_check.FILE)):
-            return folder
-    raise FirstreadError(f"{settings.view_check} is not a model folder: it has no {view_check.FILE} to borrow.")
-
-
 def _without_spare_views(pairs: Pairs, laterals_wanted: int) -> Pairs:
     """Of the films tagged as another view, only the training laterals that the view check learns from are decoded."""
     table = pairs.table
@@ -145,7 +130,7 @@ class _Preparation:
 
     def __init__(self, pairs: Pairs, name: str, settings: DataSettings, folder: str, *, keep_pixels: bool) -> None:
         self.folder, self.labeller = folder, Labeller(Lexicon.load(settings.lexicon))
-        self.borrowed = ViewCheck.load(lender) if (lender := _lender(settings)) else None
+        self.borrowed = ViewCheck.load(model) if (model := lender(settings)) else None
         self.overrides = label_overrides(settings, self.labeller)
         self.notes = [override.coverage(set(pairs.table[override.key].to_pylist())) for override in self.overrides]
         self.pairs = _without_spare_views(pairs, 0 if self.borrowed else _VIEW_CHECK_FILMS)

@@ -9,13 +9,12 @@ from typing import Any, Literal
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.progress import say
-from firstread.datasets import shards as shard_files
 from firstread.datasets.shards import Shards
 from firstread.drafting.database import PATTERNS_FILE
 from firstread.inference import folder as model_files
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.plan import SUMMARY, Plan, check_training_inputs
-from firstread.pipeline.prepare import data_fingerprint, prepare
+from firstread.pipeline.prepare import prepared
 from firstread.settings import Settings
 
 Stage = Literal["prepare", "pretrain", "train-labels", "index", "score"]
@@ -45,16 +44,6 @@ def _is_due(stage: str, *marks: str) -> bool:
     return not done
 
 
-def prepared(dataset: str | None, folder: str, settings: Settings, executor: Executor) -> Shards:
-    manifest = storage.join(folder, shard_files.MANIFEST)
-    stored = storage.read_json(manifest)["fingerprint"] if storage.exists(manifest) else None
-    if stored and stored == data_fingerprint(dataset, settings.data):
-        say("prepare: already done.")
-    else:
-        prepare(dataset, folder, settings.data, executor)
-    return Shards.open(folder)
-
-
 def run_stages(
     dataset: str | None, out: storage.Location, settings: Settings, executor: Executor, until: Stage = "score"
 ) -> dict[str, Any] | None:
@@ -65,7 +54,7 @@ def run_stages(
     if until != "prepare":
         check_training_inputs(settings)
     record = claim(out)
-    shards = prepared(dataset and storage.absolute(dataset), storage.join(out, "shards"), settings, executor)
+    shards = prepared(dataset and storage.absolute(dataset), storage.join(out, "shards"), settings.data, executor)
     if until == "prepare":
         return None
     plan = Plan.of(out, shards, settings)

@@ -18,7 +18,8 @@ from firstread.datasets.shards import Shards
 from firstread.metrics.classification import MIN_CASES
 from firstread.pipeline.plan import Plan as Folders
 from firstread.pipeline.plan import check_training_inputs
-from firstread.pipeline.run import claim, prepared
+from firstread.pipeline.prepare import prepared
+from firstread.pipeline.run import claim
 from firstread.settings import Settings
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ class Sweep:
         key = storage.fingerprint(settings.data)
         if key not in self._shards:
             folder = storage.join(self._out, "shards", key)
-            self._shards[key] = prepared(self._dataset, folder, settings, self._executor)
+            self._shards[key] = prepared(self._dataset, folder, settings.data, self._executor)
         return self._shards[key]
 
     def _can_identify(self, point: Point) -> bool:
