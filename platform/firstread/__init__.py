@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from firstread.inference.reader import Reader
     from firstread.reports import label
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["FirstreadError", "Reader", "label"]
 
 _HOMES = {"FirstreadError": "core.errors", "Reader": "inference.reader", "label": "reports"}
