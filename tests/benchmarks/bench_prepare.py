@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from tests.datasets.archive import REPORT
 from tests.images.files import dicom, dicom_file, phantom, picture_file
 
 from firstread.cluster.executor import RayExecutor
+from firstread.cluster.session import ray_session
 from firstread.core.tables import Table, write_csv
 from firstread.datasets.shards import Shards
 from firstread.images.film import squash
@@ -59,11 +61,11 @@ def pydicom_loop(path):
 
 
 KINDS = {
-    "PNG, 8 bits": (lambda pixels: picture_file((pixels >> 4).astype(np.uint8)), pillow_loop, 480),
+    "PNG, 8 bits": (lambda pixels: picture_file((pixels >> 4).astype(np.uint8)), pillow_loop, 640),
     "PNG, 16 bits": (picture_file, deep_pillow_loop, 320),
-    "JPEG": (lambda pixels: picture_file((pixels >> 4).astype(np.uint8), "JPEG", quality=95), pillow_loop, 960),
+    "JPEG": (lambda pixels: picture_file((pixels >> 4).astype(np.uint8), "JPEG", quality=95), pillow_loop, 1600),
     "DICOM, 12 bits": (as_dicom, pydicom_loop, 480),
-    "DICOM, JPEG-LS": (lambda pixels: as_dicom(pixels, uid.JPEGLSLossless), pydicom_loop, 128),
+    "DICOM, JPEG-LS": (lambda pixels: as_dicom(pixels, uid.JPEGLSLossless), pydicom_loop, 192),
 }
 
 
@@ -83,17 +85,27 @@ def linked_archive(folder, count):
     return paths
 
 
+@contextmanager
+def on_ray():
+    """Given an address, even the small archive goes through Ray, and so pays the same start-up."""
+    with ray_session("local"):
+        import ray
+
+        with RayExecutor(ClusterSettings(address=ray.get_runtime_context().gcs_address)) as executor:
+            yield executor
+
+
 def against_loops(scratch):
     """Start-up is set aside by timing a small and a large archive, and taking the difference."""
     header(f"{SIDE} x {SIDE} files, {CORES} cores", "Plain loop, images/s", "`prepare`, images/s", "Ratio")
-    with multiprocessing.Pool(CORES) as pool, RayExecutor(ClusterSettings()) as executor:
+    with multiprocessing.Pool(CORES) as pool, on_ray() as executor:
         for place, (kind, (encode, loop, most)) in enumerate(KINDS.items()):
             (folder := scratch / str(place)).mkdir()
             for seed in range(DISTINCT_FILMS):
                 (folder / f"film{seed}").write_bytes(encode(full_size(seed)))
             taken = []
             # The first round must last until Ray has started a worker for each core.
-            for count in (16 if place else 100 * CORES, 32, 32 + most):
+            for count in (16 if place else 100 * CORES, 128, 128 + most):
                 plain = seconds(pool.map, loop, linked_archive(folder, count), 1)
                 ours = seconds(prepare, str(folder / f"{count}.csv"), folder / f"out{count}", DataSettings(), executor)
                 taken.append(np.array([plain, ours]))

@@ -71,6 +71,7 @@ SIGNED = (TWELVE.astype(np.int16) - 2048).astype(np.int16)
 SAME_PICTURE = {
     "png": lambda: picture_file(GREY),
     "16-bit png": lambda: picture_file(SIXTEEN),
+    "turned 16-bit png": lambda: turned("PNG", SIXTEEN),
     "12 bits in a 16-bit png": lambda: picture_file(TWELVE),
     "12 bits in a 16-bit rgb png": lambda: bytes(imagecodecs.png_encode(np.dstack([TWELVE] * 3))),
     "12 bits in a 16-bit png with alpha": lambda: bytes(imagecodecs.png_encode(np.dstack([TWELVE, SIXTEEN]))),
@@ -284,3 +285,10 @@ def test_a_large_file_gives_the_film_that_its_full_picture_gives(kind, orientati
     film, full = load_film(content, 64), decode(content)
     assert (film.height, film.width) == full.pixels.shape == ((603, 701) if orientation < 5 else (701, 603))
     assert np.abs(film.pixels.astype(int) - load_film(full.pixels, 64).pixels).mean() < 1
+
+
+@pytest.mark.parametrize("kept", [0.1, 0.6, 0.99])
+def test_a_truncated_16_bit_png_is_refused(kept):
+    content = picture_file(SIXTEEN)
+    with pytest.raises(RefusedImage, match="truncated or damaged"):
+        decode(content[: int(kept * len(content))])

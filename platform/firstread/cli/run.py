@@ -35,7 +35,9 @@ def _command(until: Any, summary: str) -> Callable[..., None]:
             corrections=corrections,
             view_check=view_check,
         )
-        with flags.planned(dataset, preset, overrides, settings, out) as (resolved, executor):
+        # Every preset prepares alike, and asking for a GPU would import torch.
+        chosen = preset or ("cpu" if dataset and until == "prepare" else None)
+        with flags.planned(dataset, chosen, overrides, settings, out) as (resolved, executor):
             metrics = executor.outlasting_outages(lambda: run_stages(dataset, out, resolved, executor, until))
         if metrics:
             from firstread.evaluation.summary import summary_lines

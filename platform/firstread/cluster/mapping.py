@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import ray.data
 from ray.data import ExecutionResources
+from ray.data._internal.execution import streaming_executor_state
 
 from firstread.cluster.outages import patiently
 from firstread.cluster.placement import Placement
@@ -20,6 +21,7 @@ Work = Callable[[pa.Table], pa.Table]
 # Ray Data drops empty blocks and splits, joins and unifies others, so each table travels sealed, as one row.
 _SEALED = pa.schema({"table": pa.large_binary(), "error": pa.string()})
 _BUFFER_BYTES_PER_CPU = 64 * 2**20
+_SCHEDULING_STEP_S = 0.025
 
 
 def _seal(table: pa.Table) -> pa.Table:
@@ -60,6 +62,8 @@ def map_tables(
         return
     if not shows_ray_logs():
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    # A core idles for two of these steps between tasks, which by default is 0.2 s.
+    streaming_executor_state.WAIT_FOR_TASK_COMPLETION_TIMEOUT_S = _SCHEDULING_STEP_S
     dataset = ray.data.from_blocks(blocks)
     del blocks
     cpus = max(1, ray.cluster_resources().get("CPU", 0))

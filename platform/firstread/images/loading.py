@@ -139,12 +139,14 @@ def _open(content: bytes) -> Image.Image:
         check_tiles(content)
     if picture.format != "MPO" and getattr(picture, "is_animated", False):
         raise RefusedImage("The file holds several images; give one at a time.")
-    if not (picture.mode.startswith("RGB") and ";16" in str(picture.tile[:1])):
+    if not (";16" in str(picture.tile[:1]) and (picture.format == "PNG" or picture.mode.startswith("RGB"))):
         return picture
-    # Pillow keeps only the top byte of 16-bit colour, which of 12-bit values is next to nothing.
+    # Pillow keeps only the top byte of 16-bit colour, and holds three copies of 16-bit grey to give one array.
     import imagecodecs
 
     codec: Any = imagecodecs.png_decode if picture.format == "PNG" else imagecodecs.tiff_decode
     grey = Image.fromarray(_from_array(codec(content)))
-    grey.getexif().update(picture.getexif())
+    # Pillow would decode a whole PNG to look for that chunk.
+    if picture.format != "PNG" or b"eXIf" in content:
+        grey.getexif().update(picture.getexif())
     return grey
