@@ -81,7 +81,7 @@ def time_commands(folders, wanted):
         row(name, *cells(cost_of(*FIRSTREAD, "describe", "bulla", "--model", "google/flan-t5-base")), "", "")
     if wanted(name := "`submit preflight`, to two local nodes"):
         with two_nodes({}) as cluster:
-            job = ["submit", "preflight", "--address", cluster.url, "--preset", "cpu", "--out", folders[0] / "job"]
+            job = ["submit", "preflight", "--address", cluster.url, "--set=preset=cpu", "--out", folders[0] / "job"]
             row(name, *cells(cost_of(*FIRSTREAD, *job, env=cluster.environment)), "", "")
 
 

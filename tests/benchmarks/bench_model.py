@@ -151,12 +151,13 @@ def on_gpu(objective):
     compare("Inference, batched", our_inference_rate(objective.finder), "Plain forward pass, bf16", mixed_forward)
 
 
-def on_cpu(objective, model, images, scratch):
+def on_cpu(objective, model, images, scratch, brief):
     step, forward = plain_rates(bf16=False)
     compare("Training step, `gpu` preset, fp32", our_training_rate(objective, "fp32"), "Plain step", step)
     if has_bf16(DEVICE):
         compare("The same as shipped, in bf16", our_training_rate(objective, "auto"), "Plain step", step)
-    compare("`firstread pretrain`, `gpu` preset, fp32", pretrain_rate(), "Plain step", step)
+    if not brief:
+        compare("`firstread pretrain`, `gpu` preset, fp32", pretrain_rate(), "Plain step", step)
     compare("Inference, `gpu` preset, as shipped", our_inference_rate(objective.finder), "Plain forward pass", forward)
     model, images = (model, images) if model else phantom_model(scratch)
     predict, densenet = [*FIRSTREAD, "predict", model], [sys.executable, "-m", "tests.benchmarks.densenet"]
@@ -164,6 +165,8 @@ def on_cpu(objective, model, images, scratch):
     count, read = len(list(images.iterdir())), records.read_text().count('"status":"ok"')
     ours = read / seconds
     compare(f"`firstread predict`, `cpu` preset, {read:,} files to drafts", ours, "Plain forward pass", forward)
+    if brief:
+        return
     compare("The same", ours, "torchxrayvision's DenseNet, on those files", count / cost_of(*densenet, images).seconds)
     film = min(images.iterdir())
     one = [statistics.median(cost_of(*call, film).seconds for _ in range(3)) for call in (predict, densenet)]
@@ -174,6 +177,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path)
     parser.add_argument("--images", type=Path)
+    parser.add_argument("--brief", action="store_true", help="leave out `pretrain`, the DenseNet and the loader")
     options = parser.parse_args()
     where = f"{torch.get_num_threads()} cores, {torch.backends.cpu.get_cpu_capability()}"
     header(
@@ -185,8 +189,12 @@ def main():
     )
     with tempfile.TemporaryDirectory() as scratch:
         objective = our_objective(stored(Path(scratch)))
-        on_gpu(objective) if ON_GPU else on_cpu(objective, options.model, options.images, Path(scratch, "run"))
-        print(f"\nThe loader gives {loader_rate(objective):,.0f} images a second on one core.")
+        if ON_GPU:
+            on_gpu(objective)
+        else:
+            on_cpu(objective, options.model, options.images, Path(scratch, "run"), options.brief)
+        if not options.brief:
+            print(f"\nThe loader gives {loader_rate(objective):,.0f} images a second on one core.")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def sections(data, run):
     model = ["bench_model", *(["--model", f"{run}/model", "--images", f"{data}/nih/images"] if run and data else [])]
     return {
         "cpu": (model, NO_GPU, True),
-        "avx2": (model, NO_GPU | AVX2, platform.machine() == "x86_64"),
+        "avx2": ([*model, "--brief"], NO_GPU | AVX2, platform.machine() == "x86_64"),
         "gpu": (["bench_model"], {}, torch.cuda.is_available()),
         "precision": (["bench_precision", run], {}, bool(run)),
         "prepare": (["bench_prepare"], {}, True),
@@ -38,6 +38,18 @@ def with_section(page, name, table):
     page, found = re.subn(rf"(<!-- {name} -->\n).*?(<!-- end -->)", lambda at: at[1] + table + at[2], page, flags=re.S)
     assert found == 1, f"The page has no place for '{name}'."
     return page
+
+
+def shown_output(command, variables):
+    """Each row is printed as it comes, so a benchmark that fails loses none."""
+    lines = []
+    with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.PIPE, text=True) as benchmark:
+        for line in benchmark.stdout:
+            print(line, end="", flush=True)
+            lines.append(line)
+    if benchmark.returncode:
+        sys.exit(benchmark.returncode)
+    return "".join(lines)
 
 
 def main():
@@ -54,7 +66,7 @@ def main():
         print(f"{name}: {'measuring' if can_run else 'left as it is'}", file=sys.stderr)
         if can_run:
             command = [sys.executable, "-m", f"tests.benchmarks.{module}", *arguments]
-            print(table := subprocess.check_output(command, env=os.environ | variables, text=True), flush=True)
+            table = shown_output(command, variables)
             PAGE.write_text(with_section(PAGE.read_text(), name, table))
 
 

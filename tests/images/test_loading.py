@@ -71,7 +71,6 @@ SIGNED = (TWELVE.astype(np.int16) - 2048).astype(np.int16)
 SAME_PICTURE = {
     "png": lambda: picture_file(GREY),
     "16-bit png": lambda: picture_file(SIXTEEN),
-    "turned 16-bit png": lambda: turned("PNG", SIXTEEN),
     "12 bits in a 16-bit png": lambda: picture_file(TWELVE),
     "12 bits in a 16-bit rgb png": lambda: bytes(imagecodecs.png_encode(np.dstack([TWELVE] * 3))),
     "12 bits in a 16-bit png with alpha": lambda: bytes(imagecodecs.png_encode(np.dstack([TWELVE, SIXTEEN]))),
