@@ -45,6 +45,8 @@ VARIANTS = {
     "Supervised head alone": ["model.cosine_weight=0"],
     "Text encoder MPNet": ["model.text_encoder=sentence-transformers/all-mpnet-base-v2"],
     "Speed: every finding asked": ["pretrain.sampled_findings=null"],
+    "Speed: two layers": ["model.layers=2"],
+    "Speed: width 256": ["model.width=256"],
     "Speed: the paper's size": PAPER_SIZE,
     # With dropout on its attention weights, this would take hours on a CPU.
     "Speed: the paper's design": [*PAPER_SIZE, "model.design=paper", "model.dropout=0", "pretrain.region_weight=0"],
