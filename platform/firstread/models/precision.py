@@ -22,7 +22,7 @@ def has_bf16(device: torch.device) -> bool:
 def autocast(device: torch.device, precision: str = "auto") -> AbstractContextManager[object]:
     """For training, where gradients need the range of bf16."""
     enabled = precision == "bf16" or (precision == "auto" and has_bf16(device))
-    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+    return computing_in(torch.bfloat16 if enabled else torch.float32, device)
 
 
 def inference_dtype(device: torch.device) -> torch.dtype:

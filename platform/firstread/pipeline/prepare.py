@@ -27,7 +27,7 @@ from firstread.images.view_check import ViewCheck
 from firstread.lexicon import Lexicon
 from firstread.pipeline.decoding import Decoder, rows_per_part
 from firstread.pipeline.executor import Executor
-from firstread.pipeline.provenance import PHANTOMS, inputs_fingerprint, lender, made_from, with_code
+from firstread.pipeline.provenance import PHANTOMS, hold_the_same_rows, inputs_fingerprint, lender, with_code
 from firstread.pipeline.selection import Selection, thumbnails
 from firstread.reports import Labeller
 from firstread.settings.data import DataSettings
@@ -56,10 +56,10 @@ def prepared(dataset: str | None, folder: str, settings: DataSettings, executor:
     """The shards in `folder`, which are written first unless they were made from these very inputs."""
     if storage.exists(storage.join(folder, shards.MANIFEST)):
         stored, pairs = Shards.open(folder), None if dataset is None else read_pairs(dataset, settings)
-        if made_from(stored, pairs, settings):
-            inputs = inputs_fingerprint(pairs, settings)
-            if not stored.inputs:
-                (stored := replace(stored, inputs=inputs)).write_manifest()
+        inputs = inputs_fingerprint(pairs, settings)
+        if not stored.inputs and hold_the_same_rows(stored, pairs, settings):
+            (stored := replace(stored, inputs=inputs)).write_manifest()
+        if stored.inputs == inputs:
             earlier = f", by another release. Remove {folder} to decode and label anew"
             say(f"prepare: already done{'' if stored.fingerprint == with_code(inputs) else earlier}.")
             return stored

@@ -48,13 +48,7 @@ def with_code(inputs: str) -> str:
     return storage.fingerprint(inputs, rules_fingerprint(), [Path(str(source)).read_bytes() for source in sources])
 
 
-def made_from(shards: Shards, pairs: Pairs | None, settings: DataSettings) -> bool:
-    if shards.inputs:
-        return shards.inputs == inputs_fingerprint(pairs, settings)
-    return _hold_the_same_rows(shards, pairs, settings)
-
-
-def _hold_the_same_rows(shards: Shards, pairs: Pairs | None, settings: DataSettings) -> bool:
+def hold_the_same_rows(shards: Shards, pairs: Pairs | None, settings: DataSettings) -> bool:
     """For shards of release 0.1.0, which do not record their inputs. In doubt, they are not the same."""
     summary, written = shards.summary, storage.stamp(storage.join(shards.folder, MANIFEST))
     overridden = any(not note.startswith("Laterals") for note in summary.notes)
