@@ -86,6 +86,9 @@ class Row:
         decimal_commas = any(re.fullmatch(r"(?![1-9],\d{3}$)\d+,\d+", self.text(name)) for name in self.cells)
         return decimal_commas != ("," in text)
 
+    def with_cells(self, **cells: str) -> "Row":
+        return Row(self.source, self.number, self.cells | cells, self.separator)
+
     def error(self, problem: str) -> FirstreadError:
         return FirstreadError(f"{self.source}, row {self.number}: {problem}")
 

@@ -1,0 +1,47 @@
+"""Our own table: a row for each image, box or mask, with its path in `image`."""
+
+from collections.abc import Iterator
+
+from firstread.core.tables import Row, Table
+from firstread.datasets.files import locate
+from firstread.datasets.sources.layout import Layout, Source
+
+DETAILS = (
+    *("patient_id", "study_id", "view", "split", "age", "sex", "date", "site"),
+    *("accession_number", "study_uid", "series_uid", "instance_uid"),
+)
+"""What a row may say of its image, apart from what the image shows."""
+
+# As DICOM, and so most exports, call them.
+_SYNONYMS = {
+    "patient_age": "age",
+    "patient_sex": "sex",
+    "patient_gender": "sex",
+    "gender": "sex",
+    "study_date": "date",
+    "accession": "accession_number",
+    "study_instance_uid": "study_uid",
+    "series_instance_uid": "series_uid",
+    "sop_instance_uid": "instance_uid",
+}
+COLUMNS = ("image", "report", "mask", *DETAILS, *_SYNONYMS)
+
+
+def own_rows(table: Table, source: Source) -> Iterator[Row]:
+    """A user's rows with their details under our names, and their masks' paths made absolute."""
+    synonyms = {ours: theirs for theirs, ours in _SYNONYMS.items() if theirs in table.columns}
+    synonyms = {ours: theirs for ours, theirs in synonyms.items() if ours not in table.columns}
+    for row in table:
+        cells = {ours: row[theirs] for ours, theirs in synonyms.items()}
+        # Beside reports, a `mask` that names no file says whether the patient wore one.
+        if row["mask"] and ("." in row["mask"] or "report" not in row.cells):
+            cells["mask"] = locate(source.folder, row["mask"])
+        yield row.with_cells(**cells) if cells else row
+
+
+def _rows(source: Source) -> Iterator[Row]:
+    rows, folder = own_rows(source.table("image"), source), source.image_folder
+    return (row.with_cells(image=locate(folder, row["image"])) for row in rows)
+
+
+LAYOUT = Layout(_rows, ("image",), ("pairs.csv",))
