@@ -12,8 +12,8 @@ from firstread.core.progress import progress_bar, say
 from firstread.core.tables import parse_columns, write_csv
 from firstread.lexicon import Lexicon
 from firstread.reports import Labeller
-from firstread.reports.audit_score import score_sheet
-from firstread.reports.audit_sheet import SHEET_HEADER, UNMATCHED_HEADER, sheet_rows, survey
+from firstread.reports.audit.score import score_sheet
+from firstread.reports.audit.sheet import SHEET_HEADER, UNMATCHED_HEADER, sheet_rows, survey
 from firstread.reports.sources import read_reports
 
 

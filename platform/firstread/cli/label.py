@@ -44,6 +44,9 @@ def label(
     form: Annotated[
         Format | None, typer.Option("--format", help="CSV holds 1, 0, -1 or blank.", show_default="by --out, or jsonl")
     ] = None,
+    two_classes: Annotated[
+        bool, typer.Option("--two-classes", help="Make each uncertain label present or absent, by its hedge.")
+    ] = False,
     lexicon: LexiconOption = None,
     column: ColumnOption = None,
     encoding: EncodingOption = "utf-8",
@@ -56,9 +59,10 @@ def label(
         raise FirstreadError(f"--out would overwrite the input {out}.")
     claim_file(out, _EARLIER_LABELS)
     as_csv = form is Format.CSV if form else (out or "").lower().endswith(".csv")
-    formatter = Formatter(Labeller(Lexicon.load(lexicon)), scheme, as_csv)
+    labeller = Labeller(Lexicon.load(lexicon))
+    formatter = Formatter(labeller, scheme, as_csv, two_classes)
     if radgraph:
-        key, lines = "study_id", (formatter.format(*pair) for pair in read_radgraph(reports, formatter.labeller))
+        key, lines = "study_id", (formatter.format(*pair) for pair in read_radgraph(reports, labeller))
     else:
         stream = read_reports(reports, columns=parse_columns(column), encoding=encoding, header=not no_header)
         first = next(stream, None)

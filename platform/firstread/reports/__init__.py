@@ -1,6 +1,16 @@
-"""Report text -> sections -> sentences -> fine finding labels -> triplets."""
+"""Report text -> fine finding labels -> triplets."""
 
-from firstread.reports.labeller import Labeller, label, rules_fingerprint
-from firstread.reports.records import FineLabel, LabelledReport, Mention, Sentence
+from firstread.reports.labeller import ReportLabeller, label, rules_fingerprint
+from firstread.reports.records import FineLabel, LabelledReport, LabelledSentence, Mention
+from firstread.reports.rules.labeller import Labeller
 
-__all__ = ["FineLabel", "LabelledReport", "Labeller", "Mention", "Sentence", "label", "rules_fingerprint"]
+__all__ = [
+    "FineLabel",
+    "LabelledReport",
+    "LabelledSentence",
+    "Labeller",
+    "Mention",
+    "ReportLabeller",
+    "label",
+    "rules_fingerprint",
+]

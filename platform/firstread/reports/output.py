@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import msgspec
 
 from firstread.core.records import Status
-from firstread.reports.labeller import Labeller
+from firstread.reports.labeller import ReportLabeller
 from firstread.reports.records import LabelledReport
 from firstread.reports.schemes import COLUMNS, NO_FINDING, Scheme, scheme_labels
 from firstread.reports.sources import Report
+from firstread.reports.summary import in_two_classes
 
 _CELL_FOR: dict[Status | None, int | str] = {Status.PRESENT: 1, Status.ABSENT: 0, Status.UNCERTAIN: -1, None: ""}
 
@@ -17,15 +18,18 @@ Line = str | list[str | int]
 
 @dataclass(frozen=True)
 class Formatter:
-    labeller: Labeller
+    labeller: ReportLabeller
     scheme: Scheme | None = None
     as_csv: bool = False
+    two_classes: bool = False
 
     def __call__(self, report: Report) -> tuple[bool, Line]:
         return self.format(report, self.labeller.label(report.text))
 
     def format(self, report: Report, labelled: LabelledReport) -> tuple[bool, Line]:
         """Whether the report is labelled, and its line."""
+        if self.two_classes:
+            labelled = in_two_classes(labelled)
         labels = scheme_labels(labelled, self.scheme) if self.scheme else labelled.labels
         if not self.as_csv:
             record = msgspec.structs.replace(labelled, labels=labels).to_json()
@@ -33,7 +37,10 @@ class Formatter:
         opening: list[str | int] = [report.text]
         if self.scheme is not Scheme.CHEXPERT:
             opening = [*report.key.values(), labelled.status, int(labelled.complete)]
-        return labelled.status == "ok", opening + [_CELL_FOR[labels.get(column)] for column in self._columns()]
+        unmentioned = Status.ABSENT if self.two_classes and labelled.complete else None
+        return labelled.status == "ok", opening + [
+            _CELL_FOR[labels.get(column, unmentioned)] for column in self._columns()
+        ]
 
     def header(self, key: str) -> list[str]:
         """With the CheXpert scheme, exactly that labeller's own."""

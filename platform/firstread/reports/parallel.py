@@ -1,14 +1,18 @@
 """Spreads a stream of reports over the machine's cores, in order and with flat memory."""
 
+import os
 import signal
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from typing import Any, TypeVar
 
+from firstread.core.errors import FirstreadError
 from firstread.core.threads import available_cores
 
 Item = TypeVar("Item")
@@ -45,6 +49,10 @@ def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], workers:
                 yield from waiting.popleft().result()
         while waiting:
             yield from waiting.popleft().result()
+    except BrokenProcessPool:
+        raise FirstreadError(
+            "A worker process was killed, perhaps for lack of memory. Run the command again with fewer --workers."
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -53,6 +61,15 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """A killed parent cannot stop its workers, and they would wait for its next batch for ever."""
+    parent = parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
 
 
 def _run(batch: list[Any]) -> list[Any]:

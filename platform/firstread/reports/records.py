@@ -66,7 +66,7 @@ class Mention(Record, gc=False):
     hedge: Hedge | None = None
 
 
-class Sentence(Record):
+class LabelledSentence(Record):
     section: str
     """findings, impression or addendum, which are read; history, technique or closing, which are not."""
     span: tuple[int, int]
@@ -77,6 +77,13 @@ class Sentence(Record):
     """It calls the whole picture unchanged."""
     unmatched: list[tuple[int, int]] = []  # noqa: RUF012 (msgspec copies it)
     """Runs of words that the lexicon does not know. Only on request."""
+
+
+class Unmatched(Record):
+    """A statement that looks like a finding, in words that the lexicon does not know."""
+
+    text: str
+    span: tuple[int, int]
 
 
 class LabelledReport(Record):
@@ -90,6 +97,8 @@ class LabelledReport(Record):
     """Why it is unlabelled, or not complete."""
     normal: bool = False
     """It calls the lungs or the whole chest normal, or free of acute disease."""
+    unmatched: list[Unmatched] = []  # noqa: RUF012 (msgspec copies it)
+    """A report with any of these is not complete."""
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "LabelledReport":

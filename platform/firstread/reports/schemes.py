@@ -49,6 +49,7 @@ COLUMNS: dict[Scheme, dict[str, tuple[str, ...]]] = {
         "Support Devices": (*_TUBES, "pacemaker", "circulatory_support", "prosthetic_valve", "stent"),
     },
 }
+_NIH_FINDINGS = frozenset(name for names in COLUMNS[Scheme.NIH].values() for name in names)
 
 
 def scheme_labels(report: LabelledReport, scheme: Scheme) -> dict[str, Status]:
@@ -58,9 +59,11 @@ def scheme_labels(report: LabelledReport, scheme: Scheme) -> dict[str, Status]:
         if statuses := [report.labels[name] for name in names if name in report.labels]:
             labels[column] = max(statuses, key=STRENGTH.__getitem__)
     # To the NIH it means none of their 14. To CheXpert it means no pathology at all, though there may be devices.
-    found = (
-        list(labels.values()) if scheme is Scheme.NIH else [m.status for m in report.findings if m.type in PATHOLOGY]
-    )
-    if report.complete and all(status is Status.ABSENT for status in found):
+    found = [mention for mention in report.findings if mention.status is not Status.ABSENT]
+    if scheme is Scheme.NIH:
+        abnormal = any(not _NIH_FINDINGS.isdisjoint((mention.finding, *mention.parents)) for mention in found)
+    else:
+        abnormal = any(mention.type in PATHOLOGY for mention in found)
+    if report.complete and not abnormal:
         labels[NO_FINDING] = Status.PRESENT
     return labels

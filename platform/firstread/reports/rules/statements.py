@@ -7,21 +7,21 @@ import msgspec
 from firstread.core.records import Status
 from firstread.lexicon import Finding, FindingType, Lexicon
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.attachment import Group, group_phrases, shares_place, sites_of
-from firstread.reports.phrases import Phrase, split_clauses, split_phrases
-from firstread.reports.polarity import assign_statuses
-from firstread.reports.references import (
+from firstread.reports.rules.attachment import Described, group_phrases, shares_place, sites_of
+from firstread.reports.rules.phrases import Phrase, split_clauses, split_phrases
+from firstread.reports.rules.polarity import assign_statuses
+from firstread.reports.rules.references import (
     REFERENCES,
     Statement,
+    copy_grade,
+    copy_place,
+    copy_side,
     elliptical,
     explain_away,
-    lend_grade,
-    lend_place,
-    lend_side,
     points_back,
 )
-from firstread.reports.scanning import Token
-from firstread.reports.signs import Sign, Signs, calls_all_normal
+from firstread.reports.rules.scanning import Token
+from firstread.reports.rules.signs import Sign, Signs, calls_all_normal
 
 _BODY_WALL = ("chest_wall", "neck")
 
@@ -69,7 +69,7 @@ class SentenceParser:
                     if earlier and stated and earlier[-1].finding.name == "pericardial_effusion":
                         stated[0].finding = earlier[-1].finding
                 if earlier and refers_back:
-                    lend_place(next((s for s in earlier if s.status is not Status.ABSENT), earlier[0]), stated)
+                    copy_place(next((s for s in earlier if s.status is not Status.ABSENT), earlier[0]), stated)
             else:
                 refers_back = bool(marks & Cue.PRONOUN)
                 parse.compares = parse.compares or bool(marks & Cue.COMPARES and _is_about_whole(clause))
@@ -95,17 +95,17 @@ class SentenceParser:
             if stated[index] and stated[index + 1]:
                 explain_away(groups[index].head, stated[index], groups[index + 1].head, stated[index + 1][0])
             if stated[index]:
-                lend_side(stated[index][0], groups[index + 1], stated[index + 1])
+                copy_side(stated[index][0], groups[index + 1], stated[index + 1])
             if forward and stated[index]:
-                lend_place(stated[index][0], stated[index + 1])
+                copy_place(stated[index][0], stated[index + 1])
                 if groups[index + 1].head.lead & (Cue.OR | Cue.VERSUS):
-                    lend_grade(stated[index][0], stated[index + 1])
+                    copy_grade(stated[index][0], stated[index + 1])
         for index in reversed(range(len(links))):
             if links[index][1] and stated[index + 1]:
-                lend_place(stated[index + 1][0], stated[index])
+                copy_place(stated[index + 1][0], stated[index])
         return [statement for statements in stated for statement in statements]
 
-    def _named(self, clause: list[Phrase], group: Group) -> list[Statement]:
+    def _named(self, clause: list[Phrase], group: Described) -> list[Statement]:
         phrase, head = group.head, group.head.head
         if head is None or phrase.status is None or (head.term.organs and _is_only_advised(clause, group.index)):
             return []
@@ -129,7 +129,7 @@ class SentenceParser:
                 statements += self._misplacements(statement, group)
         return statements
 
-    def _misplacements(self, tube: Statement, group: Group) -> list[Statement]:
+    def _misplacements(self, tube: Statement, group: Described) -> list[Statement]:
         family = (tube.finding.name, *self._lexicon.ancestors(tube.finding.name))
         finding = next((self._misplaced[name] for name in family if name in self._misplaced), None)
         places = [part for part in group.parts if "location" in part.modifiers and part.lead & (Cue.IN | Cue.OVER)]
@@ -141,7 +141,7 @@ class SentenceParser:
         site = tube.sites[0] | {"location": places[-1].modifiers["location"]}
         return [Statement(finding, places[-1].status, [site], tube.start, tube.end)]
 
-    def _signed(self, group: Group, sign: Sign) -> Statement | None:
+    def _signed(self, group: Described, sign: Sign) -> Statement | None:
         phrase, finding = group.head, self._findings[sign.finding]
         status = phrase.status
         if status is Status.PRESENT and sign.source.status is not Status.PRESENT and not sign.denied:
@@ -158,7 +158,7 @@ class SentenceParser:
             ]
         else:
             parts = group.parts if sign.source is phrase else [sign.source, *group.parts]
-            sites = sites_of(Group(group.index, phrase, parts), finding)
+            sites = sites_of(Described(group.index, phrase, parts), finding)
             for site in sites:
                 # "Increased markings" and "calcified aorta" say no more than the finding does.
                 for kind, value in (sign.attribute.term.modifiers | sign.organ.term.modifiers).items():
@@ -203,7 +203,7 @@ def _is_the_effusion(phrase: Phrase) -> bool:
     )
 
 
-def _organs_of(clause: list[Phrase], group: Group) -> list[Token]:
+def _organs_of(clause: list[Phrase], group: Described) -> list[Token]:
     """The organs that the finding is in, rather than near."""
     organs = []
     kinds = group.head.head.term.attributes if group.head.head else ()

@@ -8,8 +8,8 @@ from firstread.core.records import Status
 from firstread.lexicon import Lexicon
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.files import shipped
-from firstread.reports.phrases import Phrase
-from firstread.reports.scanning import Token
+from firstread.reports.rules.phrases import Phrase
+from firstread.reports.rules.scanning import Token
 
 _REACH = 12  # phrases
 _WHOLE = frozenset(("lung", "chest", "study"))

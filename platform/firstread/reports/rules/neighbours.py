@@ -1,7 +1,7 @@
 """What stands around a cue."""
 
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.scanning import UNKNOWN, Token
+from firstread.reports.rules.scanning import UNKNOWN, Token
 
 PAUSES = Cue.COMMA | Cue.BREAK | Cue.AND | Cue.DASH
 REACH = 4  # how many tokens apart two cues may stand

@@ -10,23 +10,23 @@ from functools import lru_cache
 import msgspec
 
 from firstread.lexicon.terms import TermTable
-from firstread.reports.cues import settle_cues
 from firstread.reports.records import Mention
-from firstread.reports.scanning import Scanner, Token
-from firstread.reports.sections import (
+from firstread.reports.rules.cues import settle_cues
+from firstread.reports.rules.scanning import Scanner, Token
+from firstread.reports.rules.sections import (
     READ_SECTIONS,
     is_request,
     reads_like_referral,
     split_blocks,
     unannounced_findings,
 )
-from firstread.reports.sentences import split_sentences
+from firstread.reports.rules.sentences import split_sentences
 
 _PIECES_REMEMBERED = 20_000
 _LONGEST_REMEMBERED = 400  # characters
 
 
-class Reading(msgspec.Struct, gc=False):
+class SentenceLabels(msgspec.Struct, gc=False):
     """What is remembered of a sentence's parse. It holds no lists, which the garbage collector would keep visiting."""
 
     mentions: tuple[tuple[Mention, int, int], ...] = ()
@@ -44,7 +44,7 @@ class Passage(msgspec.Struct, gc=False):
     end: int
     describes: bool
     """It names a finding or an attribute."""
-    reading: Reading | None = None
+    reading: SentenceLabels | None = None
     """What it states on its own, once the labeller has worked that out."""
 
 

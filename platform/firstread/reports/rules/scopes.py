@@ -1,7 +1,7 @@
 """How far a cue reaches forward: over "no A, B or C", but not over "no A, small left B"."""
 
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.phrases import Phrase
+from firstread.reports.rules.phrases import Phrase
 
 HEDGES = Cue.HEDGE | Cue.HEDGED_LINK
 DENIALS = Cue.NEGATION | Cue.NOT | Cue.GOING

@@ -2,7 +2,7 @@
 
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.terms import Term
-from firstread.reports.neighbours import (
+from firstread.reports.rules.neighbours import (
     PAUSES,
     REACH,
     describes_finding,
@@ -12,7 +12,7 @@ from firstread.reports.neighbours import (
     names_something,
     next_is,
 )
-from firstread.reports.scanning import UNKNOWN, Token
+from firstread.reports.rules.scanning import UNKNOWN, Token
 
 UNCHANGED = Term(modifiers={"change": "unchanged"})
 _IMPROVED = Term(modifiers={"change": "improved"})

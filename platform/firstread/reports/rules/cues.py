@@ -5,8 +5,8 @@ from functools import cache
 from itertools import pairwise
 
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.changes import UNCHANGED, absorbed_by_change, denies_change, deny_nothing, settle_gone
-from firstread.reports.neighbours import (
+from firstread.reports.rules.changes import UNCHANGED, absorbed_by_change, denies_change, deny_nothing, settle_gone
+from firstread.reports.rules.neighbours import (
     PAUSES,
     REACH,
     describes_finding,
@@ -17,8 +17,8 @@ from firstread.reports.neighbours import (
     names_something,
     next_is,
 )
-from firstread.reports.scanning import UNKNOWN, Token
-from firstread.reports.sentences import LONGEST_FIELD_NAME
+from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.reports.rules.sentences import LONGEST_FIELD_NAME
 
 _LONGEST_VALUE = 30
 

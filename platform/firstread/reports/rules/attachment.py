@@ -6,7 +6,7 @@ import msgspec
 
 from firstread.lexicon import Finding
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.phrases import Phrase
+from firstread.reports.rules.phrases import Phrase
 
 _REACH = 12  # phrases
 _AROUND_LUNG = ("lung", "hilum", "costophrenic_angle", "pleura")
@@ -19,7 +19,7 @@ _ADJECTIVE_JOINS = Cue.LIST_JOINS | Cue.TO | Cue.HEDGE | Cue.A | Cue.THE
 Modifiers = dict[str, str]
 
 
-class Group(msgspec.Struct, gc=False):
+class Described(msgspec.Struct, gc=False):
     """A phrase that holds a finding, with the phrases that describe it, in the order of the text."""
 
     index: int
@@ -27,11 +27,11 @@ class Group(msgspec.Struct, gc=False):
     parts: list[Phrase]
 
 
-def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Group]:
+def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Described]:
     """Gives each phrase without a finding to the one it describes."""
     if len(heads) == len(clause):
-        return [Group(index, phrase, [phrase]) for index, phrase in enumerate(clause)]
-    groups = [Group(index, clause[index], []) for index in heads]
+        return [Described(index, phrase, [phrase]) for index, phrase in enumerate(clause)]
+    groups = [Described(index, clause[index], []) for index in heads]
     upcoming, trailing = 0, False
     # A field that names several organs ("Lungs and pleura:") places nothing.
     may_end_field = range(2, min(heads[0] + 1, _REACH))
@@ -108,7 +108,7 @@ def _changes_subject(clause: list[Phrase], index: int, head: int) -> bool:
     return False
 
 
-def sites_of(group: Group, finding: Finding) -> list[Modifiers]:
+def sites_of(group: Described, finding: Finding) -> list[Modifiers]:
     """The finding's modifiers, once for each place it is in: "large on the left and small on the right" is two."""
     if len(group.parts) == 1:
         return [_finish(dict(group.head.modifiers), group.head.implied_side)]
@@ -214,7 +214,7 @@ def _merged(sites: list[Modifiers]) -> list[Modifiers]:
     return list(merged.values())
 
 
-def shares_place(clause: list[Phrase], earlier: Group, later: Group) -> tuple[bool, bool]:
+def shares_place(clause: list[Phrase], earlier: Described, later: Described) -> tuple[bool, bool]:
     """Whether the later finding may borrow the earlier one's place, and whether the earlier may borrow the later's."""
     lead = 0
     for phrase in clause[max(earlier.index + 1, later.index - _REACH) : later.index + 1]:

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from firstread.core.records import Status
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.phrases import Phrase
 from firstread.reports.records import Hedge
-from firstread.reports.scopes import ALTERNATIVES, DENIALS, HEDGES, LONGEST_LIST, OPENERS, ends_scope, is_aside
+from firstread.reports.rules.phrases import Phrase
+from firstread.reports.rules.scopes import ALTERNATIVES, DENIALS, HEDGES, LONGEST_LIST, OPENERS, ends_scope, is_aside
 
 
 def assign_statuses(clause: list[Phrase]) -> int:

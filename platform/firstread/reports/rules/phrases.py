@@ -8,7 +8,7 @@ import msgspec
 from firstread.core.records import Status
 from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.records import Hedge
-from firstread.reports.scanning import UNKNOWN, Token
+from firstread.reports.rules.scanning import UNKNOWN, Token
 
 _FORWARD = Cue.NEGATION | Cue.NOT | Cue.GOING | Cue.HEDGE | Cue.REQUEST | Cue.HISTORY
 _PUNCTUATION = Cue.BREAK | Cue.DASH | Cue.COLON

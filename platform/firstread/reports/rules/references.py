@@ -5,9 +5,9 @@ import msgspec
 from firstread.core.records import Status
 from firstread.lexicon import Finding
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.attachment import Group, Modifiers, sites_of
-from firstread.reports.phrases import Phrase
 from firstread.reports.records import Hedge
+from firstread.reports.rules.attachment import Described, Modifiers, sites_of
+from firstread.reports.rules.phrases import Phrase
 
 REFERENCES = Cue.PRONOUN | Cue.RELATES | Cue.LINKS
 _AFFIRMS = Cue.SEEN | Cue.THERE | Cue.ADDS | Cue.CHANGE
@@ -34,34 +34,34 @@ def points_back(opening: list[Phrase]) -> bool:
     return any((phrase.marks | phrase.lead) & REFERENCES for phrase in opening)
 
 
-def lend_place(lender: Statement, borrowers: list[Statement]) -> None:
-    if lender.finding.is_equipment and lender.finding.location != "pleura":
+def copy_place(source: Statement, targets: list[Statement]) -> None:
+    if source.finding.is_equipment and source.finding.location != "pleura":
         return
-    for borrower in borrowers:
-        finding, own = borrower.finding, borrower.sites[0]
-        if finding.diffuse or len(borrower.sites) > 1 or "laterality" in own or own.get("implied") in ("left", "right"):
+    for target in targets:
+        finding, own = target.finding, target.sites[0]
+        if finding.diffuse or len(target.sites) > 1 or "laterality" in own or own.get("implied") in ("left", "right"):
             continue
-        differs = (lender.status is Status.ABSENT) != (borrower.status is Status.ABSENT)
-        if (differs and not lender.finding.is_equipment) or not lender.finding.sided:
+        differs = (source.status is Status.ABSENT) != (target.status is Status.ABSENT)
+        if (differs and not source.finding.is_equipment) or not source.finding.sided:
             continue
-        same_organ = finding.location == lender.finding.location
-        if not (same_organ or (finding.location in _IN_CHEST and lender.finding.location in _IN_CHEST)):
+        same_organ = finding.location == source.finding.location
+        if not (same_organ or (finding.location in _IN_CHEST and source.finding.location in _IN_CHEST)):
             continue
         places = [
-            {kind: value for kind, value in site.items() if _is_lent(kind, value, same_organ)} | own
-            for site in lender.sites[:_MOST_SITES]
+            {kind: value for kind, value in site.items() if _is_copied(kind, value, same_organ)} | own
+            for site in source.sites[:_MOST_SITES]
         ]
-        borrower.sites = [place for index, place in enumerate(places) if place not in places[:index]]
+        target.sites = [place for index, place in enumerate(places) if place not in places[:index]]
 
 
-def lend_side(lender: Statement, group: Group, borrowers: list[Statement]) -> None:
+def copy_side(source: Statement, group: Described, targets: list[Statement]) -> None:
     """For "a contralateral effusion" and "an effusion on the same side"."""
-    side = lender.sites[0].get("laterality", "")
+    side = source.sites[0].get("laterality", "")
     for part in group.parts:
         if side in _OTHER_SIDE and (relation := (part.marks | part.lead) & (Cue.SAME_SIDE | Cue.OPPOSITE)):
-            lent = {"laterality": side if relation & Cue.SAME_SIDE else _OTHER_SIDE[side]}
-            for borrower in borrowers:
-                borrower.sites = [lent | site for site in borrower.sites]
+            copied = {"laterality": side if relation & Cue.SAME_SIDE else _OTHER_SIDE[side]}
+            for target in targets:
+                target.sites = [copied | site for site in target.sites]
 
 
 def explain_away(phrase: Phrase, suspects: list[Statement], next_phrase: Phrase, cause: Statement) -> None:
@@ -76,15 +76,15 @@ def explain_away(phrase: Phrase, suspects: list[Statement], next_phrase: Phrase,
                 suspect.status = Status.ABSENT if cause.status is Status.PRESENT else Status.UNCERTAIN
 
 
-def lend_grade(lender: Statement, alternatives: list[Statement]) -> None:
+def copy_grade(source: Statement, alternatives: list[Statement]) -> None:
     """In "mild scarring or atelectasis" it is mild, whichever it is."""
-    grade = {kind: value for kind, value in lender.sites[0].items() if kind in ("size", "severity")}
+    grade = {kind: value for kind, value in source.sites[0].items() if kind in ("size", "severity")}
     for other in alternatives:
         if other.status is Status.UNCERTAIN and not other.sites[0].keys() & {"size", "severity"}:
             other.sites = [grade | site for site in other.sites]
 
 
-def _is_lent(kind: str, value: str, same_organ: bool) -> bool:
+def _is_copied(kind: str, value: str, same_organ: bool) -> bool:
     return kind in ("laterality", "implied") or (kind == "location" and (same_organ or value in ("base", "apex")))
 
 
@@ -103,7 +103,7 @@ def elliptical(
     if another and last.gone and not (marks & (Cue.NOT | Cue.NEGATION) or something_else):
         last.status, last.gone = Status.PRESENT, False
     elif last.gone and same_sentence and not (unclaimed or last.finding.is_equipment) and _keeps_part(clause):
-        sites = sites_of(Group(0, subject, clause), last.finding)
+        sites = sites_of(Described(0, subject, clause), last.finding)
         return [Statement(last.finding, Status.PRESENT, sites, last.start, last.end)]
     elif unclaimed and not placed:
         elsewhere = any("location" in phrase.modifiers for phrase in clause)  # "but none at the apex"
@@ -113,7 +113,7 @@ def elliptical(
             last.gone = bool(unclaimed & Cue.GONE)
     elif placed and (not subject.organs or "location" in subject.modifiers):
         parts = [phrase for phrase in clause if phrase.modifiers or phrase.implied_side]
-        sites = sites_of(Group(0, parts[0], parts), last.finding)
+        sites = sites_of(Described(0, parts[0], parts), last.finding)
         if not unclaimed and last.status is not Status.ABSENT and not any("laterality" in site for site in last.sites):
             if all(phrase.status is not Status.ABSENT for phrase in placed):
                 last.sites = [site | last.sites[0] for site in sites]  # "There is a nodule. It is on the left."

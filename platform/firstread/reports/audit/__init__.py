@@ -1,0 +1,1 @@
+"""A radiologist's check of the labels: the sheet to fill in, and its score."""

@@ -1,0 +1,160 @@
+"""The labeller: a report's text in, its fine finding labels out."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from firstread.core.errors import FirstreadError
+from firstread.core.records import Status
+from firstread.lexicon import MODIFIER_KINDS, Finding, Lexicon
+from firstread.lexicon import cue_kinds as Cue
+from firstread.reports.records import FineLabel, Hedge, LabelledReport, LabelledSentence, Mention
+from firstread.reports.rules.layout import Layout, Passage, Placed, SentenceLabels
+from firstread.reports.rules.references import Statement
+from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.reports.rules.sections import READ_SECTIONS
+from firstread.reports.rules.statements import Parse, SentenceParser
+from firstread.reports.rules.verdict import corrected, why_incomplete, why_unlabelled
+from firstread.reports.summary import roll_up
+
+_UNREAD = SentenceLabels()
+_LABELS_REMEMBERED = 20_000
+
+
+class Labeller:
+    def __init__(self, lexicon: Lexicon | None = None):
+        self.lexicon = lexicon or Lexicon.load()
+        self._layout = Layout(self.lexicon.terms)
+        self._parser = SentenceParser(self.lexicon)
+        self._completed = lru_cache(_LABELS_REMEMBERED)(self._complete)
+
+    def __reduce__(self) -> tuple[type["Labeller"], tuple[Lexicon]]:
+        return Labeller, (self.lexicon,)
+
+    def label(self, text: str | None) -> LabelledReport:
+        if text is not None and not isinstance(text, str):
+            raise FirstreadError(f"A report must be text, not {type(text).__name__}.")
+        placed = self._layout.arrange(text or "")
+        return _summed_up(placed, self._read(placed))
+
+    def label_by_sentence(self, text: str, *, unmatched: bool = False) -> tuple[LabelledReport, list[LabelledSentence]]:
+        """The labels, and every sentence with its own mentions, before any addendum corrects them."""
+        placed = self._layout.arrange(text)
+        readings = self._read(placed)
+        return _summed_up(placed, readings), _sentences(placed, readings, unmatched)
+
+    def forget(self) -> None:
+        """Drops the sentences and words that it remembers for speed, which are patients' text."""
+        self._layout.forget()
+
+    def mention(
+        self,
+        finding: Finding,
+        status: Status,
+        modifiers: dict[str, str],
+        span: tuple[int, int],
+        hedge: Hedge | None = None,
+    ) -> Mention:
+        """Completes a finding from the lexicon: its parents, and its location where the report gives none."""
+        site = modifiers.get("location", finding.location)
+        if site in ("pleura", "mediastinum") and finding.location == "heart":  # "heart and mediastinum enlarged"
+            site = finding.location
+        if modifiers:
+            dropped = ("" if finding.sided else "laterality", "location" if site == finding.location else "")
+            modifiers = {kind: modifiers[kind] for kind in MODIFIER_KINDS if kind in modifiers and kind not in dropped}
+        ffl = str(FineLabel.of(finding, modifiers, status))
+        parents = list(self.lexicon.ancestors(finding.name))
+        hedge = (hedge or Hedge.POSSIBLE) if status is Status.UNCERTAIN else None
+        return Mention(finding.name, parents, finding.type, status, modifiers, ffl, span, site, hedge)
+
+    def _read(self, placed: list[Placed]) -> list[SentenceLabels]:
+        readings: list[SentenceLabels] = []
+        before = _UNREAD
+        linked: dict[int, list[Statement]] = {}  # what the sentences that refer back state
+        for section, _, passage in placed:
+            reading = (passage.reading or self._first_reading(passage)) if section in READ_SECTIONS else _UNREAD
+            if reading.refers_back and before.mentions:
+                last = len(readings) - 1
+                earlier = linked.get(last) or self._parser.parse(placed[last][2].tokens, []).statements
+                parse = self._parser.parse(passage.tokens, earlier)
+                reading, linked[last + 1] = self._reading(parse), parse.statements
+                readings[last] = self._reading(Parse(earlier, before.normal, before.compares, marks=before.marks))
+            readings.append(reading)
+            before = reading
+        return readings
+
+    def _first_reading(self, passage: Passage) -> SentenceLabels:
+        reading = passage.reading = self._reading(self._parser.parse(passage.tokens, []))
+        return reading
+
+    def _reading(self, parse: Parse) -> SentenceLabels:
+        mentions = []
+        for stated in parse.statements:
+            for site in stated.sites:
+                mention = self._completed(stated.finding.name, stated.status, stated.hedge, stated.gone, *site.items())
+                mentions.append((mention, stated.start, stated.end))
+        return SentenceLabels(tuple(mentions), parse.normal, parse.compares, parse.refers_back, parse.marks)
+
+    def _complete(self, name: str, status: Status, hedge: Hedge | None, gone: bool, *site: tuple[str, str]) -> Mention:
+        modifiers = dict(site)
+        if "implied" in modifiers and status is not Status.ABSENT:
+            modifiers.setdefault("laterality", modifiers["implied"])
+        if gone:
+            modifiers["change"] = "resolved"
+        return self.mention(self.lexicon.findings[name], status, modifiers, (0, 0), hedge)
+
+
+def _summed_up(placed: list[Placed], readings: list[SentenceLabels]) -> LabelledReport:
+    mentions: list[Mention] = []
+    addenda = []
+    marks, normal, compares = 0, False, False
+    for (section, offset, _), reading in zip(placed, readings, strict=True):
+        marks, normal, compares = marks | reading.marks, normal or reading.normal, compares or reading.compares
+        if section == "addendum":
+            addenda.append((_copy_mentions(reading, offset, []), bool(reading.marks & Cue.ADDS)))
+        elif reading.mentions:
+            _copy_mentions(reading, offset, mentions)
+    if marks & Cue.FOREIGN:
+        return LabelledReport("unlabelled", {}, [], complete=False, reason="The report is not in English.")
+    if addenda:
+        mentions = corrected(mentions, addenda)
+    if not (mentions or normal):
+        terms = [token.term for section, _, passage in placed if section in READ_SECTIONS for token in passage.tokens]
+        if reason := why_unlabelled(terms, marks, compares):
+            return LabelledReport("unlabelled", {}, [], complete=False, reason=reason)
+    reason = why_incomplete(mentions, marks, normal, compares)
+    return LabelledReport("ok", roll_up(mentions), mentions, reason is None, reason, normal)
+
+
+def _sentences(placed: list[Placed], readings: list[SentenceLabels], unmatched: bool) -> list[LabelledSentence]:
+    return [
+        LabelledSentence(
+            section,
+            (offset + passage.tokens[0].reach, offset + passage.end),
+            _copy_mentions(reading, offset, []),
+            reading.normal,
+            reading.compares,
+            _unknown_runs(passage.tokens, offset) if unmatched else [],
+        )
+        for (section, offset, passage), reading in zip(placed, readings, strict=True)
+    ]
+
+
+def _copy_mentions(reading: SentenceLabels, offset: int, copies: list[Mention]) -> list[Mention]:
+    """Readings are shared between reports, so only copies leave the labeller."""
+    for m, start, end in reading.mentions:
+        span = (start + offset, end + offset)
+        copies.append(
+            Mention(m.finding, m.parents.copy(), m.type, m.status, m.modifiers.copy(), m.ffl, span, m.site, m.hedge)
+        )
+    return copies
+
+
+def _unknown_runs(tokens: Sequence[Token], offset: int) -> list[tuple[int, int]]:
+    runs: list[tuple[int, int]] = []
+    joins = False
+    for token in tokens:
+        unknown = token.term is UNKNOWN and not token.cue
+        if unknown:
+            runs.append((runs.pop()[0] if joins else offset + token.start, offset + token.end))
+        joins = unknown
+    return runs
