@@ -108,3 +108,13 @@ def test_a_user_adds_and_overrides(tmp_path):
 def test_a_faulty_file_is_refused_with_its_cause(tmp_path, text, message):
     with pytest.raises(FirstreadError, match=f"own.yaml.*{message}"):
         own(tmp_path, text)
+
+
+def test_a_users_file_is_laid_over_a_stored_models_additions(tmp_path):
+    stored = own(tmp_path, "findings: {hump: {criticality: 9, terms: [hump, bump]}, nodule: {terms: [dot]}}")
+    (tmp_path / "later.yaml").write_text("findings: {hump: {criticality: 3, terms: [knoll]}, mass: {terms: [bump]}}")
+    lexicon = Lexicon.load(tmp_path / "later.yaml", inherited=stored.additions)
+    mentions = Labeller(lexicon).label("Hump. Bump. Knoll. Dot.").findings
+    assert [mention.finding for mention in mentions] == ["hump", "mass", "hump", "nodule"]
+    assert lexicon.findings["hump"].criticality == 3
+    assert Lexicon.load(inherited=stored.additions).to_dict() == stored.to_dict()

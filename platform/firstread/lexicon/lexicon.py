@@ -28,9 +28,11 @@ class Lexicon:
         self._ancestors = {name: self._climb(name) for name in findings}
 
     @classmethod
-    def load(cls, extra: Location | None = None) -> "Lexicon":
-        """The shipped lexicon, with the additions in the YAML file `extra`."""
+    def load(cls, extra: Location | None = None, inherited: Additions | None = None) -> "Lexicon":
+        """The shipped lexicon, with a stored model's `inherited` additions and then those in the YAML file `extra`."""
         additions = Additions() if extra is None else read_additions(extra)
+        if inherited is not None:
+            additions = _overlaid(inherited, additions)
         try:
             lexicon = cls(_merged_findings(additions), _merged_modifiers(additions), additions)
             if extra is not None:
@@ -83,6 +85,33 @@ class Lexicon:
 def _require(name: str, choices: Iterable[str], role: str) -> None:
     if name not in choices:
         raise FirstreadError(f"'{name}' is unknown as a {role}.{suggestion(name, choices)}")
+
+
+def _all_terms(additions: Additions) -> list[str]:
+    lists = [
+        *(given.get("terms", []) for given in additions.findings.values()),
+        *(terms for values in additions.modifiers.values() for terms in values.values()),
+        *additions.cues.values(),
+        *additions.headers.values(),
+        additions.ignore,
+    ]
+    return [term for terms in lists for term in terms]
+
+
+def _overlaid(earlier: Additions, later: Additions) -> Additions:
+    """Both sets of additions. Where they give the same field or term, the later stands."""
+    redefined = {split_words(term) for term in _all_terms(later) if isinstance(term, str)}
+
+    def merged(old: Any, new: Any, key: str = "") -> Any:
+        if isinstance(old, dict) and isinstance(new, dict | None) and key != "signs":
+            new = new or {}
+            return old | new | {name: merged(value, new.get(name), name) for name, value in old.items()}
+        if isinstance(old, list) and isinstance(new, list | None) and key not in ("not_in", "wrong_sites"):
+            return [term for term in old if split_words(term) not in redefined] + (new or [])
+        return old if new is None else new
+
+    both = merged(msgspec.to_builtins(earlier), msgspec.to_builtins(later))
+    return msgspec.convert(both, Additions)
 
 
 def _merged_findings(additions: Additions) -> dict[str, Finding]:
@@ -138,13 +167,6 @@ def _check_references(lexicon: Lexicon) -> None:
         _require(kind, grammar["cues"], "kind of cue")
     for section in additions.headers:
         _require(section, grammar["headers"], "section")
-    lists = [
-        *(given.get("terms", []) for given in additions.findings.values()),
-        *(terms for values in additions.modifiers.values() for terms in values.values()),
-        *additions.cues.values(),
-        *additions.headers.values(),
-        additions.ignore,
-    ]
-    for term in (term for terms in lists for term in terms):
+    for term in _all_terms(additions):
         if not split_words(term):
             raise FirstreadError(f"the term '{term}' has no word in it.")

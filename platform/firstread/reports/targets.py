@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from firstread.core.records import Status
 from firstread.reports.records import LabelledReport
+from firstread.reports.summary import likely_findings
 
 
 class Target(IntEnum):
@@ -24,15 +25,18 @@ class Target(IntEnum):
 _TARGET_FOR = {Status.PRESENT: Target.PRESENT, Status.ABSENT: Target.ABSENT, Status.UNCERTAIN: Target.UNCERTAIN}
 
 
-def finding_targets(reports: Sequence[LabelledReport], findings: Sequence[str]) -> NDArray[np.int8]:
-    """A `Target` for each report and finding, after roll-up: (N, C)."""
+def finding_targets(
+    reports: Sequence[LabelledReport], findings: Sequence[str], by_hedge: bool = False
+) -> NDArray[np.int8]:
+    """A `Target` for each report and finding, after roll-up: (N, C). `by_hedge` makes the likely ones present."""
     columns = {name: column for column, name in enumerate(findings)}
     targets = np.empty((len(reports), len(findings)), dtype=np.int8)
     for row, report in zip(targets, reports, strict=True):
         row[:] = Target.UNMENTIONED if report.complete else Target.UNKNOWN
         for name, status in report.labels.items():
             if name in columns:
-                row[columns[name]] = _TARGET_FOR[status]
+                likely = by_hedge and status is Status.UNCERTAIN and name in likely_findings(report)
+                row[columns[name]] = Target.PRESENT if likely else _TARGET_FOR[status]
     return targets
 
 
