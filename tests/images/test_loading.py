@@ -132,7 +132,7 @@ def test_signed_values_survive_compression(syntax):
 def test_the_tags_of_a_large_file_are_read(tmp_path, syntax):
     noise = np.random.default_rng(0).integers(0, 256, (600, 600), np.uint8)
     (tmp_path / "film").write_bytes(with_syntax(syntax, dicom(noise, AccessionNumber="007", ViewPosition="PA")))
-    assert read_tags(str(tmp_path / "film")) == ("007", "", View.PA)
+    assert read_tags(str(tmp_path / "film"))[:3] == ("007", "", View.PA)
 
 
 def test_a_narrow_window_clips_as_a_viewer_does():

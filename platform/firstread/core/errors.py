@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class FirstreadError(Exception):
@@ -14,6 +15,29 @@ class RefusedImage(FirstreadError):
 
 class OversizedImage(RefusedImage):
     """An image past the limit on bytes or pixels."""
+
+
+class ChildImage(RefusedImage):
+    """A child's film, given to a model for adults."""
+
+
+class DamagedFile(FirstreadError):
+    """A stored file that is missing, cut short or changed. Whoever made it can make it again."""
+
+    def __init__(self, location: str | Path, advice: str = "") -> None:
+        super().__init__(location, advice)
+        self.location, self.advice = str(location), advice
+
+    def __str__(self) -> str:
+        return f"{self.location} is incomplete or damaged. {self.advice}".strip()
+
+
+class FolderInUse(FirstreadError):
+    """Another command is writing to the folder."""
+
+
+class StorageUnavailable(OSError):
+    """S3 is away or overloaded, so the same request may succeed later. A refusal is a plain OSError."""
 
 
 def suggestion(given: str, choices: Iterable[str]) -> str:

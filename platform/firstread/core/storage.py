@@ -10,22 +10,25 @@ import tempfile
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
+from firstread.core import s3
 from firstread.core.errors import FirstreadError
 
 if TYPE_CHECKING:
     from pyarrow.fs import FileInfo, FileSystem
 
 Location = str | Path
-_S3 = "s3://"
+LOCK = ".firstread.lock"
+"""The file by which `core.locks` holds a folder. It is no part of the folder's content."""
 _NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
+# Some network disks cannot sync a folder, and a drop box cannot be opened.
+_CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.EACCES)
 
 
 def is_remote(location: Location) -> bool:
-    return str(location).startswith(_S3)
+    return str(location).startswith(s3.SCHEME)
 
 
 def _local(location: Location) -> Path:
@@ -33,7 +36,7 @@ def _local(location: Location) -> Path:
     if location == "":
         raise FirstreadError("A path is empty. Is a variable in the command unset?")
     if scheme := re.match(r"\w+://", str(location)):
-        raise FirstreadError(f"{scheme[0]} locations are not supported. Give a local path or {_S3}.")
+        raise FirstreadError(f"{scheme[0]} locations are not supported. Give a local path or {s3.SCHEME}.")
     return Path(os.path.expanduser(location))  # noqa: PTH111 (Path's raises for a name such as ~$draft.csv)
 
 
@@ -41,8 +44,8 @@ def absolute(location: Location) -> str:
     """The form of a location that means the same in every process."""
     if not is_remote(location):
         return os.path.abspath(_local(location))  # noqa: PTH100
-    if not re.match(rf"{_S3}[\w.-]+(/|$)", str(location), re.ASCII):
-        raise FirstreadError(f"An S3 location is {_S3}BUCKET/PATH, with only letters, digits, . and - in BUCKET.")
+    if not re.match(rf"{s3.SCHEME}[\w.-]+(/|$)", str(location), re.ASCII):
+        raise FirstreadError(f"An S3 location is {s3.SCHEME}BUCKET/PATH, with only letters, digits, . and - in BUCKET.")
     return str(location).rstrip("/")
 
 
@@ -50,7 +53,7 @@ def join(folder: Location, *names: str) -> str:
     """A location below a folder. An absolute name stands for itself."""
     joined = str(folder)
     for name in names:
-        joined = name if name.startswith((_S3, "/")) else f"{joined.rstrip('/')}/{name}"
+        joined = name if name.startswith((s3.SCHEME, "/")) else f"{joined.rstrip('/')}/{name}"
     return joined
 
 
@@ -58,28 +61,21 @@ def parent(location: Location) -> str:
     return absolute(location).rpartition("/")[0] or "/"
 
 
-@cache
-def _bucket(name: str) -> "FileSystem":
-    from pyarrow.fs import FileSystem
-
-    # Unlike a bare S3FileSystem, from_uri honours AWS_ENDPOINT_URL.
-    return FileSystem.from_uri(_S3 + name)[0]
-
-
-def filesystem(location: Location) -> tuple["FileSystem", str]:
+def _files(location: Location) -> tuple["FileSystem", str]:
     """The pyarrow filesystem of a location, and its path there."""
     from pyarrow.fs import LocalFileSystem
 
     path = absolute(location)
-    if is_remote(path):
-        path = path.removeprefix(_S3)
-        return _bucket(path.partition("/")[0]), path
-    return LocalFileSystem(), path
+    return (s3.bucket_of(path).reader(), path.removeprefix(s3.SCHEME)) if is_remote(path) else (LocalFileSystem(), path)
+
+
+filesystem = _files
 
 
 def _info(location: Location) -> "FileInfo":
-    system, path = filesystem(location)
-    return system.get_file_info(path)
+    with s3.typed_errors(location):
+        system, path = _files(location)
+        return system.get_file_info(path)
 
 
 def exists(location: Location) -> bool:
@@ -101,26 +97,28 @@ def stamp(location: Location) -> tuple[int, int] | None:
     return (info.size, info.mtime_ns) if info.is_file else None
 
 
-def list_files(folder: Location) -> list[str]:
-    """Every file below a folder, sorted, relative to it. A folder that does not exist has none."""
+def stamps_below(folder: Location) -> dict[str, tuple[int, int]]:
+    """The stamp of every file below a folder, by its name relative to it, from one listing."""
     from pyarrow.fs import FileSelector
 
-    system, path = filesystem(folder)
-    found = system.get_file_info(FileSelector(path, recursive=True, allow_not_found=True))
+    with s3.typed_errors(folder):
+        system, path = _files(folder)
+        found = system.get_file_info(FileSelector(path, recursive=True, allow_not_found=True))
     try:
-        return sorted(info.path.removeprefix(path).lstrip("/") for info in found if info.is_file)
+        return {info.path.removeprefix(path).lstrip("/"): (info.size, info.mtime_ns) for info in found if info.is_file}
     except UnicodeDecodeError:
         raise FirstreadError(f"A file below {folder} has a name that is not UTF-8. Rename it.") from None
+
+
+def list_files(folder: Location) -> list[str]:
+    """Every file below a folder, sorted, relative to it. A folder that does not exist has none."""
+    return sorted(name for name in stamps_below(folder) if not name.endswith(LOCK))
 
 
 def open_binary(location: Location) -> BinaryIO:
     """A seekable file for reading."""
     try:
-        if not is_remote(location):
-            return _local(location).open("rb")
-        system, path = filesystem(location)
-        stream: BinaryIO = system.open_input_file(path)
-        return stream
+        return cast(BinaryIO, s3.RemoteFile(absolute(location))) if is_remote(location) else _local(location).open("rb")
     except FileNotFoundError:
         raise FirstreadError(f"There is no file at {location}.") from None
     except IsADirectoryError:
@@ -180,6 +178,19 @@ def _scratch_folder() -> Iterator[Path]:
         yield Path(scratch)
 
 
+def _sync(path: Path) -> None:
+    """Without it, a power cut can leave a renamed file full of zeros."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise
+
+
 def _sibling(path: Path, purpose: str) -> Path:
     return path.with_name(f".{path.name[:50]}.{uuid.uuid4().hex[:8]}.{purpose}")
 
@@ -202,7 +213,7 @@ def new_file(location: Location) -> Iterator[Path]:
     if is_remote(location):
         with _scratch_folder() as scratch:
             yield scratch / "upload"
-            _upload(scratch / "upload", str(location))
+            s3.upload(scratch / "upload", absolute(location))
         return
     target = _local(location)
     if target.is_dir():
@@ -215,22 +226,11 @@ def new_file(location: Location) -> Iterator[Path]:
     try:
         with _needing_room(location):
             yield partial
+            _sync(partial)
             partial.replace(target)
+            _sync(target.parent)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def _upload(source: Path, location: str) -> None:
-    import boto3
-    from boto3.exceptions import Boto3Error
-    from botocore.exceptions import BotoCoreError, ClientError
-
-    # boto3 abandons a failed upload, where closing a pyarrow stream would publish the part that was sent.
-    bucket, _, key = location.removeprefix(_S3).partition("/")
-    try:
-        boto3.client("s3").upload_file(str(source), bucket, key)
-    except (Boto3Error, BotoCoreError, ClientError) as error:
-        raise OSError(f"Could not write {location}: {error}") from error
 
 
 def write_bytes(location: Location, content: bytes) -> None:
@@ -244,11 +244,12 @@ def write_json(location: Location, value: Any) -> None:
 
 def remove(location: Location) -> None:
     """Delete a file, or a folder with all that it holds. Nothing there is fine."""
-    system, path = filesystem(location)
-    if is_folder(location):
-        system.delete_dir(path)
-    elif exists(location):
-        system.delete_file(path)
+    if is_remote(location):
+        s3.delete(absolute(location))
+    elif (path := _local(location)).is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    elif os.path.lexists(path):
+        path.unlink()
 
 
 @contextmanager
@@ -263,16 +264,19 @@ def new_folder(location: Location, *, marker: str) -> Iterator[Path]:
             remove(join(location, marker))
             remove(location)
             for name in sorted(list_files(scratch), key=lambda name: name == marker):
-                _upload(scratch / name, join(location, name))
+                s3.upload(scratch / name, join(absolute(location), name))
         return
     target = Path(absolute(location))
     partial, replaced = _started(target, Path.mkdir), _sibling(target, "replaced")
     try:
         with _needing_room(location):
             yield partial
+            for path in (*partial.rglob("*"), partial):
+                _sync(path)
         if target.exists():
             target.rename(replaced)
         partial.rename(target)
+        _sync(target.parent)
         shutil.rmtree(replaced, ignore_errors=True)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
@@ -286,7 +290,8 @@ def local_folder(location: Location) -> Iterator[Path]:
         return
     with _scratch_folder() as scratch:
         for name in list_files(location):
-            write_bytes(scratch / name, read_bytes(join(location, name)))
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / name).write_bytes(read_bytes(join(location, name)))
         yield scratch
 
 

@@ -1,9 +1,11 @@
 """DICOM files: what their tags rule out, and their pixels as a viewer shows them."""
 
 import io
+import logging
 import re
+import warnings
 import zlib
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pydicom
@@ -15,77 +17,64 @@ from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi, apply
 from firstread.core import storage
 from firstread.core.errors import OversizedImage, RefusedImage
 from firstread.images import compressed
-from firstread.images.film import FRONTAL_ONLY, MAX_BYTES, Film, Pixels, View, check_size, is_dicom
+from firstread.images.film import MAX_BYTES, Pixels, is_dicom
 from firstread.images.grey import display_range, in_bands, stretch, to_grey
+from firstread.images.tags import Tags, refuse_by_tags, term
 
-# Secondary captures and scanned films carry the last few; the pixels decide for those.
-_RADIOGRAPHY = {"CR", "DX", "DR", "RG", "XR", "OT", "SC", ""}
-_MODALITIES = {
-    "CT": "a CT image",
-    "MR": "an MR image",
-    "US": "an ultrasound image",
-    "MG": "a mammogram",
-    "PT": "a PET image",
-    "NM": "a nuclear medicine image",
-    "XA": "an angiogram",
-    "RF": "a fluoroscopy image",
-    "XC": "a photograph",
-    "SR": "a structured report",
-}
-_CHEST = re.compile("CHEST|THORAX|TORAX|LUNG")
-# Sites spell the chest in many ways and languages, so only a term known to mean something else refuses a film.
-_ELSEWHERE = re.compile(
-    "ABDOMEN|PELVIS|HIP|SKULL|HEAD|BRAIN|NECK|JAW|SPINE|COCCYX|SHOULDER|CLAVICLE|BREAST|EXTREMITY|"
-    r"HUMERUS|ELBOW|ARM\b|WRIST|HAND|FINGER|THUMB|FEMUR|THIGH|KNEE|TIBIA|LEG\b|ANKLE|FOOT|TOE\b"
-)
 _FAR = 2.0**30
-_META_BYTES, _HEADER_BYTES = 2**16, 2**18
-
-
-class Tags(NamedTuple):
-    accession_number: str = ""
-    patient_id: str = ""
-    view: View = View.UNKNOWN
+_HEADER_BYTES = 2**18
+_PIXEL_DATA_TAGS = (b"\xe0\x7f\x10\x00", b"\x7f\xe0\x00\x10")
+_IGNORE_PYDICOM = ("ignore", None, Warning, re.compile("pydicom"), 0)
 
 
 def read_tags(location: str) -> Tags | None:
-    """What joins a file to its report, from its start alone. None where it is not DICOM, and blank where damaged."""
+    """What joins a file to its report, without its pixels. None where it is not DICOM, and blank where damaged."""
     with storage.open_binary(location) as stream:
         start = stream.read(_HEADER_BYTES)
-        if _is_deflated(start):
-            start += stream.read(MAX_BYTES)
-    if not is_dicom(start):
-        return None
+        if not is_dicom(start):
+            return None
+        tags, reached_pixels = _header(start)
+        if len(start) == _HEADER_BYTES and not reached_pixels:
+            tags, _ = _header(start + stream.read(MAX_BYTES))
+    return tags
+
+
+def _header(content: bytes) -> tuple[Tags, bool]:
     try:
-        dataset = _parse(start, tags_only=True)
-        # Converting a value would validate it, and pydicom's warning would quote it.
-        raw = [dataset.get_item(keyword) for keyword in ("AccessionNumber", "PatientID")]
-        accession, patient = ((item.value or b"").decode("latin-1").strip(" \0") if item else "" for item in raw)
-        return Tags(accession, patient, _view(dataset))
+        stream = _as_stream(content)
+        return Tags.of(_parse(stream, tags_only=True)), stream.read(4) in _PIXEL_DATA_TAGS
     except Exception:
-        return Tags()
+        return Tags(), False
 
 
-def _parse(content: bytes, *, tags_only: bool = False) -> pydicom.Dataset:
-    content = content if content[128:132] == b"DICM" else content.removeprefix(b"DICM")
-    if _is_deflated(content):
-        _check_inflated_length(content)
-    dataset = pydicom.dcmread(io.BytesIO(content), force=True, stop_before_pixels=tags_only)
-    if "TransferSyntaxUID" not in dataset.file_meta:
+def _as_stream(content: bytes) -> io.BytesIO:
+    return io.BytesIO(content if content[128:132] == b"DICM" else content.removeprefix(b"DICM"))
+
+
+def _silence_pydicom() -> None:
+    """Its warnings and logs quote tags' values. `catch_warnings` will not do, since threads share the filters."""
+    logging.getLogger("pydicom").disabled = True
+    if warnings.filters[:1] != [_IGNORE_PYDICOM]:
+        warnings.filterwarnings("ignore", module="pydicom")
+
+
+def _parse(stream: io.BytesIO, *, tags_only: bool = False) -> pydicom.Dataset:
+    _silence_pydicom()
+    _check_inflated_length(stream)
+    stream.seek(0)
+    dataset = pydicom.dcmread(stream, force=True, stop_before_pixels=tags_only)
+    if not dataset.file_meta.get("TransferSyntaxUID"):
         implicit, _ = dataset.original_encoding
         dataset.file_meta.TransferSyntaxUID = uid.ImplicitVRLittleEndian if implicit else uid.ExplicitVRLittleEndian
     return dataset
 
 
-def _is_deflated(content: bytes) -> bool:
-    return uid.DeflatedExplicitVRLittleEndian.encode() in content[:_META_BYTES]
-
-
-def _check_inflated_length(content: bytes) -> None:
+def _check_inflated_length(stream: io.BytesIO) -> None:
     """pydicom inflates a deflated file whole, before any tag can be checked."""
-    stream = io.BytesIO(content)
     read_preamble(stream, force=True)
-    read_dataset(stream, is_implicit_VR=False, is_little_endian=True, stop_when=lambda tag, *_: tag.group != 2)
+    meta = read_dataset(stream, is_implicit_VR=False, is_little_endian=True, stop_when=lambda tag, *_: tag.group != 2)
+    if meta.get("TransferSyntaxUID") != uid.DeflatedExplicitVRLittleEndian:
+        return
     inflater, length = zlib.decompressobj(-zlib.MAX_WBITS), 0
     while piece := stream.read(4096):
         length += len(inflater.decompress(piece))
@@ -93,12 +82,11 @@ def _check_inflated_length(content: bytes) -> None:
             raise OversizedImage(f"The file inflates to more than the limit of {MAX_BYTES:,} bytes.")
 
 
-def decode_dicom(content: bytes) -> Film:
+def decode_dicom(content: bytes) -> tuple[Pixels, Tags]:
     try:
-        dataset = _parse(content)
-        _refuse_by_tags(dataset)
-        pixels = _displayed(dataset, _stored(dataset))
-        return Film(pixels, width=pixels.shape[1], height=pixels.shape[0], view=_view(dataset))
+        dataset = _parse(_as_stream(content))
+        refuse_by_tags(dataset)
+        return _displayed(dataset, _stored(dataset)), Tags.of(dataset)
     except RefusedImage:
         raise
     except Exception:
@@ -115,31 +103,8 @@ def _stored(dataset: pydicom.Dataset) -> NDArray[Any]:
     return pixel_array(dataset, index=0)
 
 
-def _tag(dataset: pydicom.Dataset, keyword: str) -> str:
-    return str(dataset.get(keyword) or "").strip().upper()
-
-
-def _refuse_by_tags(dataset: pydicom.Dataset) -> None:
-    modality = _tag(dataset, "Modality")
-    if modality not in _RADIOGRAPHY:
-        raise RefusedImage(f"This is {_MODALITIES.get(modality, 'not a radiograph, by its modality')}; {FRONTAL_ONLY}")
-    body_part = _tag(dataset, "BodyPartExamined")
-    if (elsewhere := _ELSEWHERE.search(body_part)) and not _CHEST.search(body_part):
-        raise RefusedImage(f"This shows another body part ({elsewhere[0].lower()}), by its tags; {FRONTAL_ONLY}")
-    if "PixelData" not in dataset:
-        raise RefusedImage("The DICOM file holds no image: it is truncated, or another kind of object.")
-    if int(dataset.get("NumberOfFrames") or 1) > 1:
-        raise RefusedImage(f"The DICOM file holds several frames; {FRONTAL_ONLY}")
-    check_size(dataset.Columns, dataset.Rows)
-
-
-def _view(dataset: pydicom.Dataset) -> View:
-    coded = [_tag(item, "CodeMeaning") for item in dataset.get("ViewCodeSequence") or ()]
-    return View.parse(_tag(dataset, "ViewPosition") or " ".join(coded))
-
-
 def _displayed(dataset: pydicom.Dataset, stored: NDArray[Any]) -> Pixels:
-    photometric = _tag(dataset, "PhotometricInterpretation")
+    photometric = term(dataset, "PhotometricInterpretation")
     if photometric == "PALETTE COLOR":
         return to_grey(apply_color_lut(stored, dataset))
     if stored.ndim == 3:
@@ -152,7 +117,7 @@ def _displayed(dataset: pydicom.Dataset, stored: NDArray[Any]) -> Pixels:
         every_value = np.arange(256**stored.itemsize, dtype=codes).view(stored.dtype)
         shown = in_bands(_grey_levels(dataset, every_value, stored).take, stored.view(codes))
     # The two tags state the same inversion, so together they invert once.
-    return 255 - shown if photometric == "MONOCHROME1" or _tag(dataset, "PresentationLUTShape") == "INVERSE" else shown
+    return 255 - shown if photometric == "MONOCHROME1" or term(dataset, "PresentationLUTShape") == "INVERSE" else shown
 
 
 def _grey_levels(dataset: pydicom.Dataset, values: NDArray[Any], stored: NDArray[Any]) -> Pixels:

@@ -4,9 +4,10 @@ import re
 import struct
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from firstread.core.errors import OversizedImage, RefusedImage
@@ -15,6 +16,7 @@ MAX_BYTES = 100_000_000
 MAX_PIXELS = 50_000_000
 MAX_TILES = 8192
 MIN_SIDE = 32
+ADULT_AGE = 16
 REDUCING_GAP = 2
 """An image is shrunk by plain averaging only while it stays this many times the size wanted."""
 FRONTAL_ONLY = "firstread reads frontal chest radiographs."
@@ -51,6 +53,15 @@ _VIEW_WORDS = {
 }
 
 
+class Identifiers(NamedTuple):
+    """What ties a DICOM file to its study. Each is blank where the file lacks it."""
+
+    accession_number: str = ""
+    study_uid: str = ""
+    series_uid: str = ""
+    instance_uid: str = ""
+
+
 @dataclass(frozen=True)
 class Film:
     pixels: Pixels
@@ -59,6 +70,54 @@ class Film:
     height: int
     """Of the upright image as given, whatever the size of `pixels`."""
     view: View = View.UNKNOWN
+    age: float | None = None
+    """In years, by the tags."""
+    sex: str = ""
+    """F, M or O, by the tags."""
+    mirrored: bool = False
+    """Whether the tags put the patient's right on the image's right. They are often wrong, so nothing is flipped."""
+    ids: Identifiers = Identifiers()  # noqa: RUF009 (a tuple)
+    crop: tuple[int, int, int, int] | None = None
+    """Where bars were trimmed: the left, top, right and bottom of what `pixels` shows, in the image as given."""
+
+    def _extent(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        left, top, right, bottom = self.crop or (0, 0, self.width, self.height)
+        return np.array([left, top]), np.array([right - left, bottom - top])
+
+    def to_image(self, shares: ArrayLike) -> NDArray[np.float64]:
+        """Points (..., 2) as x and y from 0 to 1 across `pixels`, in pixels of the image as given."""
+        corner, size = self._extent()
+        return corner + np.asarray(shares, np.float64) * size
+
+    def from_image(self, points: ArrayLike) -> NDArray[np.float64]:
+        """The inverse of `to_image`. A point in a bar lies outside 0 to 1."""
+        corner, size = self._extent()
+        return (np.asarray(points, np.float64) - corner) / size
+
+    def cropped(self, mask: NDArray[Any]) -> NDArray[Any]:
+        """Of a mask (H, W) of any resolution that spans the image as given, the part that `pixels` shows."""
+        scale = np.divide(mask.shape[::-1], (self.width, self.height))
+        first, last = self.to_image([(0, 0), (1, 1)]) * scale
+        (left, top), (right, bottom) = np.floor(first + 1e-6).astype(int), np.ceil(last - 1e-6).astype(int)
+        return mask[top:bottom, left:right]
+
+    def uncropped(self, maps: NDArray[Any]) -> NDArray[Any]:
+        """Maps (..., H, W) that span `pixels`, on a grid of the same shape that spans the image as given.
+
+        A heat map keeps its sum, a boolean mask stays one, and both are empty in the bars.
+        """
+        if self.crop is None:
+            return maps
+        (left, top), (right, bottom) = self.to_image([(0, 0), (1, 1)]) / (self.width, self.height)
+        spread = _overlaps(maps.shape[-2], top, bottom) @ maps @ _overlaps(maps.shape[-1], left, right).T
+        return spread * (right - left) * (bottom - top) >= 0.5 if maps.dtype == bool else spread.astype(maps.dtype)
+
+
+def _overlaps(cells: int, start: float, end: float) -> NDArray[np.float32]:
+    """The share of each cell of a line from `start` to `end` (columns) within each cell of one from 0 to 1 (rows)."""
+    outer, inner = np.linspace(0, 1, cells + 1)[:, None], np.linspace(start, end, cells + 1)
+    lengths = np.minimum(outer[1:], inner[1:]) - np.maximum(outer[:-1], inner[:-1])
+    return (lengths.clip(0) * cells / (end - start)).astype(np.float32)
 
 
 def is_dicom(start: bytes) -> bool:

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from firstread.core import storage
-from firstread.core.errors import FirstreadError, OversizedImage, RefusedImage
+from firstread.core.errors import ChildImage, FirstreadError, OversizedImage, RefusedImage
 from firstread.core.storage import Location
 from firstread.images.film import (
+    ADULT_AGE,
     FRONTAL_ONLY,
     MAX_BYTES,
     MAX_PIXELS,
@@ -25,6 +26,7 @@ from firstread.images.film import (
     squash,
 )
 from firstread.images.grey import to_grey
+from firstread.images.tags import Tags
 
 ImageSource = Location | bytes | Image.Image | NDArray[Any]
 
@@ -36,28 +38,42 @@ class _Shown(NamedTuple):
     """Grey and upright. It stays a Pillow image, since copying a full-size one costs a tenth of decoding it."""
 
     picture: Image.Image
-    view: View = View.UNKNOWN
+    tags: Tags = Tags()
     full_size: tuple[int, int] | None = None
     box: Box | None = None
     """Where `picture` is a reduction: the image's own size, and how much of the picture it fills."""
 
 
-def load_film(source: ImageSource, size: int, *, any_view: bool = False) -> Film:
-    """The image, squashed to (size, size). Raises RefusedImage; with `any_view`, not for a lateral's tag."""
+def load_film(source: ImageSource, size: int, *, any_view: bool = False, children: bool = False) -> Film:
+    """The image, squashed to (size, size).
+
+    Raises RefusedImage; with `any_view` not for a lateral's tag, and with `children` not for a child's.
+    """
     shown = _shown(source, REDUCING_GAP * size)
-    if shown.view in (View.LATERAL, View.OTHER) and not any_view:
-        named = "a lateral" if shown.view is View.LATERAL else "an oblique or decubitus"
+    if shown.tags.view in (View.LATERAL, View.OTHER) and not any_view:
+        named = "a lateral" if shown.tags.view is View.LATERAL else "an oblique or decubitus"
         raise RefusedImage(f"This is {named} view, by its tags; {FRONTAL_ONLY}")
+    if shown.tags.age is not None and shown.tags.age < ADULT_AGE and not children:
+        raise ChildImage(
+            f"This is the film of a child under {ADULT_AGE}, by its tags, and the model was not validated on children."
+        )
     pixels = squash(shown.picture, size, shown.box)
     if pixels.std() < 1:
         raise RefusedImage("The image is blank.")
-    return Film(pixels, *(shown.full_size or shown.picture.size), shown.view)
+    return _film(pixels, shown)
 
 
 def decode(source: ImageSource) -> Film:
     """The image at full size, as a viewer shows it. Raises RefusedImage."""
     shown = _shown(source, None)
-    return Film(np.asarray(shown.picture), *shown.picture.size, shown.view)
+    return _film(np.asarray(shown.picture), shown)
+
+
+def _film(pixels: Pixels, shown: _Shown) -> Film:
+    tags = shown.tags
+    return Film(
+        pixels, *(shown.full_size or shown.picture.size), tags.view, tags.age, tags.sex, tags.mirrored, tags.ids
+    )
 
 
 def _shown(source: ImageSource, side_needed: int | None) -> _Shown:
@@ -69,8 +85,8 @@ def _shown(source: ImageSource, side_needed: int | None) -> _Shown:
         if is_dicom(content):
             from firstread.images.dicom import decode_dicom
 
-            film = decode_dicom(content)
-            return _Shown(Image.fromarray(film.pixels), film.view)
+            pixels, tags = decode_dicom(content)
+            return _Shown(Image.fromarray(pixels), tags)
     return _from_picture(content, side_needed)
 
 

@@ -9,6 +9,7 @@ import msgspec
 
 from firstread import __version__
 from firstread.core import storage
+from firstread.core.digests import digest_folder
 from firstread.core.errors import FirstreadError
 from firstread.core.storage import Location
 
@@ -37,6 +38,10 @@ class Manifest(msgspec.Struct, kw_only=True):
     """As resolved, seeds included."""
     training: dict[str, Any] = {}
     """Counts and figures of the run."""
+    reads_children: bool = False
+    """Whether it was validated on enough children to read their films unasked."""
+    digests: dict[str, str] = {}
+    """The SHA-256 of each other file. `new_model_folder` fills it in."""
 
     def to_dict(self) -> dict[str, Any]:
         builtins: dict[str, Any] = msgspec.to_builtins(self)
@@ -87,6 +92,7 @@ def new_model_folder(location: Location, manifest: Manifest) -> Iterator[Path]:
         raise FirstreadError(f"{location} holds files that are not a firstread model. Choose another --out.")
     with storage.new_folder(location, marker=MANIFEST) as local:
         yield local
+        manifest.digests = digest_folder(local, [name for name in storage.list_files(local) if name != MANIFEST])
         storage.write_json(local / MANIFEST, manifest.to_dict())
 
 

@@ -1,0 +1,163 @@
+"""What a DICOM file's tags say of its patient and study, and which files they rule out."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from firstread.core.errors import RefusedImage
+from firstread.images.film import FRONTAL_ONLY, Identifiers, View, check_size
+
+if TYPE_CHECKING:
+    from pydicom import Dataset
+
+# Secondary captures and scanned films carry the last few; the pixels decide for those.
+_RADIOGRAPHY = {"CR", "DX", "DR", "RG", "XR", "OT", "SC", ""}
+_MODALITIES = {
+    "CT": "a CT image",
+    "MR": "an MR image",
+    "US": "an ultrasound image",
+    "MG": "a mammogram",
+    "PT": "a PET image",
+    "NM": "a nuclear medicine image",
+    "XA": "an angiogram",
+    "RF": "a fluoroscopy image",
+    "XC": "a photograph",
+    "SR": "a structured report",
+}
+_CHEST = re.compile("CHEST|THORAX|TORAX|LUNG")
+# Sites spell the chest in many ways and languages, so only a term known to mean something else refuses a film.
+_ELSEWHERE = re.compile(
+    "ABDOMEN|PELVIS|HIP|SKULL|HEAD|BRAIN|NECK|JAW|SPINE|COCCYX|SHOULDER|CLAVICLE|BREAST|EXTREMITY|"
+    r"HUMERUS|ELBOW|ARM\b|WRIST|HAND|FINGER|THUMB|FEMUR|THIGH|KNEE|TIBIA|LEG\b|ANKLE|FOOT|TOE\b"
+)
+_DIGITAL_X_RAY_FOR_PROCESSING = "1.2.840.10008.5.1.4.1.1.1.1.1"
+_UNITS_IN_A_YEAR = {"Y": 1, "": 1, "M": 12, "W": 365.25 / 7, "D": 365.25}
+_OLDEST = 125
+_EARLIEST_REAL_STUDY = date(1950, 1, 1)
+
+
+class Tags(NamedTuple):
+    accession_number: str = ""
+    patient_id: str = ""
+    view: View = View.UNKNOWN
+    age: float | None = None
+    """In years."""
+    sex: str = ""
+    date: str = ""
+    """Of the study, as YYYYMMDD."""
+    study_uid: str = ""
+    series_uid: str = ""
+    instance_uid: str = ""
+    mirrored: bool = False
+
+    @classmethod
+    def of(cls, dataset: "Dataset") -> "Tags":
+        coded_view = " ".join(term(item, "CodeMeaning") for item in values(dataset, "ViewCodeSequence"))
+        sex = term(dataset, "PatientSex")[:1]
+        return cls(
+            accession_number=_text(dataset, "AccessionNumber"),
+            patient_id=_text(dataset, "PatientID"),
+            view=View.parse(term(dataset, "ViewPosition") or coded_view),
+            age=_age(dataset),
+            sex=sex if sex in ("F", "M", "O") else "",
+            date=_text(dataset, "StudyDate"),
+            study_uid=_text(dataset, "StudyInstanceUID"),
+            series_uid=_text(dataset, "SeriesInstanceUID"),
+            instance_uid=_text(dataset, "SOPInstanceUID"),
+            # Rows run towards the patient's left on a frontal film as it is hung.
+            mirrored=term(dataset, "PatientOrientation").startswith("R"),
+        )
+
+    @property
+    def ids(self) -> Identifiers:
+        return Identifiers(self.accession_number, self.study_uid, self.series_uid, self.instance_uid)
+
+
+def values(dataset: "Dataset", keyword: str) -> list[Any]:
+    """A tag's values or items. One that is absent, empty or malformed has none, and spoils no other."""
+    try:
+        element = dataset[keyword]
+        return (
+            [] if element.is_empty else list(element.value) if element.VM > 1 or element.VR == "SQ" else [element.value]
+        )
+    except Exception:
+        return []
+
+
+def _text(dataset: "Dataset", keyword: str) -> str:
+    return "\\".join(map(str, values(dataset, keyword))).strip(" \0")
+
+
+def term(dataset: "Dataset", keyword: str) -> str:
+    return _text(dataset, keyword).upper()
+
+
+def parse_age(text: str) -> float | None:
+    """Years, from an age such as 045Y, 018M or 45. An impossible one is unknown."""
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([YMWD])[A-Z]*)?", text.strip().upper())
+    years = float(found[1]) / _UNITS_IN_A_YEAR[found[2] or ""] if found else None
+    return years if years is not None and years <= _OLDEST else None
+
+
+def _age(dataset: "Dataset") -> float | None:
+    """The stated age comes first, since anonymisers shift dates. They also write 0 for an age that they remove."""
+    stated = parse_age(term(dataset, "PatientAge"))
+    if stated:
+        return stated
+    born = _date(dataset, "PatientBirthDate")
+    days = (_date(dataset, f"{event}Date") for event in ("Study", "Acquisition", "Content", "Series"))
+    taken = next((day for day in days if day and day >= _EARLIEST_REAL_STUDY), None)
+    if not born or not taken or born > taken:
+        return stated
+    whole_years = taken.year - born.year - ((taken.month, taken.day) < (born.month, born.day))
+    years = whole_years or (taken - born).days / _UNITS_IN_A_YEAR["D"]
+    return float(years) if years <= _OLDEST else stated
+
+
+def _date(dataset: "Dataset", keyword: str) -> date | None:
+    try:
+        return date.fromisoformat(re.sub(r"\D", "", term(dataset, keyword))[:8])
+    except ValueError:
+        return None
+
+
+def refuse_by_tags(dataset: "Dataset") -> None:
+    modality = term(dataset, "Modality")
+    if modality not in _RADIOGRAPHY:
+        raise RefusedImage(f"This is {_MODALITIES.get(modality, 'not a radiograph, by its modality')}; {FRONTAL_ONLY}")
+    if elsewhere := _other_body_part(dataset):
+        raise RefusedImage(f"This shows another body part ({elsewhere.lower()}), by its tags; {FRONTAL_ONLY}")
+    intent = term(dataset, "PresentationIntentType")
+    if "PROCESSING" in intent or term(dataset, "SOPClassUID") == _DIGITAL_X_RAY_FOR_PROCESSING:
+        raise RefusedImage(
+            "This is a detector's raw image (FOR PROCESSING), by its tags. Give the study's FOR PRESENTATION image."
+        )
+    if "PixelData" not in dataset:
+        raise RefusedImage("The DICOM file holds no image: it is truncated, or another kind of object.")
+    if any(int(count) > 1 for count in values(dataset, "NumberOfFrames")):
+        raise RefusedImage(f"The DICOM file holds several frames; {FRONTAL_ONLY}")
+    check_size(dataset.Columns, dataset.Rows)
+
+
+def _other_body_part(dataset: "Dataset") -> str | None:
+    """Where any tag names the chest, the pixels decide."""
+    names = []
+    for name in _body_parts(dataset):
+        if _CHEST.search(name):
+            return None
+        names.append(name)
+    found = _ELSEWHERE.search(" ".join(names))
+    return found[0] if found else None
+
+
+def _body_parts(dataset: "Dataset") -> Iterator[str]:
+    yield term(dataset, "BodyPartExamined")
+    for region in values(dataset, "AnatomicRegionSequence"):
+        yield term(region, "CodeMeaning")
+        # The meaning may be blank or in another language. The standard's tables are slow to import.
+        from pydicom.sr.codedict import Collection
+        from pydicom.sr.coding import Code
+
+        code = Code(term(region, "CodeValue"), term(region, "CodingSchemeDesignator").replace("SNM3", "SRT"), "")
+        yield from (known.meaning.upper() for known in Collection("CID4009").concepts.values() if known == code)
