@@ -8,7 +8,8 @@ from firstread.core.errors import FirstreadError
 from firstread.core.records import Call
 from firstread.drafting import DecisionRule, Vocabulary
 from firstread.reports import label
-from firstread.reports.targets import finding_targets
+from firstread.reports.targets import binary_truth, finding_targets
+from firstread.settings import resolve_settings
 from firstread.settings.drafts import DraftSettings
 
 EFFUSION = "anatomical_finding|yes|pleural_effusion"
@@ -35,7 +36,7 @@ class Model:
             lexicon=lexicon,
             findings=self.findings,
             probabilities=expit(random.normal(-4 + 4 * (targets == 1) * sees, 1.5)),
-            targets=targets,
+            targets=binary_truth(targets),
             vocabulary=self.vocabulary,
             fine_probabilities=expit(random.normal(-3 + 5 * (fine_targets == 1) * sees_fine, 0.3)),
             fine_targets=fine_targets,
@@ -44,9 +45,10 @@ class Model:
             patient_ids=patients,
         )
 
-    def decide(self, fine=(), **probabilities):
+    def decide(self, fine=(), sides=True, **probabilities):
         scores = np.array([probabilities.get(name, 1e-6) for name in self.findings])
-        return self.rule.decide(scores, np.array([0.9 if name in fine else 0.02 for name in self.vocabulary.labels]))
+        fine_scores = np.array([0.9 if name in fine else 0.02 for name in self.vocabulary.labels])
+        return self.rule.decide(scores, fine_scores, sides)
 
 
 @pytest.fixture(scope="module", params=["pooled", "paper"])
@@ -58,25 +60,23 @@ def test_a_finding_that_cannot_be_validated_is_never_claimed_or_denied(model):
     for probability in (0, 1):
         calls = model.decide(pneumothorax=probability, nodule=probability, mass=probability).calls
         assert {calls["pneumothorax"], calls["nodule"], calls["mass"]} == {Call.NOT_ASSESSED}
-    reasons = model.rule.not_assessed
+    reasons = model.rule.call_rule.not_assessed
     assert "validation cases" in reasons["pneumothorax"]
     assert "training cases" in reasons["mass"]
     assert "chance" in reasons["nodule"]
 
 
-def test_only_a_critical_finding_has_an_indeterminate_band(model):
-    rule = model.rule
-    assert 0 < rule.rule_outs["pleural_effusion"] < rule.thresholds["pleural_effusion"]
-    calls = model.decide(**{name: threshold * 0.999 for name, threshold in rule.thresholds.items()}).calls
-    assert calls["pleural_effusion"] is calls["pleural_abnormality"] is Call.INDETERMINATE
-    assert calls["cardiomegaly"] is model.decide().calls["pleural_effusion"] is Call.ABSENT
+def test_what_lies_between_is_suggested_and_only_a_likely_critical_finding_is_hedged(lexicon):
+    model = Model(lexicon)
+    decision = model.decide(cardiomegaly=0.45, pleural_effusion=0.25, hyperinflation=0.11)
+    assert (decision.labels, decision.hedged) == ([], ("pleural_effusion",))
+    assert [each.split("|")[2] for each in decision.suggested] == ["cardiomegaly", "pleural_effusion"]
+    assert model.decide(pleural_effusion=0.24).hedged == ()
 
 
-def test_doubt_is_suspicion_only_above_the_prevalence(lexicon):
-    model = Model(lexicon, rule_out_sensitivity=0.999)
-    assert model.decide(pleural_effusion=0.05).unsuspected == ("pleural_effusion",)
-    suspected = model.decide(pleural_effusion=0.11)
-    assert (suspected.calls["pleural_effusion"], suspected.unsuspected) == (Call.INDETERMINATE, ())
+def test_only_the_papers_rule_states_a_finding_from_another_probability(lexicon):
+    assert set(Model(lexicon).rule.call_rule.thresholds.values()) == {0.5}
+    assert 0.5 not in Model(lexicon, threshold_rule="paper").rule.call_rule.thresholds.values()
 
 
 def test_a_mere_heading_is_never_stated_alone(model):
@@ -92,6 +92,7 @@ def test_a_side_that_validates_is_stated_and_a_size_that_does_not_is_left_out(mo
     decision = model.decide(fine, pleural_effusion=0.99)
     assert decision.labels == [f"{EFFUSION}|left"]
     assert decision.calls["pleural_abnormality"] is Call.PRESENT
+    assert model.decide(fine, sides=False, pleural_effusion=0.99).labels == [EFFUSION]
 
 
 def test_a_fine_label_cannot_overrule_its_finding(model):
@@ -105,7 +106,7 @@ def test_opposite_findings_are_never_both_present(model):
 
 def test_many_films_of_one_patient_are_one_case(lexicon):
     patients = ["one" if "effusion" in text else str(row) for row, text in enumerate(TEXTS)]
-    assert "pleural_effusion" in Model(lexicon, patients=patients).rule.not_assessed
+    assert "pleural_effusion" in Model(lexicon, patients=patients).rule.call_rule.not_assessed
 
 
 @pytest.mark.parametrize("rule", ["pooled", "paper"])
@@ -125,4 +126,4 @@ def test_a_stored_rule_decides_the_same(model, lexicon):
 @pytest.mark.parametrize("wrong", [{"rule_out_sensitivity": 95}, {"min_validation_cases": 1}, {"min_patients": 0}])
 def test_a_wrong_setting_is_named(wrong):
     with pytest.raises(FirstreadError, match=f"drafts.{next(iter(wrong))}"):
-        DraftSettings(**wrong)
+        resolve_settings(overrides={"drafts": wrong})

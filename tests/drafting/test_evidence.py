@@ -13,4 +13,4 @@ def test_a_critical_finding_needs_stronger_evidence():
 
 
 def test_a_one_in_ten_chance_is_never_denied():
-    assert Evidence(TRUTH, np.where(TRUTH, 0.99, 0.01), PATIENTS).rule_out(0.5, DraftSettings()) == 0.1
+    assert Evidence(TRUTH, np.where(TRUTH, 0.99, 0.01), PATIENTS).rule_out(True, DraftSettings()) == 0.1

@@ -11,7 +11,7 @@ from firstread.lexicon import Lexicon
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.index import index_reports
 from firstread.reports import label
-from firstread.reports.targets import finding_targets
+from firstread.reports.targets import binary_truth, finding_targets
 from firstread.settings.drafts import DraftSettings
 
 LEFT, RIGHT = "Left pleural effusion, told to Dr. Okonkwo.", "Right pleural effusion."
@@ -36,7 +36,7 @@ def reader():
         lexicon=lexicon,
         findings=findings,
         probabilities=seen.probabilities,
-        targets=finding_targets(reports, findings),
+        targets=binary_truth(finding_targets(reports, findings)),
         vocabulary=vocabulary,
         fine_probabilities=seen.fine_probabilities,
         fine_targets=vocabulary.encode(reports),
@@ -45,8 +45,14 @@ def reader():
     )
     rows = pa.table({"report": ARCHIVE, "study_id": ids, "patient_id": ids})
     database = index_reports(rows, lexicon, DraftSettings(), LocalExecutor())
-    parts = {"lexicon": lexicon, "findings": findings, "vocabulary": vocabulary, "rule": rule, "database": database}
-    return SimpleNamespace(**parts, drafter=Drafter(lexicon, database))
+    parts = {
+        "lexicon": lexicon,
+        "findings": findings,
+        "vocabulary": vocabulary,
+        "rule": rule.call_rule,
+        "database": database,
+    }
+    return SimpleNamespace(**parts, decision_rule=rule, drafter=Drafter(lexicon, database))
 
 
 def test_scores_worked_out_by_hand(reader):

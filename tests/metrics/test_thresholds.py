@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.metrics import roc_auc_score
 
 from firstread.metrics.thresholds import (
-    beats_chance,
+    auc_error,
     per_image_f1_thresholds,
     pooled_f1_thresholds,
     rule_out_threshold,
@@ -65,8 +66,7 @@ def test_rule_out_thresholds_reach_their_sensitivity_on_new_cases(cases):
     assert 0.02 < np.mean(missed) < 0.06
 
 
-def test_the_same_auc_beats_chance_only_with_enough_patients():
-    truth, scores = np.array([1, 1, 0, 0]), np.array([0.9, 0.4, 0.5, 0.1])
-    assert beats_chance(truth, scores, 20, 200, 0.01)
-    assert not beats_chance(truth, scores, 3, 200, 0.01)
-    assert not beats_chance(np.zeros(4), scores, 0, 4, 0.01)
+def test_the_error_of_an_auc_is_its_spread_under_chance():
+    random, truth = np.random.default_rng(0), np.arange(50) < 8
+    areas = [roc_auc_score(truth, random.random(50)) for _ in range(300)]
+    assert auc_error(8, 42) == pytest.approx(np.std(areas), rel=0.1)

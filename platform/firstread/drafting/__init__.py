@@ -1,8 +1,9 @@
 """Draft reports: the label vocabulary, the decision rule, the pattern database and assembly."""
 
+from firstread.drafting.calls import CallRule
 from firstread.drafting.database import Match, PatternDatabase
 from firstread.drafting.decision import Decision, DecisionRule
 from firstread.drafting.drafter import Draft, Drafter
 from firstread.drafting.vocabulary import Vocabulary
 
-__all__ = ["Decision", "DecisionRule", "Draft", "Drafter", "Match", "PatternDatabase", "Vocabulary"]
+__all__ = ["CallRule", "Decision", "DecisionRule", "Draft", "Drafter", "Match", "PatternDatabase", "Vocabulary"]

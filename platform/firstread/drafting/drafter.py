@@ -52,7 +52,7 @@ class Drafter:
         self._remembered = lru_cache(maxsize=4096)(self._checked_draft)
 
     def draft(self, decision: Decision) -> Draft:
-        text, sentences = self._remembered(tuple(decision.calls.items()), tuple(decision.labels), decision.unsuspected)
+        text, sentences = self._remembered(tuple(decision.calls.items()), tuple(decision.labels), decision.hedged)
         return Draft(text, [DraftSentence(s.section, s.text, list(s.labels)) for s in sentences])
 
     def from_templates(self, decision: Decision) -> Draft:
@@ -70,9 +70,9 @@ class Drafter:
         )
 
     def _checked_draft(
-        self, calls: tuple[tuple[str, Call], ...], labels: tuple[str, ...], unsuspected: tuple[str, ...]
+        self, calls: tuple[tuple[str, Call], ...], labels: tuple[str, ...], hedged: tuple[str, ...]
     ) -> Draft:
-        decision = Decision(dict(calls), list(labels), unsuspected)
+        decision = Decision(dict(calls), list(labels), hedged)
         common = [self._commonest[key] for key in (*labels, None) if key in self._commonest]
         offered = self._database.nearest_report(labels) + [sentence for group in common for sentence in group]
         draft = self._assemble(decision, [sentence for sentence in offered if sentence.uses >= _LEAST_USES])
@@ -92,16 +92,12 @@ class Drafter:
     def _assemble(self, decision: Decision, offered: list[Sentence]) -> Draft:
         calls = decision.calls
         doubted = [name for name, call in calls.items() if call is Call.INDETERMINATE]
-        implied = {parent for name in doubted for parent in self._lexicon.ancestors(name)}
-        doubted = sorted((name for name in doubted if name not in implied), key=self._criticality, reverse=True)
-        suspected = [name for name in doubted if name not in decision.unsuspected]
+        suspected = list(decision.hedged)
 
         findings = self._findings(decision, offered) + [self._hedge(group) for group in self._by_region(suspected)]
         nothing = [_Line(_NEGATIVE if doubted or Call.ABSENT in calls.values() else _UNTRAINED, [])]
         findings = sorted(findings, key=self._reading_order) or nothing
         impression = self._impression(decision.labels, suspected) or nothing
-        if left := [name for name in doubted if name in decision.unsuspected]:
-            impression = [*impression, _Line(self._phraser.limitation(left), self._labels(left, Status.UNCERTAIN))]
 
         sentences = _sentences("findings", findings), _sentences("impression", impression)
         lines = [f"{part[0].section.upper()}: {' '.join(sentence.text for sentence in part)}" for part in sentences]

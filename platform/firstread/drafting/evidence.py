@@ -1,45 +1,106 @@
-"""What validation data must show before a finding is called, and before a critical one is denied."""
+"""What validation data must show before a finding is called, and before it is denied."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
-from firstread.metrics.thresholds import beats_chance, rule_out_threshold
+from firstread.drafting.labels import is_critical
+from firstread.lexicon import Lexicon
+from firstread.metrics.classification import auc
+from firstread.metrics.thresholds import auc_error, rule_out_threshold
 from firstread.settings.drafts import DraftSettings
 
 # Among many findings a weak one passes by luck, and would then miss more cases than its rule-out threshold promises.
-_SIGNIFICANCE, _CRITICAL_SIGNIFICANCE = 0.01, 0.0005
+_SIGNIFICANCE = {False: 0.01, True: 0.0005}
+"""By whether the finding is critical."""
+_SITES_DIFFER = 0.05
 _HIGHEST_RULE_OUT = 0.1  # Even where validation cases all score far higher, a one-in-ten chance is not denied.
+_GOOD_AUC = 0.85
 
 
 class Evidence(NamedTuple):
-    """One finding's truth, calibrated probability and patient, for each validation image."""
+    """One finding's truth, calibrated probability, patient and site, for each validation image."""
 
     truth: np.ndarray
     scores: np.ndarray
     patients: np.ndarray
+    sites: np.ndarray | None = None
+
+    def at(self, *sites: int) -> "Evidence":
+        rows = np.isin(self._sites(), sites)
+        return Evidence(self.truth[rows], self.scores[rows], self.patients[rows], self._sites()[rows])
+
+    def _sites(self) -> np.ndarray:
+        return np.zeros(len(self.truth), dtype=int) if self.sites is None else self.sites
 
     def patients_with(self, truth: int) -> int:
         return len(np.unique(self.patients[self.truth == truth]))
 
+    def sites_with_both_classes(self) -> list[int]:
+        sites: list[int] = np.intersect1d(*(self._sites()[self.truth == value] for value in (0, 1))).tolist()
+        return sites
+
+    def auc_and_error(self) -> tuple[float, float]:
+        """The AUC within sites, and its standard error under chance (van Elteren's test).
+
+        Over a pool of sites, a model would score well by telling the hospitals apart.
+        """
+        strata = [self.at(site) for site in self.sites_with_both_classes()]
+        if not strata:
+            return 0.5, np.inf
+        weights = [auc_error(each.patients_with(1), each.patients_with(0)) ** -2 for each in strata]
+        areas = np.array([auc(each.truth, each.scores) for each in strata], dtype=float)
+        return float(np.average(areas, weights=weights)), sum(weights) ** -0.5
+
     def shortfall(self, training_cases: int, critical: bool, settings: DraftSettings) -> str | None:
         """Why the finding cannot be assessed, or None if it can."""
-        cases, controls = self.patients_with(1), self.patients_with(0)
-        if training_cases < settings.min_training_cases:
-            return "too few training cases"
-        if min(cases, controls) < settings.min_validation_cases:
-            return "too few validation cases"
-        level = _CRITICAL_SIGNIFICANCE if critical else _SIGNIFICANCE
-        if not beats_chance(self.truth, self.scores, cases, controls, level):
-            return "not shown to beat chance on validation data"
-        return None
+        if reason := _too_few(training_cases, self.patients_with(1), self.patients_with(0), settings):
+            return reason
+        return None if _beats_chance(*self.auc_and_error(), critical) else "not shown to beat chance on validation data"
 
-    def rule_out(self, threshold: float, settings: DraftSettings) -> float:
-        """The probability below which a critical finding is absent. From `threshold` it is present."""
+    def rule_out(self, critical: bool, settings: DraftSettings) -> float:
+        """The probability below which the finding is absent."""
         has = self.truth == 1
-        limit = rule_out_threshold(self.scores[has], settings.rule_out_sensitivity, self.patients[has])
-        return min(threshold, limit, _HIGHEST_RULE_OUT)
+        sensitivity = settings.rule_out_sensitivity if critical else settings.other_rule_out_sensitivity
+        return min(rule_out_threshold(self.scores[has], sensitivity, self.patients[has]), _HIGHEST_RULE_OUT)
 
-    def suspected_from(self) -> float:
-        """Below its prevalence, a finding is no more likely in this film than in any other."""
-        return min(float((self.truth == 1).sum() / (self.truth >= 0).sum()), _HIGHEST_RULE_OUT)
+    def sites_to_borrow(self, critical: bool, settings: DraftSettings) -> list[int]:
+        """None where site 0 validates the finding by itself, or shows that the model does worse there than elsewhere."""
+        own, others = self.at(0), [site for site in self.sites_with_both_classes() if site]
+        if not others or not own.shortfall(settings.min_training_cases, critical, settings):
+            return []
+        (area, error), (elsewhere, other_error) = own.auc_and_error(), self.at(*others).auc_and_error()
+        does_worse = elsewhere - area > ndtri(1 - _SITES_DIFFER) * np.hypot(error, other_error)
+        return [] if does_worse and own.patients_with(1) >= settings.min_validation_cases else others
+
+
+def _beats_chance(area: float, error: float, critical: bool) -> bool:
+    return bool(area - 0.5 > ndtri(1 - _SIGNIFICANCE[critical]) * error)
+
+
+def expected_not_assessed(
+    lexicon: Lexicon,
+    training_cases: Mapping[str, int],
+    validation_patients: Mapping[str, tuple[int, int]],
+    settings: DraftSettings,
+) -> dict[str, str]:
+    """Before any training: the reason, for each finding that even a good model would not assess on so few cases.
+
+    `validation_patients` gives each finding's patients with it and without it.
+    """
+    reasons = {}
+    for finding, (cases, controls) in validation_patients.items():
+        critical = finding in lexicon.findings and is_critical(finding, lexicon)
+        if reason := _too_few(training_cases.get(finding, 0), cases, controls, settings):
+            reasons[finding] = reason
+        elif not _beats_chance(_GOOD_AUC, auc_error(cases, controls), critical):
+            reasons[finding] = "too few validation cases to show that it beats chance"
+    return reasons
+
+
+def _too_few(training_cases: int, cases: int, controls: int, settings: DraftSettings) -> str | None:
+    if training_cases < settings.min_training_cases:
+        return "too few training cases"
+    return "too few validation cases" if min(cases, controls) < settings.min_validation_cases else None

@@ -18,7 +18,7 @@ MAX_LABELS = 600
 _MIRROR = {"left": "right", "right": "left", "middle_lobe": "lingula", "lingula": "middle_lobe"}
 
 
-def _mirror(label: FineLabel) -> FineLabel:
+def mirror(label: FineLabel) -> FineLabel:
     return with_modifiers(label, (_MIRROR.get(value, value) for value in label.modifiers))
 
 
@@ -82,11 +82,18 @@ class Vocabulary:
         kept: dict[str, int] = {}
         for label in common:
             if len(kept) < MAX_LABELS - 1:
-                kept.update({str(twin): support.get(twin, 0) for twin in (label, _mirror(label))})
+                kept.update({str(twin): support.get(twin, 0) for twin in (label, mirror(label))})
 
         findings = {label.finding for label in common}
         mapped = sum(len(numbers) for text, numbers in owners.items() if FineLabel.parse(text).finding in findings)
         return cls(lexicon, kept, mapped / sum(map(len, owners.values())) if owners else None)
+
+    def merged(self, other: "Vocabulary") -> "Vocabulary":
+        """The labels of both with their patients added up, under this one's lexicon."""
+        support = {
+            label: self.support.get(label, 0) + other.support.get(label, 0) for label in self.labels + other.labels
+        }
+        return Vocabulary(self.lexicon, support, self.share_mapped if self.labels else other.share_mapped)
 
     def nearest(self, label: FineLabel) -> str | None:
         """The kept label that drops least from this one, and the side last. None if the finding itself is too rare."""
@@ -131,7 +138,7 @@ class Vocabulary:
     def mirrored(self) -> list[int]:
         """For each label, the position of the one that is true of the mirrored film."""
         position = {label: column for column, label in enumerate(self.fine_labels)}
-        return [position[_mirror(label)] for label in self.fine_labels]
+        return [position[mirror(label)] for label in self.fine_labels]
 
     def to_dict(self) -> dict[str, Any]:
         return {"support": self.support, "share_mapped": self.share_mapped}

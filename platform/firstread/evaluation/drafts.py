@@ -170,7 +170,7 @@ def system_texts(
 ) -> tuple[list[Decision], dict[str, list[str]]]:
     """The model's decision for each image, and each system's text. `claims` are those of the images' reports."""
     drafter = reader.drafter
-    decisions = list(map(reader.rule.decide, observation.probabilities, observation.fine_probabilities))
+    decisions = list(map(reader.decision_rule.decide, observation.probabilities, observation.fine_probabilities))
     targets = finding_targets(_labelled(claims), reader.findings)
     texts = {
         "drafts": [drafter.draft(decision).text for decision in decisions],

@@ -16,6 +16,7 @@ from firstread.core import storage
 from firstread.core.errors import FirstreadError, RefusedImage
 from firstread.core.records import Reading
 from firstread.core.threads import loading_threads, mapped_ahead
+from firstread.drafting import CallRule
 from firstread.images import Film, ImageSource, load_film
 from firstread.images.view_check import ViewCheck
 from firstread.inference.folder import CALIBRATION, Manifest
@@ -48,6 +49,8 @@ def in_pixels(peaks: np.ndarray, film: Film) -> list[list[int]]:
 
 
 class BaseReader:
+    rule: CallRule
+
     def __init__(self, manifest: Manifest, local: Path) -> None:
         self.manifest, self.view_check = manifest, ViewCheck.load(local)
         self.findings, self.image_size = manifest.findings, manifest.image_size

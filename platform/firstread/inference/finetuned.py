@@ -11,8 +11,9 @@ from torch.nn import functional
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.core.records import Call, FindingScore, Reading
+from firstread.core.records import FindingScore, Reading
 from firstread.core.storage import Location
+from firstread.drafting import CallRule
 from firstread.images import Film
 from firstread.inference import folder
 from firstread.inference.base import BaseReader, in_pixels, peaks_of
@@ -34,13 +35,6 @@ class Cuts(msgspec.Struct):
     not_assessed: dict[str, str] = {}
     """The reason, for each."""
 
-    def call(self, finding: str, probability: float) -> Call:
-        if finding not in self.thresholds:
-            return Call.NOT_ASSESSED
-        if probability >= self.thresholds[finding]:
-            return Call.PRESENT
-        return Call.INDETERMINATE if probability >= self.rule_outs.get(finding, np.inf) else Call.ABSENT
-
 
 class FinetunedObservation(NamedTuple):
     findings: list[str]
@@ -59,8 +53,8 @@ class FinetunedReader(BaseReader):
         super().__init__(manifest, local)
         self._network, self._dtype = Transferred.load(local).to(self.device), inference_dtype(self.device)
         self._network.net.backbone.fix_for_inference(self._dtype)
-        self.cuts = msgspec.convert(storage.read_json(local / folder.DECISION), Cuts)
-        self.seen, self.thresholds = self.cuts.seen, self.cuts.thresholds
+        self.rule = CallRule.from_dict(storage.read_json(local / folder.DECISION), self.findings)
+        self.seen, self.thresholds = self.rule.seen, self.rule.thresholds
 
     @classmethod
     def load(cls, path: Location) -> "FinetunedReader":
@@ -93,6 +87,7 @@ class FinetunedReader(BaseReader):
         if describe:
             raise FirstreadError(f"Descriptions need a model from `firstread run`; this is a {self.manifest.kind}.")
         seen = self.observe(np.stack([film.pixels for film in films]))
+        calls = self.rule.calls(seen.probabilities)
         for place, (reading, film) in enumerate(zip(readings, films, strict=True)):
             reading.findings = {}
             for column, (name, (x, y)) in enumerate(
@@ -101,7 +96,7 @@ class FinetunedReader(BaseReader):
                 probability = float(seen.probabilities[place, column])
                 reading.findings[name] = FindingScore(
                     round(probability, 6),
-                    self.cuts.call(name, probability),
+                    calls[place, column],
                     calibrated=name in self.calibrated,
                     seen=name in self.seen,
                     peak=(x, y),

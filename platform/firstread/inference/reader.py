@@ -13,7 +13,7 @@ from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.records import Call, FindingScore, Reading
 from firstread.core.storage import Location
-from firstread.drafting import DecisionRule, Drafter, PatternDatabase, Vocabulary
+from firstread.drafting import DecisionRule, Drafter, PatternDatabase
 from firstread.images import Film
 from firstread.inference import folder
 from firstread.inference.base import BaseReader, in_pixels, peaks_of
@@ -48,9 +48,9 @@ class Reader(BaseReader):
         super().__init__(manifest, local)
         self._location = storage.absolute(location)
         self.lexicon = Lexicon.from_dict(storage.read_json(local / folder.LEXICON))
-        decision = storage.read_json(local / folder.DECISION)
-        self.vocabulary = Vocabulary.from_dict(decision["vocabulary"], self.lexicon)
-        self.rule = DecisionRule.from_dict(decision, self.lexicon)
+        as_paper = manifest.settings.get("drafts", {}).get("threshold_rule") == "paper"
+        self.decision_rule = DecisionRule.from_dict(storage.read_json(local / folder.DECISION), self.lexicon, as_paper)
+        self.rule, self.vocabulary = self.decision_rule.call_rule, self.decision_rule.vocabulary
         self.database = PatternDatabase.load(local / folder.PATTERNS, self.lexicon)
         self.drafter = Drafter(self.lexicon, self.database)
         finder, labels = Finder.load(local), self.vocabulary.fine_labels
@@ -108,7 +108,9 @@ class Reader(BaseReader):
         seen = self.observe(np.stack([film.pixels for film in films]), describe)
         flags = [(name in self.calibrated, name in self.seen) for name in seen.findings]
         for place, (reading, film) in enumerate(zip(readings, films, strict=True)):
-            decision = self.rule.decide(seen.probabilities[place, : len(self.findings)], seen.fine_probabilities[place])
+            decision = self.decision_rule.decide(
+                seen.probabilities[place, : len(self.findings)], seen.fine_probabilities[place]
+            )
             draft = self.drafter.draft(decision)
             reading.labels, reading.report, reading.sentences = decision.labels, draft.text, draft.sentences
             maps = _rounded(seen.heat_maps[place], 5) if heat_maps else [None] * len(flags)

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from scipy.special import expit, logit, ndtri, stdtrit
+from scipy.special import expit, logit, stdtrit
 
-from firstread.metrics.classification import Confusion, auc
+from firstread.metrics.classification import Confusion
 
 NEVER = 2.0
 """A threshold that no probability reaches."""
@@ -81,9 +81,6 @@ def rule_out_threshold(case_scores: np.ndarray, sensitivity: float, patients: np
     return float(min(ordered[0], expit(limit)))
 
 
-def beats_chance(truth: np.ndarray, scores: np.ndarray, cases: int, controls: int, level: float) -> bool:
-    """Whether the AUC is above 0.5 by a one-sided Mann-Whitney test, given so many independent patients."""
-    area = auc(truth, scores)
-    if area is None:
-        return False
-    return bool(area - 0.5 > ndtri(1 - level) * math.sqrt((cases + controls + 1) / (12 * cases * controls)))
+def auc_error(cases: int, controls: int) -> float:
+    """The standard error of an AUC under chance (Mann-Whitney), given so many independent patients."""
+    return math.sqrt((cases + controls + 1) / (12 * cases * controls))
