@@ -67,6 +67,15 @@ class DraftSentence(Record):
     """The fine finding labels that the sentence rests on."""
 
 
+class Suggestion(Record):
+    """A finding that is worth a look, and that the draft does not state."""
+
+    finding: str
+    probability: float
+    sentence: str
+    """Ready to paste into the report."""
+
+
 class Reading(Record):
     image: str
     status: Literal["ok", "refused"]
@@ -82,3 +91,9 @@ class Reading(Record):
     synthetic: bool = False
     """True when the model was trained on phantoms."""
     notice: str | None = None
+    suggestions: list[Suggestion] | None = None
+    """Likeliest first. Those that the draft hedges are among them."""
+    not_assessed: list[str] | None = None
+    """The critical findings that this model cannot judge."""
+    warnings: list[str] | None = None
+    """What makes this reading less trustworthy."""

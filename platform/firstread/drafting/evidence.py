@@ -67,7 +67,7 @@ class Evidence(NamedTuple):
         return min(rule_out_threshold(self.scores[has], sensitivity, self.patients[has]), _HIGHEST_RULE_OUT)
 
     def sites_to_borrow(self, critical: bool, settings: DraftSettings) -> list[int]:
-        """None where site 0 validates the finding by itself, or shows that the model does worse there than elsewhere."""
+        """Empty where site 0 validates the finding alone, or shows that the model does worse there than elsewhere."""
         own, others = self.at(0), [site for site in self.sites_with_both_classes() if site]
         if not others or not own.shortfall(settings.min_training_cases, critical, settings):
             return []
