@@ -24,7 +24,7 @@ from firstread.drafting.words import (
     plural,
 )
 from firstread.lexicon import Lexicon
-from firstread.reports import Labeller, Mention
+from firstread.reports import LabelledReport, Labeller, Mention
 
 _PLAIN = re.compile(r"[a-z]+(?:(?:,? |-)[a-z]+){0,29}")
 _WORD = re.compile("[a-z]+")
@@ -48,6 +48,19 @@ class ArchiveReport(NamedTuple):
     """Its admitted sentences."""
 
 
+class KnownLabels(NamedTuple):
+    """A report's labels, wherever they came from."""
+
+    positive: list[str]
+    found: list[str]
+    """The findings that it states or doubts."""
+
+    @classmethod
+    def of(cls, report: LabelledReport, lexicon: Lexicon) -> "KnownLabels":
+        found = {mention.finding for mention in report.findings if mention.status is not Status.ABSENT}
+        return cls(positive_labels(report.findings, lexicon), sorted(found))
+
+
 class SentenceFilter:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._labeller = lexicon, Labeller(lexicon)
@@ -66,15 +79,14 @@ class SentenceFilter:
         self._acronyms = {word.lower(): word for word in phrases.split() if word.isupper()}
         self._accounted = lru_cache(maxsize=200_000)(self._account_for)
 
-    def digest(self, text: str) -> ArchiveReport | None:
-        """What the database keeps of a report, or None where it cannot be labelled."""
+    def digest(self, text: str, known: KnownLabels | None = None) -> ArchiveReport | None:
+        """What the database keeps of a report, or None where it cannot be labelled. `known` overrules the labeller."""
         report, sentences = self._labeller.label_by_sentence(text)
-        if report.status != "ok":
+        if known is None and report.status != "ok":
             return None
-        labels = positive_labels(report.findings, self._lexicon)
-        found = {mention.finding for mention in report.findings if mention.status is not Status.ABSENT}
+        labels, found = known or KnownLabels.of(report, self._lexicon)
         admitted = (self.admit(text[slice(*sentence.span)]) for sentence in sentences if sentence.mentions)
-        kept = (s.text for s in admitted if s and (s.label in labels if s.label else found.isdisjoint(s.denies)))
+        kept = (s.text for s in admitted if s and (s.label in labels if s.label else set(s.denies).isdisjoint(found)))
         return ArchiveReport(tuple(labels), tuple(dict.fromkeys(kept)))
 
     def admit(self, text: str) -> Sentence | None:

@@ -97,14 +97,14 @@ class PatternDatabase:
         patterns = [_Pattern(pattern, _ranked(grouped[pattern])) for pattern in order]
         return cls(_Stored(vocabulary.support, labels, sentences, patterns), vocabulary.lexicon)
 
-    def extended(self, reports: Counter[ArchiveReport]) -> "PatternDatabase":
-        """The database that these reports and the present ones give together, under the same vocabulary."""
+    def extended(self, reports: Counter[ArchiveReport], vocabulary: Vocabulary | None = None) -> "PatternDatabase":
+        """The database that these reports and the present ones give together, by default under the same vocabulary."""
         together = reports.copy()
         for pattern in self._stored.patterns:
             labels = tuple(self.labels[column] for column in pattern.labels)
             for count, sentences in pattern.reports:
                 together[ArchiveReport(labels, tuple(self.sentences[number].text for number in sentences))] += count
-        return self.build(together, self._vocabulary)
+        return self.build(together, vocabulary or self._vocabulary)
 
     @property
     def counts(self) -> dict[str, int]:

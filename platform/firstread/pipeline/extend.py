@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 import msgspec
+import pyarrow as pa
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
@@ -36,7 +37,8 @@ def extend_model(model: Location, reports: Iterable[Report], out: Location, exec
     with folder.opened(model) as local:
         lexicon = Lexicon.from_dict(storage.read_json(local / folder.LEXICON))
         database = PatternDatabase.load(local / folder.PATTERNS, lexicon)
-        digests = dict(digest_reports(texts, lexicon, executor if len(texts) > _WORTH_A_CLUSTER else LocalExecutor()))
+        executor = executor if len(texts) > _WORTH_A_CLUSTER else LocalExecutor()
+        digests = dict(digest_reports(pa.table({"report": pa.array(texts, pa.large_string())}), lexicon, executor))
         if not digests:
             raise FirstreadError("None of the reports can be labelled. `firstread label` says why.")
         if left_out := [str(number) for place, number in enumerate(numbers) if place not in digests]:
