@@ -1,11 +1,15 @@
 import os
 import time
+from contextlib import nullcontext
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pytest
 
 from firstread.cluster.executor import RayExecutor
+from firstread.core import gpus
 from firstread.core.errors import FirstreadError
+from firstread.pipeline.executor import cpu_seconds
 from firstread.settings.cluster import ClusterSettings
 
 pytestmark = pytest.mark.ray
@@ -94,13 +98,39 @@ def test_a_busy_cluster_is_waited_for_only_so_long(shared_ray, tmp_path):
         ray.util.remove_placement_group(taken)
 
 
-def test_an_executor_with_little_to_do_starts_no_ray(monkeypatch):
+@pytest.mark.parametrize(
+    ("cores", "sizes", "cpu_s", "starts_ray"),
+    [
+        (64, [], None, False),
+        (64, [5000], None, False),
+        (64, [4] * 64, None, False),
+        (64, [8] * 64, None, True),
+        (2, [250] * 2, None, False),
+        (2, [300] * 2, None, True),
+        (1, [5000] * 2, None, False),
+        (2, [5000] * 8, cpu_seconds(reports=40_000), False),
+        (2, [5000] * 16, cpu_seconds(reports=80_000), True),
+        (2, [250] * 24, cpu_seconds(images=6000, image_bytes=10**8), False),
+        (2, [50] * 4, cpu_seconds(images=200, image_bytes=2 * 10**9), True),
+    ],
+)
+def test_ray_starts_only_where_it_saves_time(monkeypatch, cores, sizes, cpu_s, starts_ray):
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
-    monkeypatch.setattr("firstread.cluster.executor.ray_session", None)
-    with RayExecutor(ClusterSettings(use_gpu=False)) as executor:
-        assert not executor.has_gpu()
-        for sizes in ([], [5000], [128, 128]):
-            tables = [pa.table({"a": range(size)}) for size in sizes]
-            assert list(executor.map_tables(lambda table: table, tables)) == tables
-        with pytest.raises(TypeError, match="'NoneType' object is not callable"):
-            executor.map_tables(lambda table: table, [pa.table({"a": range(129)})] * 2)
+    monkeypatch.setattr("firstread.cluster.executor.available_cores", lambda: cores)
+    monkeypatch.setattr("firstread.cluster.executor.ray_session", Mock(side_effect=InterruptedError))
+    tables = [pa.table({"a": range(size)}) for size in sizes]
+    with RayExecutor(ClusterSettings()) as executor, pytest.raises(InterruptedError) if starts_ray else nullcontext():
+        assert list(executor.map_tables(lambda table: table, tables, cpu_s=cpu_s)) == tables
+
+
+@pytest.mark.parametrize(
+    ("settings", "offered"),
+    [({}, True), ({"use_gpu": True}, True), ({"use_gpu": False}, False), ({"address": "auto"}, False)],
+)
+def test_the_driver_uses_a_gpu_only_on_its_own_machine(monkeypatch, settings, offered):
+    for name in ("RAY_ADDRESS", "CUDA_VISIBLE_DEVICES"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(gpus, "_gpu_works", lambda: True)
+    with RayExecutor(ClusterSettings(**settings)):
+        assert gpus.usable_gpu() == offered
+    assert gpus.usable_gpu()

@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 from tests.cluster.servers import BUCKET, SECRET_KEY, s3_server
 
-from firstread.cluster.outages import patiently
+from firstread.core.errors import StorageUnavailable
+from firstread.core.outages import retry_during_outage
 
 # Processes of their own, since pyarrow reads the AWS variables once.
 FAILURES = """
 import sys
-from firstread.cluster.outages import is_outage
+from firstread.core.outages import is_outage
 from firstread.core import storage
 
 for call in (lambda: storage.write_bytes(sys.argv[1], b"x"), lambda: storage.read_bytes(sys.argv[1])):
@@ -25,16 +26,16 @@ for call in (lambda: storage.write_bytes(sys.argv[1], b"x"), lambda: storage.rea
 # Replaces a model again and again, each time getting one file further before it is cut off.
 CUT_UPLOADS = """
 import itertools, shutil, sys
-from firstread.core import storage
+from firstread.core import s3, storage
 from firstread.core.errors import FirstreadError
 from firstread.inference.folder import new_model_folder, read_manifest
 
 source, target = sys.argv[1:]
-upload = storage._upload
+upload = s3.upload
 
 def publish(most):
     sent = itertools.count()
-    storage._upload = lambda *file: upload(*file) if next(sent) < most else sys.exit()
+    s3.upload = lambda *file: upload(*file) if next(sent) < most else sys.exit()
     with new_model_folder(target, read_manifest(source)) as local:
         shutil.copytree(source, local, dirs_exist_ok=True)
 
@@ -79,7 +80,7 @@ def printed(server, program, *arguments):
 def test_a_server_that_is_away_is_told_from_one_that_refuses(server):
     assert printed(server, FAILURES, "s3://no-such-bucket/file") == ["False OSError", "False FirstreadError"]
     with server.gate.shut():
-        assert printed(server, FAILURES, f"s3://{BUCKET}/file") == ["True OSError"] * 2
+        assert printed(server, FAILURES, f"s3://{BUCKET}/file") == ["True StorageUnavailable"] * 2
 
 
 def test_a_model_whose_upload_is_cut_at_any_file_is_refused_and_can_be_written_again(server):
@@ -98,17 +99,17 @@ def test_an_epochs_tensorboard_log_is_in_s3_although_the_driver_dies(server):
 def test_only_an_outage_is_waited_for_and_only_so_long():
     calls = []
 
-    def failing(message, times):
+    def failing(kind, times):
         def call():
-            calls.append(message)
-            if calls.count(message) <= times:
-                raise OSError(message)
+            calls.append((kind, times))
+            if calls.count((kind, times)) <= times:
+                raise kind("Could not read")
             return "read"
 
         return call
 
-    assert patiently(failing("AWS Error SLOW_DOWN", 1), wait_s=60) == "read"
-    with pytest.raises(OSError, match="ACCESS_DENIED"):
-        patiently(failing("AWS Error ACCESS_DENIED", 1), wait_s=60)
-    with pytest.raises(OSError, match="NETWORK_CONNECTION"):
-        patiently(failing("AWS Error NETWORK_CONNECTION", 1000), wait_s=0.05)
+    assert retry_during_outage(failing(StorageUnavailable, 1), wait_s=60) == "read"
+    with pytest.raises(OSError, match="Could not read"):
+        retry_during_outage(failing(OSError, 1), wait_s=60)
+    with pytest.raises(StorageUnavailable):
+        retry_during_outage(failing(StorageUnavailable, 1000), wait_s=0.05)

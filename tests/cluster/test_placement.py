@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstread.cluster.placement import Node, Placement, capacity, place
+from firstread.cluster.placement import Node, Placement, capacity, place, without_unusable_gpus
 from firstread.core.errors import FirstreadError
 from firstread.settings.cluster import ClusterSettings
 
@@ -48,3 +48,12 @@ def test_the_default_fits_and_uses_every_gpu(sizes):
 def test_a_wrong_setting_is_named(wrong):
     with pytest.raises(FirstreadError, match=f"cluster.{next(iter(wrong))}"):
         ClusterSettings(**wrong)
+
+
+def test_unusable_gpus_are_not_counted_and_may_not_mix_with_good_ones():
+    head, old, other = Node("0", "head", 8, 0), Node("1", "old", 8, 2), Node("2", "other", 8, 2)
+    counted = without_unusable_gpus([head, old], {old: "the driver is too old"})
+    assert place(ClusterSettings(), counted) == Placement(workers=2, gpu=False, cpus=8)
+    assert without_unusable_gpus([head, other], {}) == [head, other]
+    with pytest.raises(FirstreadError, match="node old cannot be used: the driver is too old"):
+        without_unusable_gpus([head, old, other], {old: "the driver is too old"})

@@ -53,7 +53,7 @@ def ready(message):
     print(json.dumps(message | {"scratch": os.environ["FIRSTREAD_RAY_SCRATCH"]}), flush=True)
 
 def describe():
-    return {"home": os.environ["HOME"], "auth": os.environ["RAY_AUTH_MODE"]}
+    return {"home": os.environ["HOME"], "auth": os.environ["RAY_AUTH_MODE"], "gpus": os.getenv("CUDA_VISIBLE_DEVICES")}
 
 def task(report):
     import torch.distributed
@@ -66,7 +66,7 @@ def task(report):
 try:
     with RayExecutor(ClusterSettings(workers=2)) as executor:
         if sys.argv[1] == "train":
-            list(executor.map_tables(lambda table: table, [pa.table({"a": range(200)})] * 2))
+            list(executor.map_tables(lambda table: table, [pa.table({"a": range(200)})] * 2, cpu_s=1000))
             executor.train(task, folder="unused", on_report=ready)
         executor.connect()
         ready(ray.get(ray.remote(describe).remote()))
@@ -85,6 +85,8 @@ def running(tmp_path, mode):
     (tmp_path / "temp").mkdir()
     environment |= {"HOME": str(tmp_path / "home"), "TMPDIR": str(tmp_path / "temp"), "WATCHED": str(tmp_path / "left")}
     environment["PYTHONPATH"] = os.pathsep.join([str(tmp_path), str(Path(firstread.__file__).parents[1])])
+    # Ray counts a GPU, as it does behind a driver that is too old, and torch finds none.
+    environment |= {"RAY_OVERRIDE_RESOURCES": '{"GPU": 1}', "CUDA_VISIBLE_DEVICES": "99"}
     with subprocess.Popen(
         [sys.executable, "-c", PROGRAM, mode],
         stdin=subprocess.PIPE,
@@ -136,6 +138,7 @@ def test_training_stays_on_loopback_and_ctrl_c_ends_it_without_a_word(tmp_path):
     assert not (tmp_path / "left").exists()
     assert survivors(processes, wait_s=5) == []
     assert (worker["home"], worker["auth"]) == (str(tmp_path / "home"), "token")
+    assert worker["gpus"] == "", "Ray counted a GPU that torch cannot use, so the workers took none"
     assert list((tmp_path / "home").iterdir()) == []
     assert not Path(worker["scratch"]).exists()
 
@@ -151,6 +154,7 @@ def test_nothing_outlives_the_session(tmp_path, ending, status):
         assert program.communicate(timeout=120) == ("", "")
     assert program.returncode == status
     assert len(processes) > 3
+    assert worker["gpus"] == "", "a task that claimed no GPU sees none"
     assert list((tmp_path / "temp").iterdir()) == []
     assert survivors(processes, wait_s=5) == []
     assert not Path(worker["scratch"]).exists()

@@ -3,38 +3,47 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import pyarrow as pa
 
-from firstread.cluster.outages import is_outage, patiently
-from firstread.cluster.placement import Node, Placement, place, pool
+from firstread.cluster.placement import Node, Placement, place, pool, unusable_gpus, without_unusable_gpus
 from firstread.cluster.session import cluster_address, ray_session
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.core.gpus import usable_gpu, without_gpus
+from firstread.core.outages import is_outage, retry_during_outage
 from firstread.core.progress import Report, say
+from firstread.core.threads import available_cores
+from firstread.pipeline.executor import Task, Work, cpu_seconds
 from firstread.settings.cluster import ClusterSettings
 
 if TYPE_CHECKING:
     from firstread.cluster.training import WorkerGroup
 
 T = TypeVar("T")
-_ROWS_WORTH_RAY = 256
+_RAY_START_S = 10.0
 
 
 class RayExecutor:
-    """On a cluster, connecting checks that every node shares `out` and can read each of `reads`."""
+    """On a cluster, connecting checks that every node shares `out` and can read each of `reads`.
+
+    Within its block, this process uses a GPU only on a private Ray. A cluster's GPUs belong to those who claim them.
+    """
 
     def __init__(self, settings: ClusterSettings, *, out: str | None = None, reads: Sequence[str] = ()) -> None:
         self.settings = settings
         self._out = storage.absolute(out) if out else None
         self._reads = [storage.absolute(location) for location in reads]
+        self._on_cluster = bool(cluster_address(settings.address))
         self._stack = ExitStack()
-        self._connected = False
+        self._connected = self._named_gpu_problem = False
         self._placement: Placement | None = None
         self._workers: WorkerGroup | None = None
 
     def __enter__(self) -> Self:
+        if self._on_cluster or self.settings.use_gpu is False:
+            self._stack.enter_context(without_gpus())
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -51,10 +60,20 @@ class RayExecutor:
         self._connected = True
 
     def nodes(self) -> list[Node]:
+        """The live nodes, without the GPUs that torch cannot use."""
         self.connect()
-        from firstread.cluster.nodes import live_nodes
+        from firstread.cluster.nodes import gpu_problems, live_nodes
 
-        return live_nodes()
+        nodes = live_nodes()
+        if self.settings.use_gpu is False or not any(node.gpus for node in nodes) or usable_gpu():
+            return nodes
+        problems = gpu_problems(nodes, timeout_s=self.settings.wait_s)
+        nodes = without_unusable_gpus(nodes, problems)
+        # On a private Ray, `usable_gpu` has named it.
+        if problems and self._on_cluster and not self._named_gpu_problem:
+            say(f"Working on the CPUs, since {unusable_gpus(problems)}.")
+            self._named_gpu_problem = True
+        return nodes
 
     def placement(self) -> Placement:
         """Chosen once, so that every stage of a run has the same number of workers."""
@@ -62,21 +81,20 @@ class RayExecutor:
         return self._placement
 
     def map_tables(
-        self, work: Callable[[pa.Table], pa.Table], tables: Sequence[pa.Table], *, holds_model: bool = False
+        self, work: Work, tables: Sequence[pa.Table], *, cpu_s: float | None = None, holds_model: bool = False
     ) -> Iterator[pa.Table]:
-        """Work that `holds_model` stays in a few long-lived workers, on GPUs where there are any.
-
-        Without a cluster, work that is done sooner than Ray Data would start stays in this process.
-        """
-        is_small = len(tables) == 1 or sum(map(len, tables)) <= _ROWS_WORTH_RAY
-        if not tables or (is_small and not cluster_address(self.settings.address)):
-            return (patiently(partial(work, table), self.settings.wait_s) for table in tables)
-        nodes = self.nodes()
-        if not any(node.cpus for node in nodes) and not self.settings.autoscale:
-            raise FirstreadError("The cluster has no CPU to work on. Set cluster.autoscale=true if it can grow.")
+        """Without a cluster, work stays in this process unless Ray saves more time than it takes to start."""
+        cpu_s = cpu_seconds(images=sum(map(len, tables))) if cpu_s is None else cpu_s
+        if not tables or not (self._on_cluster or _is_worth_ray(cpu_s, len(tables))):
+            return (retry_during_outage(partial(work, table), self.settings.wait_s) for table in tables)
+        self.connect()
         from firstread.cluster.mapping import map_tables
+        from firstread.cluster.nodes import live_nodes
 
-        results = map_tables(work, tables, self.settings, pool=pool(self.settings, nodes) if holds_model else None)
+        if not any(node.cpus for node in live_nodes()) and not self.settings.autoscale:
+            raise FirstreadError("The cluster has no CPU to work on. Set cluster.autoscale=true if it can grow.")
+        readers = pool(self.settings, self.nodes()) if holds_model else None
+        results = map_tables(work, tables, self.settings, pool=readers)
         # Ray Data must have stopped before Ray does, also where the caller gives up half way.
         self._stack.callback(results.close)
         return results
@@ -96,13 +114,12 @@ class RayExecutor:
             workers, self._workers = self._workers, None
             workers.close()
 
-    def train(self, task: Callable[[Report], None], *, folder: str, on_report: Report) -> None:
+    def train(self, task: Task, *, folder: str, on_report: Report, settings: Any = None) -> None:
         with self.holding_workers():
             assert self._workers
             self._workers.run(task, folder=storage.absolute(folder), on_report=on_report)
 
-    def outlasting_outages(self, job: Callable[[], T]) -> T:
-        """The result of a job that resumes by itself. If S3 goes away, it is called again once S3 is back."""
+    def rerun_after_outages(self, job: Callable[[], T]) -> T:
         places = [each for each in (self._out, *self._reads) if each and storage.is_remote(each)]
 
         def reach() -> None:
@@ -118,14 +135,16 @@ class RayExecutor:
                 if not is_outage(error):
                     raise
             say(f"S3 is away. Waiting up to {self.settings.wait_s:g} s for it.")
-            patiently(reach, self.settings.wait_s)
+            retry_during_outage(reach, self.settings.wait_s)
         return job()
 
-    def has_gpu(self) -> bool:
-        if cluster_address(self.settings.address):
-            return self.placement().gpu
-        if self.settings.use_gpu is not None:
-            return self.settings.use_gpu
-        import torch
+    outlasting_outages = rerun_after_outages
 
-        return torch.cuda.is_available()
+    def has_gpu(self) -> bool:
+        if self._on_cluster:
+            return self.placement().gpu
+        return usable_gpu() if self.settings.use_gpu is None else self.settings.use_gpu
+
+
+def _is_worth_ray(cpu_s: float, tasks: int) -> bool:
+    return cpu_s - cpu_s / min(tasks, available_cores()) > _RAY_START_S

@@ -18,11 +18,11 @@ from urllib.parse import urlsplit
 
 import aiohttp
 import requests
-from ray._private.ray_constants import WORKER_PROCESS_SETUP_HOOK_ENV_VAR
 from ray.exceptions import AuthenticationError
 from ray.job_submission import JobDetails, JobStatus, JobSubmissionClient
 
 import firstread
+from firstread.cluster.ray_internals import job_hook_variable
 from firstread.cluster.session import environment
 from firstread.core.errors import FirstreadError
 
@@ -54,11 +54,7 @@ class Jobs:
             job_id: str = self._client.submit_job(
                 entrypoint=entrypoint(arguments, files),
                 submission_id=f"firstread-{arguments[0]}-{secrets.token_hex(4)}",
-                runtime_env={
-                    "working_dir": folder,
-                    # The field for this hook reaches the workers, but not the process that starts the command.
-                    "env_vars": {**variables, WORKER_PROCESS_SETUP_HOOK_ENV_VAR: _HOOK},
-                },
+                runtime_env={"working_dir": folder, "env_vars": {**variables, job_hook_variable(): _HOOK}},
             )
         return job_id
 

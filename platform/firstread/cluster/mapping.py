@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -10,13 +10,12 @@ import ray.data
 from ray.data import ExecutionResources
 from ray.data._internal.execution import streaming_executor_state
 
-from firstread.cluster.outages import patiently
 from firstread.cluster.placement import Placement
 from firstread.cluster.session import shows_ray_logs
 from firstread.core.errors import FirstreadError
+from firstread.core.outages import retry_during_outage
+from firstread.pipeline.executor import Work
 from firstread.settings.cluster import ClusterSettings
-
-Work = Callable[[pa.Table], pa.Table]
 
 # Ray Data drops empty blocks and splits, joins and unifies others, so each table travels sealed, as one row.
 _SEALED = pa.schema({"table": pa.large_binary(), "error": pa.string()})
@@ -45,7 +44,7 @@ class _Worker:
 
     def __call__(self, row: pa.Table) -> pa.Table:
         try:
-            return _seal(patiently(lambda: self.work(_unseal(row)), self.wait_s))
+            return _seal(retry_during_outage(lambda: self.work(_unseal(row)), self.wait_s))
         except (FirstreadError, OSError) as error:
             return pa.Table.from_pylist([{"error": str(error)}], _SEALED)
 

@@ -11,6 +11,9 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from firstread.cluster.placement import Node
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.core.gpus import HIDE_UNCLAIMED_GPUS, gpu_problem
+
+_gpu_problems: dict[Node, str | None] = {}
 
 
 def live_nodes() -> list[Node]:
@@ -30,15 +33,24 @@ def on_node(node_id: str) -> NodeAffinitySchedulingStrategy:
     return NodeAffinitySchedulingStrategy(node_id, soft=False)
 
 
-def on_each(nodes: Sequence[Node], function: Callable[[], Any], *, timeout_s: float) -> dict[Node, Any]:
+def on_each(nodes: Sequence[Node], function: Callable[[], Any], *, timeout_s: float, **options: Any) -> dict[Node, Any]:
     """What `function` returns on each node. It claims no CPU, so busy nodes answer too."""
-    task = ray.remote(num_cpus=0)(lambda: function())
+    task = ray.remote(num_cpus=0, **options)(lambda: function())
     answers = {node: task.options(scheduling_strategy=on_node(node.id)).remote() for node in nodes}
     _, late = ray.wait(list(answers.values()), num_returns=len(answers), timeout=timeout_s)
     if late:
         silent = ", ".join(node.name for node, answer in answers.items() if answer in late)
         raise FirstreadError(f"No answer within {timeout_s:g} s from these nodes: {silent}.")
     return {node: ray.get(answer) for node, answer in answers.items()}
+
+
+def gpu_problems(nodes: Sequence[Node], *, timeout_s: float) -> dict[Node, str]:
+    """The nodes on which Ray counts GPUs that torch cannot use, each with the cause. A node is asked once."""
+    if unasked := [node for node in nodes if node.gpus and node not in _gpu_problems]:
+        # It looks at the GPUs without claiming one, since they may all be busy, and then its process ends.
+        shown = {"env_vars": {HIDE_UNCLAIMED_GPUS: "0"}}
+        _gpu_problems.update(on_each(unasked, gpu_problem, timeout_s=timeout_s, runtime_env=shown, max_calls=1))
+    return {node: problem for node in nodes if (problem := _gpu_problems.get(node))}
 
 
 def unreachable_by_node(

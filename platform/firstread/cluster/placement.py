@@ -1,7 +1,7 @@
 """How many training workers a cluster gets, and what each one holds. No Ray here: nodes are plain values."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from firstread.core.errors import FirstreadError
@@ -29,6 +29,22 @@ class Placement:
     def __str__(self) -> str:
         each = f"{'a GPU and ' if self.gpu else ''}{self.cpus:g} CPU{'' if self.cpus == 1 else 's'}"
         return f"1 worker with {each}" if self.workers == 1 else f"{self.workers} workers, each with {each}"
+
+
+def unusable_gpus(problems: Mapping[Node, str]) -> str:
+    """A clause that names the first of the nodes whose GPUs torch cannot use, and its problem."""
+    (node, problem), *others = problems.items()
+    return f"the GPUs of node {node.name}{f' and {len(others)} more' if others else ''} cannot be used: {problem}"
+
+
+def without_unusable_gpus(nodes: Sequence[Node], problems: Mapping[Node, str]) -> list[Node]:
+    """The nodes as placement should count them. Ray takes any GPU for any other, so good and bad ones cannot mix."""
+    if problems and any(node.gpus and node not in problems for node in nodes):
+        raise FirstreadError(
+            f"Some GPUs work, but {unusable_gpus(problems)}. Start Ray there with --num-gpus=0, or set "
+            "cluster.use_gpu=false."
+        )
+    return [replace(node, gpus=0) if node in problems else node for node in nodes]
 
 
 def capacity(nodes: Sequence[Node], *, gpu: bool, cpus: float) -> int:

@@ -17,7 +17,9 @@ from typing import Any
 
 import psutil
 
+from firstread.cluster import ray_internals
 from firstread.core.errors import FirstreadError
+from firstread.core.gpus import HIDE_UNCLAIMED_GPUS
 
 SCRATCH_VARIABLE = "FIRSTREAD_RAY_SCRATCH"
 """Names a private Ray's own folder. Its workers inherit it."""
@@ -89,7 +91,7 @@ def _joined(address: str) -> Iterator[None]:
         ray = _configured_ray()
         try:
             try:
-                _init(ray, address=address)
+                _init(ray, {}, address=address)
             except ray.exceptions.AuthenticationError:
                 raise FirstreadError(
                     f"The Ray cluster at {address} did not accept this token. "
@@ -119,12 +121,11 @@ def _embedded() -> Iterator[None]:
             # Only Ray's daemons keep the private home: workers need the user's model caches and AWS settings.
             _init(
                 ray,
+                {"HOME": home},
                 address="local",
                 include_dashboard=False,
-                runtime_env={"env_vars": {"HOME": home}},
                 object_spilling_directory=str(Path(spill, "spilled")),
-                _node_ip_address="127.0.0.1",
-                _temp_dir=scratch,
+                **ray_internals.private_init_options(scratch),
             )
         except (ConnectionError, RuntimeError, TimeoutError) as error:
             raise FirstreadError(f"Ray did not start: {error} FIRSTREAD_RAY_LOGS=1 shows its logs.") from None
@@ -142,28 +143,17 @@ def _roomy_folder(parent: str) -> tempfile.TemporaryDirectory[str]:
 
 
 def _configured_ray() -> Any:
-    """Ray, made to read the environment again: it reads it on import, which a caller may have done already."""
     import ray
-    from ray._private import auto_init_hook, ray_constants, worker
-    from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-defined]
 
-    ray_constants.ENABLE_RAY_CLUSTER = ray_constants.env_bool(
-        ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR, not ray_constants.IS_WINDOWS_OR_OSX
-    )
-    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
-    Config.initialize("")
-    AuthenticationTokenLoader.instance().reset_cache()
-    # A stray call after the session must fail, rather than start a Ray with none of these guards.
-    auto_init_hook.enable_auto_connect = False
-    # Ray prints its warnings on standard output, where results go, whatever log_to_driver says.
-    worker._worker_logs_enabled = shows_ray_logs()
+    ray_internals.reread_environment(worker_logs=shows_ray_logs())
     return ray
 
 
-def _init(ray: Any, **options: Any) -> None:
+def _init(ray: Any, worker_variables: Mapping[str, str], **options: Any) -> None:
+    runtime_env = {"env_vars": {HIDE_UNCLAIMED_GPUS: "1", **worker_variables}}
     level = logging.INFO if shows_ray_logs() else logging.CRITICAL
     try:
-        ray.init(logging_level=level, log_to_driver=shows_ray_logs(), **options)
+        ray.init(logging_level=level, log_to_driver=shows_ray_logs(), runtime_env=runtime_env, **options)
     except SystemExit:  # Ray's own answer to SIGTERM
         raise KeyboardInterrupt from None
     finally:

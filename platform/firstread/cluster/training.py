@@ -15,11 +15,11 @@ import ray
 from ray import cloudpickle
 
 from firstread.cluster.nodes import on_node
-from firstread.cluster.outages import is_outage, patiently
 from firstread.cluster.placement import Placement
 from firstread.cluster.session import enter_folder
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.core.outages import is_outage, retry_during_outage
 from firstread.core.progress import Report, say
 from firstread.settings.cluster import ClusterSettings
 
@@ -122,7 +122,8 @@ def _work(launcher: Any, wait_s: float) -> None:
     from firstread.training import workers
 
     def report(message: dict[str, Any]) -> None:
-        ray.get(launcher.post.remote("report", message))
+        if message.get("event") != "epoch" or workers.rank() == 0:
+            ray.get(launcher.post.remote("report", message))
 
     finished = None
     while True:
@@ -133,7 +134,7 @@ def _work(launcher: Any, wait_s: float) -> None:
         enter_folder(assignment.current_folder)
         try:
             # After an outage, a restart waits here rather than use up the retries.
-            patiently(partial(storage.exists, assignment.folder), wait_s)
+            retry_during_outage(partial(storage.exists, assignment.folder), wait_s)
             cloudpickle.loads(ray.get(assignment.task))(report)
         except FirstreadError as error:
             if is_outage(error):
