@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.torch import load, save
 from torch import nn
 
 from firstread.core.errors import FirstreadError
@@ -80,3 +82,56 @@ def test_a_loss_that_is_not_finite_stops_training_before_any_checkpoint(tmp_path
 def test_the_rate_warms_up_and_falls_along_a_cosine():
     schedule = Schedule(epochs=65, warmup_epochs=5, final_rate_factor=0.1)
     assert [rate_factor(schedule, epoch) for epoch in (0, 5, 35, 65)] == pytest.approx([0.1, 1, 0.55, 0.1])
+
+
+@pytest.mark.parametrize("undefined", [None, float("nan")])
+@pytest.mark.parametrize(("scores", "best"), [("9 ? 5", 1), ("? 5 ?", 2), ("? ? ?", 3)])
+def test_an_epoch_with_no_score_replaces_no_epoch_that_has_one(tmp_path, scores, best, undefined):
+    objective = Regression(scores=[undefined if score == "?" else int(score) for score in scores.split()])
+    assert fit(objective, SCHEDULE, str(tmp_path)).best_epoch == best
+    assert objective.network[0].weight.equal(objective.epoch_weights[best - 1])
+
+
+def cut(file):
+    file.write_bytes(file.read_bytes()[:-100])
+
+
+def one_weight_changed(file):
+    tensors = load(file.read_bytes())
+    next(tensor for name, tensor in tensors.items() if name.endswith("network.0.weight")).view(-1)[0] += 1e-3
+    file.write_bytes(save(tensors))
+
+
+@pytest.mark.parametrize("damage", [cut, one_weight_changed])
+@pytest.mark.parametrize(
+    ("fail_at", "names", "step"),
+    [(44, "last", 30), (44, "last previous", 0), (44, "best", 0), (34, "best", 25), (27, "best", 25)],
+)
+def test_a_damaged_checkpoint_is_named_and_the_result_is_the_same(tmp_path, damage, fail_at, names, step):
+    unbroken, resumed, messages = Regression(scores=[9, 5, 5]), Regression(scores=[9, 5, 5][step // 25 :]), []
+    expected = fit(unbroken, SCHEDULE, str(tmp_path / "a"))
+    with pytest.raises(KeyboardInterrupt):
+        fit(Regression(fail_at, scores=[9]), SCHEDULE, str(tmp_path / "b"))
+    files = [tmp_path / "b" / f"{name}.safetensors" for name in names.split()]
+    for file in files:
+        damage(file)
+    assert fit(resumed, SCHEDULE, str(tmp_path / "b"), messages.append) == expected
+    assert messages[: len(files)] == [{"event": "damaged", "location": str(file), "step": step} for file in files]
+    assert resumed.calls == 75 - step
+    torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), atol=0, rtol=0)
+    assert sorted(file.stem for file in (tmp_path / "b").iterdir()) == ["best", "last"]
+
+
+def test_checkpoints_from_before_digests_resume(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        fit(Regression(fail_at=44), SCHEDULE, str(tmp_path))
+    (tmp_path / "previous.safetensors").unlink()
+    for file in tmp_path.iterdir():
+        tensors = load(file.read_bytes())
+        notes = json.loads(tensors["progress"].numpy().tobytes())
+        del notes["digest"]
+        file.write_bytes(
+            save(tensors | {"progress": torch.tensor(list(json.dumps(notes).encode()), dtype=torch.uint8)})
+        )
+    fit(resumed := Regression(), SCHEDULE, str(tmp_path))
+    assert resumed.calls == 75 - 40

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -95,6 +96,12 @@ def _skip_the_last_collection() -> None:
     _silence(2)
 
 
+def _hang_up(*_: object) -> None:
+    """A closing terminal sends the signal twice, and the second must not cut the clearing up short."""
+    signal.signal(signal.SIGHUP, lambda *_: None)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
     # Collecting garbage while torch is imported, and again at exit, takes over a second.
     gc.set_threshold(50_000)
@@ -102,12 +109,15 @@ def main() -> None:
     # Without a network, the hub's client would print twenty lines before our one.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
+        signal.signal(signal.SIGHUP, _hang_up)
     try:
         sys.exit(_run(sys.argv[1:]))
     except BrokenPipeError:
         sys.exit(141)
     except KeyboardInterrupt:
-        print("firstread: Stopped.", file=sys.stderr)
+        with suppress(OSError):
+            print("firstread: Stopped.", file=sys.stderr)
         sys.exit(130)
     except FirstreadError as error:
         print(f"firstread: {error}", file=sys.stderr)

@@ -170,6 +170,12 @@ def upload(source: Path, location: str) -> None:
         request("upload_file", location, Filename=str(source))
 
 
+def copy(source: str, target: str) -> None:
+    _guard(target)
+    with typed_errors(target, "write"):
+        request("copy", target, CopySource=dict(zip(("Bucket", "Key"), _split(source), strict=True)))
+
+
 def delete(location: str) -> None:
     """An object, or all that lie below it."""
     _guard(location)

@@ -238,6 +238,20 @@ def write_bytes(location: Location, content: bytes) -> None:
         path.write_bytes(content)
 
 
+def duplicate(source: Location, target: Location) -> None:
+    """A second name for a file on the same disk, or a copy within S3. Neither passes through this process."""
+    if is_remote(source):
+        s3.copy(absolute(source), absolute(target))
+        return
+    with new_file(target) as path:
+        path.unlink()
+        try:
+            path.hardlink_to(_local(source))
+        except OSError:
+            # Not every disk has hard links.
+            shutil.copyfile(_local(source), path)
+
+
 def write_json(location: Location, value: Any) -> None:
     write_bytes(location, json.dumps(value, indent=2, allow_nan=False).encode() + b"\n")
 

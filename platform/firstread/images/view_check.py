@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from firstread.core import storage
-from firstread.core.errors import FirstreadError
+from firstread.core.errors import DamagedFile
 from firstread.core.storage import Location
 from firstread.images.film import FRONTAL_ONLY, Pixels, squash
 
@@ -81,7 +81,7 @@ class ViewCheck:
             arrays = load(storage.read_bytes(location))
             return cls(arrays["centres"], arrays["metrics"], arrays["limits"], arrays.get("head"))
         except (SafetensorError, KeyError):
-            raise FirstreadError(f"{location} is damaged. Copy the folder again.") from None
+            raise DamagedFile(location, "Copy the folder again.") from None
 
 
 def _weights(centres: NDArray[np.float64], reach: float) -> Floats:

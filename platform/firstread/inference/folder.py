@@ -1,5 +1,6 @@
 """The model folder: all that inference needs, and what made it. It holds no identifier, image or file path."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,14 +10,21 @@ import msgspec
 
 from firstread import __version__
 from firstread.core import storage
-from firstread.core.digests import digest_folder
-from firstread.core.errors import FirstreadError
+from firstread.core.digests import damaged_files, digest_folder
+from firstread.core.errors import DamagedFile, FirstreadError
 from firstread.core.storage import Location
+from firstread.core.weights import look_damaged
+from firstread.images import view_check
 
 FORMAT = 1
 MANIFEST = "model.json"
 LEXICON, CALIBRATION, DECISION = "lexicon.json", "calibration.json", "decision.json"
 PATTERNS, TEXT_ENCODER = "patterns", "text_encoder"
+_ADVICE = "Copy the model again, or repeat the command that made it."
+_OLD_FILES = (
+    *(LEXICON, CALIBRATION, DECISION, view_check.FILE, f"{PATTERNS}/patterns.json"),
+    *("network.json", "weights.safetensors", "labels.safetensors", "pyramids.json"),
+)
 
 Kind = Literal["reader", "classifier", "segmenter"]
 
@@ -71,7 +79,10 @@ def read_manifest(location: Location) -> Manifest:
         inner = storage.join(location, "model")
         hint = f" Did you mean {inner}?" if storage.exists(storage.join(inner, MANIFEST)) else ""
         raise FirstreadError(f"{location} is not a model folder: it has no {MANIFEST}.{hint}")
-    stored = storage.read_json(file)
+    try:
+        stored = json.loads(storage.read_bytes(file))
+    except ValueError:
+        raise DamagedFile(file, _ADVICE) from None
     if isinstance(stored, dict) and isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
         raise FirstreadError(
             f"{location} is a model of format {stored['format']}, and firstread {__version__} reads formats up to "
@@ -86,9 +97,10 @@ def read_manifest(location: Location) -> Manifest:
 @contextmanager
 def new_model_folder(location: Location, manifest: Manifest) -> Iterator[Path]:
     """A local folder to fill. It appears whole or not at all, and replaces nothing but another model."""
-    files = storage.list_files(location) if storage.is_folder(location) else []
-    # In S3, a write that was cut short leaves the files without their manifest.
-    if files and MANIFEST not in files and not (storage.is_remote(location) and CALIBRATION in files):
+    files = set(storage.list_files(location) if storage.is_folder(location) else ())
+    # In S3, a write that was cut short leaves the first files without their manifest.
+    remains = {CALIBRATION} if storage.is_remote(location) else {CALIBRATION, DECISION, view_check.FILE}
+    if files and MANIFEST not in files and not remains <= files:
         raise FirstreadError(f"{location} holds files that are not a firstread model. Choose another --out.")
     with storage.new_folder(location, marker=MANIFEST) as local:
         yield local
@@ -96,19 +108,52 @@ def new_model_folder(location: Location, manifest: Manifest) -> Iterator[Path]:
         storage.write_json(local / MANIFEST, manifest.to_dict())
 
 
+def verify(location: Location) -> None:
+    """Raises DamagedFile unless each of the model's files is as it was written."""
+    with opened(location):
+        pass
+
+
 @contextmanager
 def opened(location: Location) -> Iterator[Path]:
-    """The folder on local disk. A file that is missing or damaged becomes one clear message."""
-    from safetensors import SafetensorError
-
+    """The folder on local disk, verified. Raises DamagedFile."""
+    manifest = read_manifest(location)
     with storage.local_folder(location) as local:
+        damaged = damaged_files(local, manifest.digests) if manifest.digests else _damaged_in_old(local, manifest)
+        if damaged:
+            raise DamagedFile(storage.join(location, damaged[0]).rstrip("/"), _ADVICE)
         try:
             yield local
-        except (FileNotFoundError, SafetensorError, msgspec.MsgspecError) as error:
-            raise FirstreadError(f"The model at {location} is incomplete or damaged: {error}") from None
-        except (KeyError, TypeError):
-            raise FirstreadError(f"The model at {location} is damaged: a file holds something else.") from None
-        except RuntimeError as error:
-            if "loading state_dict" not in str(error):
+        except (FileNotFoundError, msgspec.MsgspecError, KeyError, TypeError, RuntimeError) as error:
+            # Without digests, files that do not belong together show only here. A GPU's errors are subclasses.
+            if manifest.digests or (isinstance(error, RuntimeError) and type(error) is not RuntimeError):
                 raise
-            raise FirstreadError(f"The model at {location} is damaged: its weights do not match its network.") from None
+            raise DamagedFile(location, _ADVICE) from error
+
+
+def _damaged_in_old(local: Path, manifest: Manifest) -> list[str]:
+    """For a folder of release 0.2.0 or before. The name is blank where no single file is to blame.
+
+    The id of a model straight from `run` is a fingerprint of its files. For the rest, the content must tell.
+    """
+    present = storage.list_files(local)
+    encoder = [name for name in present if name.startswith(f"{TEXT_ENCODER}/") and "/." not in name]
+    names = sorted({*_OLD_FILES} & {*present} | {*encoder})
+    fingerprinted = manifest.kind == "reader" and "extends" not in manifest.training and bool(encoder)
+    if fingerprinted and manifest.id == storage.fingerprint(
+        [*map(bytes.fromhex, digest_folder(local, names).values())]
+    ):
+        return []
+    return [name for name in names if _looks_damaged(local / name)] or ([""] if fingerprinted else [])
+
+
+def _looks_damaged(file: Path) -> bool:
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    try:
+        if file.suffix == ".json":
+            json.loads(file.read_bytes())
+        return file.suffix == ".safetensors" and look_damaged(load_file(file))
+    except (ValueError, SafetensorError):
+        return True

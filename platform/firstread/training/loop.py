@@ -119,12 +119,19 @@ def train_step(network: nn.Module, optimiser: torch.optim.Optimizer, batch: Batc
     return {name: loss.detach() for name, loss in losses.items()}
 
 
+def _defined(score: float | None) -> float | None:
+    return score if score is not None and math.isfinite(score) else None
+
+
 class _Training:
     def __init__(self, objective: Objective, schedule: Schedule, folder: str, report: Report) -> None:
         self.objective, self.schedule, self.folder = objective.to(workers.device()), schedule, folder
         self.report = report if workers.rank() == 0 else lambda message: None
         self.optimiser = build_optimiser(objective, schedule)
-        self.progress = Progress(**(checkpoints.load_last(folder, objective, self.optimiser) or {}))
+        saved, damaged = checkpoints.resume(folder, objective, self.optimiser)
+        self.progress = Progress(**saved)
+        for location in damaged:
+            self.report({"event": "damaged", "location": location, "step": self.progress.step})
         self.network = DistributedDataParallel(objective) if workers.worker_count() > 1 else objective
         self.steps = steps_per_epoch(objective.size, schedule.batch_size, workers.worker_count())
         if self.progress.steps_per_epoch != self.steps:
@@ -150,6 +157,8 @@ class _Training:
             self.train_epoch(epoch)
             self.finish_epoch(epoch)
         checkpoints.load_best(self.folder, self.objective)
+        if workers.rank() == 0:
+            checkpoints.remove_previous(self.folder)
         self.objective.eval()
         return self.progress
 
@@ -206,8 +215,9 @@ class _Training:
         self.objective.eval()
         with torch.no_grad(), autocast(workers.device(), self.schedule.precision):
             figures = self.objective.validate()
-        score = figures.pop("score")
-        if score is None or progress.best_score is None or score >= progress.best_score:
+        score, best_score = _defined(figures.pop("score")), _defined(progress.best_score)
+        # Until some epoch has a score, the latest is kept.
+        if best_score is None or (score is not None and score >= best_score):
             progress.best_score, progress.best_epoch = score, epoch + 1
             if workers.rank() == 0:
                 checkpoints.save_best(self.folder, self.objective, epoch + 1)
