@@ -1,21 +1,24 @@
 """How an archive becomes shards."""
 
 from dataclasses import dataclass, field
+from typing import Annotated
+
+from msgspec import Meta
 
 from firstread.core.errors import FirstreadError
-from firstread.settings.bounds import check_bounds
+from firstread.settings.numbers import ImageSize, Seed
 
 
 @dataclass(frozen=True)
 class DataSettings:
-    image_size: int = 256
+    image_size: ImageSize = 256
     """Side of the stored square images, in pixels."""
-    seed: int = 0
+    seed: Seed = 0
     """Draws the splits and the phantoms."""
     val_fraction: float = 0.1
     test_fraction: float = 0.2
     """Shares of the patients, where the table has no `split` column."""
-    phantom_patients: int = 800
+    phantom_patients: Annotated[int, Meta(ge=3, le=10**6)] = 800
     lexicon: str | None = None
     """A file of findings and synonyms to add to the lexicon."""
     one_study_per_patient: bool = False
@@ -33,6 +36,5 @@ class DataSettings:
     """A model folder whose view check is used in place of one fitted to this archive."""
 
     def __post_init__(self) -> None:
-        check_bounds(self, "data", image_size=(32, 1024), seed=(0, 2**31), phantom_patients=(3, 1e6))
         if not (self.val_fraction > 0 and self.test_fraction > 0 and self.val_fraction + self.test_fraction < 1):
             raise FirstreadError("data.val_fraction and data.test_fraction must be above 0, and sum to less than 1.")

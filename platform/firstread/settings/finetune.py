@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
+
+from msgspec import Meta
 
 from firstread.core.errors import FirstreadError
-from firstread.settings.bounds import check_bounds
 from firstread.settings.cluster import ClusterSettings
+from firstread.settings.numbers import Count, Factor, ImageSize, Rate, Seed
 from firstread.settings.overrides import apply, preset_named
 from firstread.settings.training import Recipe, Schedule
 
@@ -22,27 +24,27 @@ class FinetuneSettings(Schedule):
     """The share of the training patients that is used. `seed` draws them."""
     findings: tuple[str, ...] = ()
     """The table's findings to learn; by default all. Where masks name no finding, the name to give them."""
-    epochs: int = 20
-    batch_size: int = 32
-    min_epoch_images: int = 256
+    epochs: Count = 20
+    batch_size: Count = 32
+    min_epoch_images: Count = 256
     """A smaller training set is repeated to fill an epoch, so that it still gets enough steps."""
-    learning_rate: float = 1e-3
-    backbone_rate_factor: float = 0.1
-    transformer_rate_factor: float = 0.3
+    learning_rate: Rate = 1e-3
+    backbone_rate_factor: Factor = 0.1
+    transformer_rate_factor: Factor = 0.3
     """A vision transformer's rate is multiplied by this too, since it forgets faster than a ResNet."""
     augment: Recipe = "gentle"
     mirror: bool = False
     """Allow the recipe's flips. They are off because a user's label may depend on the side."""
     backbone: str | None = None
     """The ImageNet weights, by hub name or folder. By default, those that the model started from."""
-    stages: int | None = None
+    stages: Count | None = None
     """By default the model's own, but all four for a ResNet classifier."""
-    frozen_stages: int = 0
-    image_size: int | None = None
+    frozen_stages: Annotated[int, Meta(ge=0)] = 0
+    image_size: ImageSize | None = None
     """By default the model's."""
-    decoder_width: int | None = None
+    decoder_width: Annotated[int, Meta(ge=8, le=4096)] | None = None
     """Channels of the segmenter's bridge; by default the backbone's."""
-    split_seed: int = 0
+    split_seed: Seed = 0
     """Draws the splits that the table does not state."""
     one_study_per_patient: bool = False
     columns: dict[str, str] = field(default_factory=dict)
@@ -50,12 +52,8 @@ class FinetuneSettings(Schedule):
     images: str | None = None
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         if not 0 < self.fraction <= 1:
             raise FirstreadError(f"--fraction is {self.fraction:g}; it must be above 0 and at most 1 (0.1 is 10%).")
-        check_bounds(self, self.section, min_epoch_images=(1, 1e9), transformer_rate_factor=(0, 10), stages=(1, 64))
-        check_bounds(self, self.section, frozen_stages=(0, 64), image_size=(32, 1024), decoder_width=(8, 4096))
-        check_bounds(self, self.section, split_seed=(0, 2**31))
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def preset_named(name: str, presets: Mapping[str, T]) -> T:
 
 def _keys(settings: Any, prefix: str = "") -> dict[str, Any]:
     """Every dotted key of a settings object, with its type."""
-    hints = typing.get_type_hints(type(settings))
+    hints = typing.get_type_hints(type(settings), include_extras=True)
     found: dict[str, Any] = {}
     for field in dataclasses.fields(settings):
         value = getattr(settings, field.name)

@@ -22,6 +22,8 @@ class Settings:
     labels: LabelSettings = field(default_factory=LabelSettings)
     drafts: DraftSettings = field(default_factory=DraftSettings)
     cluster: ClusterSettings = field(default_factory=ClusterSettings)
+    start_from: str | None = None
+    """A model folder to continue from, in place of ImageNet's weights."""
 
 
 PRESETS = {
@@ -90,11 +92,12 @@ def resolve_settings(
     file: Location | None = None,
     *,
     default: str = "cpu",
+    presets: Mapping[str, Settings] = PRESETS,
 ) -> Settings:
     """`overrides` are KEY=VALUE flags, or a mapping with dotted or nested keys. `file` may name its own preset."""
     changes = {**(read_file(file) if file else {}), **flatten(overrides)}
     named = changes.pop("preset", None)
-    settings = apply(preset_named(str(preset or named or default), PRESETS), changes)
+    settings = apply(preset_named(str(preset or named or default), presets), changes)
     # Stored images are a seventh larger than the network's input, which leaves room for crops.
     if "model.image_size" in changes and "data.image_size" not in changes:
         return apply(settings, {"data.image_size": min(1024, settings.model.image_size * 8 // 7)})
