@@ -22,13 +22,13 @@ from firstread.images import load_film
 from firstread.inference.base import peaks_of
 from firstread.lexicon import Lexicon
 from firstread.metrics.classification import mean_auc
+from firstread.models.pixels import resize
 from firstread.models.precision import autocast
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.plan import Plan
 from firstread.pipeline.pretrain import load_finder
 from firstread.pipeline.run import run_stages
 from firstread.settings import resolve_settings
-from firstread.training.augment import resize
 
 BASE = ["model.frozen_stages=3", "pretrain.cached_views=4", "pretrain.epochs=8"]
 PAPER_SIZE = ["model.width=256", "model.layers=4"]

@@ -23,15 +23,15 @@ from tests.benchmarks.timing import FIRSTREAD, cost_of, header, row
 import firstread
 from firstread.datasets.shards import StoredPixels, write_part
 from firstread.lexicon import Lexicon
-from firstread.models.backbones import Backbone, BackboneSpec
-from firstread.models.finder import Finder
-from firstread.models.fine_labels import FineHead
+from firstread.models.encoders import Backbone, BackboneSpec
+from firstread.models.ffl import FineHead
+from firstread.models.mavl import Finder
+from firstread.models.pixels import resize
 from firstread.models.precision import has_bf16
 from firstread.models.predictor import Predictor
 from firstread.reports.triplets import POSITIONS
 from firstread.settings import PRESETS
 from firstread.training import workers
-from firstread.training.augment import resize
 from firstread.training.films import Films
 from firstread.training.loop import build_optimiser, train_step
 from firstread.training.pretraining import Pretraining
@@ -92,7 +92,7 @@ def our_objective(pixels):
         firstread.label(" ".join(f"{phrases[(3 * row + n) % len(names)]}." for n in range(3))) for row in range(400)
     ]
     backbone = Backbone(SETTINGS.model, BackboneSpec("resnet50", (0.5,) * 3, (0.25,) * 3))
-    finder = Finder(SETTINGS.model, backbone, names, torch.randn(len(names) + 1, 9, 384))
+    finder = Finder.create(SETTINGS.model, backbone, names, torch.randn(len(names) + 1, 9, 384))
     split = Films(pixels, SETTINGS.pretrain.augment), Supervision(reports, names, SETTINGS.pretrain)
     return Pretraining(finder, torch.randn(len(POSITIONS), 384), split, split, SETTINGS.pretrain).to(DEVICE).train()
 

@@ -15,13 +15,13 @@ from tests.benchmarks.ablations import BASE
 from firstread.core import storage
 from firstread.datasets.shards import Shards
 from firstread.metrics.classification import auc
+from firstread.models.pixels import resize
 from firstread.models.precision import autocast
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.plan import Plan
 from firstread.pipeline.pretrain import load_finder
 from firstread.pipeline.run import run_stages
 from firstread.settings import resolve_settings
-from firstread.training.augment import resize
 from firstread.training.supervision import truth_of
 
 parser = argparse.ArgumentParser(description=__doc__)

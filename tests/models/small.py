@@ -2,8 +2,8 @@
 
 import torch
 
-from firstread.models.backbones import Backbone, BackboneSpec
-from firstread.models.finder import Finder
+from firstread.models.encoders import Backbone, BackboneSpec
+from firstread.models.mavl import Finder
 from firstread.settings.model import ModelSettings
 
 
@@ -11,6 +11,6 @@ def small_finder(findings=("a", "b", "c", "d"), architecture="resnet10t", **chan
     torch.manual_seed(0)
     settings = ModelSettings(**{"image_size": 64, "width": 16, **changes})
     backbone = Backbone(settings, BackboneSpec(architecture, (0.5,) * 3, (0.25,) * 3))
-    finder = Finder(settings, backbone, findings, torch.randn(len(findings) + 1, settings.slots, 24))
+    finder = Finder.create(settings, backbone, findings, torch.randn(len(findings) + 1, settings.slots, 24))
     finder.seen[:2] = True
     return finder.eval()

@@ -3,7 +3,7 @@ from math import exp, log
 import pytest
 import torch
 
-from firstread.models import losses
+from firstread.models.mavl import independent, losses, paper
 
 
 def test_supervised_loss_averages_over_the_pairs_that_are_not_skipped():
@@ -16,15 +16,15 @@ def test_paper_contrastive_loss_divides_by_images_times_findings():
     truth = torch.tensor([[1, -1], [0, 1]])
     image_to_text, text_to_image = -log(3 / 4) - log(1 / 3), -log(3 / 5) - log(1 / 2)
     expected = (image_to_text + text_to_image) / 4
-    assert losses.paper_contrastive_loss(scores, truth).item() == pytest.approx(expected)
-    assert losses.paper_contrastive_loss(scores.repeat(1, 1, 9), truth).item() == pytest.approx(expected)
+    assert paper.contrastive_loss(scores, truth).item() == pytest.approx(expected)
+    assert paper.contrastive_loss(scores.repeat(1, 1, 9), truth).item() == pytest.approx(expected)
 
 
 def test_a_positive_competes_with_negatives_alone():
     scores = torch.tensor([[3.0, 5.0, 1.0], [2.0, 7.0, 4.0]]).log()[..., None]
     truth = torch.tensor([[1, 1, 0], [0, -1, 0]])
     first, second = -log(3 / 4) - log(3 / 5), -log(5 / 6)
-    assert losses.contrastive_loss(scores, truth).item() == pytest.approx((first + second) / 2)
+    assert independent.contrastive_loss(scores, truth).item() == pytest.approx((first + second) / 2)
 
 
 def test_location_loss_is_one_positive_against_seven_negatives():
@@ -44,8 +44,8 @@ def test_a_batch_without_positives_has_finite_losses_and_gradients(filler):
     scores, truth = torch.randn(2, 3, 9, requires_grad=True), torch.full((2, 3), filler)
     nowhere = torch.zeros(2, 3, 9, dtype=torch.bool)
     empty = [
-        losses.contrastive_loss(scores, truth),
-        losses.paper_contrastive_loss(scores, truth),
+        independent.contrastive_loss(scores, truth),
+        paper.contrastive_loss(scores, truth),
         losses.location_loss(scores, nowhere),
         losses.region_loss(scores.softmax(-1), nowhere),
     ]

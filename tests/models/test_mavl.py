@@ -4,10 +4,10 @@ from tests.models.small import small_finder
 from torch import nn
 
 from firstread.core.errors import FirstreadError
-from firstread.models.backbones import Backbone, create_network
-from firstread.models.decoder import Attention
-from firstread.models.finder import Finder
-from firstread.models.pooling import AttentionPool
+from firstread.models.encoders.backbones import Backbone, create_network
+from firstread.models.mavl import Finder
+from firstread.models.mavl.decoder import Attention
+from firstread.models.mavl.paper import AttentionPool
 from firstread.settings.model import ModelSettings
 
 IMAGES = torch.rand(3, 1, 64, 64, generator=torch.Generator().manual_seed(1))
@@ -36,7 +36,7 @@ def test_attention_equals_the_stock_module_fused_or_not():
     queries, patches = torch.randn(1, 5, 16).double(), torch.randn(3, 7, 16).double()
     expected, weights = stock(queries.expand(3, -1, -1), patches, patches)
     close(ours(queries, patches)[0], expected)
-    close(ours(queries, patches, weighed=True), (expected, weights))
+    close(ours(queries, patches, need_weights=True), (expected, weights))
 
 
 def test_the_folded_pool_equals_attention_among_all_tokens():
@@ -51,10 +51,14 @@ def test_the_folded_pool_equals_attention_among_all_tokens():
 def test_a_score_depends_on_no_other_finding_and_no_other_image():
     finder = small_finder()
     features = finder.backbone(IMAGES)
-    together = finder(features, finder.texts, weighed=True)
-    alone = finder(features[1:2], finder.texts[2:3], weighed=True)
-    for name in ("logits", "similarity", "attention", "likeness"):
+    together = finder(features, finder.texts, need_weights=True)
+    alone = finder(features[1:2], finder.texts[2:3], need_weights=True)
+    for name in (
+        "logits",
+        "similarity",
+    ):
         close(getattr(alone, name)[0, 0], getattr(together, name)[1, 2])
+    close([each[0, 0] for each in alone.maps], [each[1, 2] for each in together.maps])
     asked = torch.tensor([[3, 0], [1, 2], [4, 1]])
     close(finder(features, finder.texts, asked).logits, together.logits.gather(1, asked))
 
@@ -126,3 +130,18 @@ def test_an_encoder_loads_from_a_folder(tmp_path):
 def test_an_unknown_encoder_is_named_in_the_error():
     with pytest.raises(FirstreadError, match="'resnet5000' could not be loaded"):
         Backbone(ModelSettings(backbone="resnet5000"))
+
+
+def test_with_other_findings_it_keeps_what_it_learnt_and_trains_on(tmp_path):
+    small_finder(frozen_stages=2).save(tmp_path)
+    finder = Finder.load(tmp_path)
+    texts = torch.cat([torch.randn(1, 9, 24), finder.texts[[1, 3, 4]]])
+    wider = finder.with_findings(["new", "b", "d"], texts)
+    assert wider.seen.tolist() == [False, True, False] and finder.findings == list("abcd")
+    close(wider.find(wider.backbone(IMAGES)).logits[:, 1:], finder.find(finder.backbone(IMAGES)).logits[:, [1, 3]])
+    wider.save(tmp_path)
+    for frozen, trained in ((None, {"layer3"}), (1, {"layer2", "layer3"})):
+        again = Finder.load(tmp_path, frozen).train()
+        with torch.enable_grad():
+            again(again.backbone(IMAGES), again.texts).logits.sum().backward()
+        assert {name.split(".")[1] for name, p in again.backbone.named_parameters() if p.grad is not None} == trained

@@ -4,10 +4,10 @@ import pytest
 import torch
 from tests.images.files import phantom
 
-from firstread.models.backbones import Backbone, BackboneSpec, normalise
+from firstread.models.encoders import Backbone, BackboneSpec
+from firstread.models.pixels import normalise, resize
 from firstread.models.precision import computing_in, inferred
 from firstread.settings import PRESETS
-from firstread.training.augment import resize
 
 CPU = torch.device("cpu")
 
@@ -33,5 +33,5 @@ def test_only_an_image_that_overflows_is_done_again_in_fp32():
 def test_normalising_equals_the_plain_form_and_lays_channels_last():
     spec, images = BackboneSpec("resnet18", (0.4, 0.5, 0.6), (0.2, 0.3, 0.4)), torch.rand(2, 1, 5, 7)
     mean, std = (torch.tensor(values).view(3, 1, 1) for values in (spec.mean, spec.std))
-    torch.testing.assert_close(normalise(images, spec), (images - mean) / std)
-    assert normalise(images, spec).is_contiguous(memory_format=torch.channels_last)
+    torch.testing.assert_close(normalise(images, spec.mean, spec.std), (images - mean) / std)
+    assert normalise(images, spec.mean, spec.std).is_contiguous(memory_format=torch.channels_last)

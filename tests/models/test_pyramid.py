@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from firstread.core.errors import FirstreadError
-from firstread.models.pyramid import DilatedBlock, PyramidNetwork, SecondOrderPool
+from firstread.models.ffl.pyramid import DilatedBlock, PyramidNetwork, SecondOrderPool
 
 
 @pytest.fixture(scope="module")

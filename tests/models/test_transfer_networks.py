@@ -3,9 +3,9 @@ import math
 import pytest
 import torch
 
-from firstread.models.backbones import Backbone, BackboneSpec
-from firstread.models.classifier import PooledClassifier, classification_loss
-from firstread.models.resunet import ResUNet, segmentation_loss
+from firstread.models.encoders import Backbone, BackboneSpec
+from firstread.models.transfer.classifier import PooledClassifier, classification_loss
+from firstread.models.transfer.resunet import ResUNet, segmentation_loss
 from firstread.settings.model import ModelSettings
 
 

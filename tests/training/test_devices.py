@@ -12,14 +12,15 @@ import torch
 from tests.models.small import small_finder
 from tests.training.test_pretraining import FINDINGS, PIXELS, objective
 
-from firstread.models.fine_labels import FineHead
+from firstread.models.ffl import FineHead
+from firstread.models.pixels import resize
 from firstread.models.predictor import Predictor
-from firstread.models.transferred import Transferred
+from firstread.models.transfer import Transferred
 from firstread.reports import FineLabel
 from firstread.settings.finetune import FinetuneSettings
 from firstread.settings.training import PretrainSettings
 from firstread.training import workers
-from firstread.training.augment import augment, draw_views, resize
+from firstread.training.augment import augment, draw_views
 from firstread.training.films import CachedFilms, Films, fill_cache
 from firstread.training.finetuning import Finetuning, LabelledFilms
 from firstread.training.loop import fit, loaded_ahead

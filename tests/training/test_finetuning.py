@@ -10,8 +10,8 @@ import torch
 from safetensors.torch import save_file
 
 from firstread.core.errors import FirstreadError
-from firstread.models.backbones import Backbone, BackboneSpec
-from firstread.models.transferred import Transferred
+from firstread.models.encoders import Backbone, BackboneSpec
+from firstread.models.transfer import Transferred
 from firstread.pipeline.finetune_training import fit_cuts
 from firstread.settings.finetune import FinetuneSettings, resolve_finetune
 from firstread.settings.model import ModelSettings

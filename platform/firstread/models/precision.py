@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from firstread.core.gpus import usable_gpu
+
 
 def current_device() -> torch.device:
-    return torch.device("cuda", torch.cuda.current_device()) if torch.cuda.is_available() else torch.device("cpu")
+    return torch.device("cuda", torch.cuda.current_device()) if usable_gpu() else torch.device("cpu")
 
 
 def has_bf16(device: torch.device) -> bool:

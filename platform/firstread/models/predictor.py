@@ -8,13 +8,13 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import Tensor
 
-from firstread.models.backbones import BackboneSpec
-from firstread.models.finder import Finder, save_weights
-from firstread.models.fine_labels import FineHead, Pyramids, owners
+from firstread.models.encoders import BackboneSpec
+from firstread.models.ffl import FineHead, Pyramids, owners
+from firstread.models.mavl import Finder
 from firstread.models.precision import computing_in, inference_dtype, inferred
+from firstread.models.weights import load_weights, save_weights
 from firstread.reports import FineLabel
 
 LABEL_WEIGHTS, PYRAMID_SPECS = "labels.safetensors", "pyramids.json"
@@ -45,7 +45,7 @@ def load_label_network(folder: Path, labels: Sequence[FineLabel], finder: Finder
         network.specs = specs
     else:
         network = FineHead(labels, finder.findings, finder.classifier.in_features)
-    network.load_state_dict(load_file(folder / LABEL_WEIGHTS))
+    load_weights(network, folder / LABEL_WEIGHTS)
     return network
 
 

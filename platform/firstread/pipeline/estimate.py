@@ -6,8 +6,8 @@ from collections.abc import Callable
 import torch
 
 from firstread.datasets.shards import Summary
-from firstread.models.backbones import Backbone, BackboneSpec
-from firstread.models.finder import Finder
+from firstread.models.encoders import BackboneSpec, create_backbone
+from firstread.models.mavl import Finder
 from firstread.models.precision import autocast, current_device
 from firstread.settings import Settings
 from firstread.training.films import views_to_cache
@@ -19,12 +19,12 @@ def training_seconds(settings: Settings, summary: Summary, findings: int) -> flo
     """Pretraining, the fine-label head and scoring, on one worker. Start-up and the pyramid networks are left out."""
     device, schedule = current_device(), settings.pretrain
     count = 32 if device.type == "cuda" else 4
-    backbone = Backbone(settings.model, BackboneSpec(settings.model.backbone, (0.5,) * 3, (0.5,) * 3))
+    backbone = create_backbone(settings.model, BackboneSpec(settings.model.backbone, (0.5,) * 3, (0.5,) * 3))
     texts = torch.randn(findings + 1, settings.model.slots, _TEXT_WIDTH)
-    finder = Finder(settings.model, backbone, [""] * findings, texts).to(device)
+    finder = Finder.create(settings.model, backbone, [""] * findings, texts).to(device)
     side = int(backbone.image_size)
     images = torch.rand(count, 1, side, side, device=device)
-    sampled = schedule.sampled_findings if settings.model.design != "paper" else None
+    sampled = schedule.sampled_findings if finder.independent else None
     asked = finder.texts[: min(sampled or findings, findings) + 1]
 
     def per_image(work: Callable[[], object]) -> float:
@@ -39,7 +39,7 @@ def training_seconds(settings: Settings, summary: Summary, findings: int) -> flo
     with autocast(device, schedule.precision):
         trunk = backbone.trunk(images)
     frozen = per_image(lambda: backbone.trunk(images))
-    step = per_image(lambda: finder(backbone.top(trunk), asked, weighed=True).logits.sum().backward())
+    step = per_image(lambda: finder(backbone.top(trunk), asked, need_weights=True).logits.sum().backward())
     with torch.no_grad():
         answer = per_image(lambda: finder.eval().find(backbone.top(trunk)))
     train, val, test = summary.images.values()

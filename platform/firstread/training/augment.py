@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from firstread.models.pixels import resize
 from firstread.settings.training import Recipe
 
 _TONES = ("gain", "gamma", "auto_contrast", "equalise", "sharpness")
@@ -78,12 +79,6 @@ def draw_views(recipe: Recipe, count: int, random: np.random.Generator) -> Views
     affines = np.stack([_view(recipe, random, tone)[:2] for tone in tones])
     values = [list(tone.values()) for tone in tones]
     return Views(torch.tensor(affines, dtype=torch.float32), torch.tensor(values, dtype=torch.float32))
-
-
-def resize(pixels: Tensor, size: int) -> Tensor:
-    """Stored images, uint8 (B, S, S), as a network sees them unaugmented: (B, 1, size, size) in [0, 1]."""
-    images = pixels[:, None].float() / 255
-    return functional.interpolate(images, size, mode="bilinear", antialias=True)
 
 
 def warp(images: Tensor, affine: Tensor, size: int, fill: float = 0.0) -> Tensor:

@@ -9,11 +9,12 @@ import torch
 from torch import Tensor
 
 from firstread.core import storage
-from firstread.models.backbones import Backbone
+from firstread.models.encoders import Backbone
+from firstread.models.pixels import resize
 from firstread.models.precision import autocast
 from firstread.settings.training import PretrainSettings, Recipe
 from firstread.training import workers
-from firstread.training.augment import Views, augment, draw_views, resize
+from firstread.training.augment import Views, augment, draw_views
 from firstread.training.loop import Batch
 
 _CHUNK = 128

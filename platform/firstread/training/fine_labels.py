@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from firstread.metrics.classification import mean_auc
-from firstread.models.finder import Finder
-from firstread.models.fine_labels import FineHead, Pyramids
-from firstread.models.losses import masked_mean, supervised_loss
+from firstread.models.ffl import FineHead, Pyramids
+from firstread.models.mavl import Finder
+from firstread.models.mavl.losses import masked_mean, supervised_loss
 from firstread.models.precision import autocast
 from firstread.training import workers
 from firstread.training.films import Films

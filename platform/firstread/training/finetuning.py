@@ -10,9 +10,9 @@ from torch.nn import functional
 
 from firstread.metrics.classification import mean_auc, mean_of_defined
 from firstread.metrics.grounding import dice
-from firstread.models.classifier import classification_loss
-from firstread.models.resunet import segmentation_loss
-from firstread.models.transferred import Transferred
+from firstread.models.transfer import Transferred
+from firstread.models.transfer.classifier import classification_loss
+from firstread.models.transfer.resunet import segmentation_loss
 from firstread.settings.finetune import FinetuneSettings
 from firstread.training import workers
 from firstread.training.augment import is_mirrored, warp

@@ -7,8 +7,7 @@ import torch
 from torch import Tensor
 
 from firstread.metrics.classification import case_counts, cases_needed, mean_auc
-from firstread.models import losses
-from firstread.models.finder import Finder
+from firstread.models.mavl import Finder, losses
 from firstread.reports.triplets import POSITIONS
 from firstread.settings.training import PretrainSettings
 from firstread.training import workers
@@ -38,7 +37,7 @@ class Pretraining(Objective):
         withheld: Collection[str] = (),
     ) -> None:
         super().__init__()
-        self.finder, self.settings, self.is_paper = finder, settings, finder.settings.design == "paper"
+        self.finder, self.settings = finder, settings
         (self.films, self.taught), (self.val_films, self.val_taught) = train, val
         self.size = len(self.films)
         self.nodule = finder.findings.index("nodule")
@@ -46,13 +45,11 @@ class Pretraining(Objective):
         cases = (self.taught.truth == 1).sum(0)
         self.seen = (cases[:-1] >= min(MIN_SEEN_CASES, max(1, cases[:-1].max()))) & ~self.withheld
         finder.seen.copy_(torch.from_numpy(self.seen))
-        # In the paper's design every query bears on every other, so all are asked in training as at inference.
-        self.rows = np.flatnonzero([*(self.seen | self.is_paper), True])
+        # Where every query bears on every other, all are asked in training as at inference.
+        self.rows = np.flatnonzero([*(self.seen | (not finder.independent)), True])
         self.learnable = np.append(self.seen, True)[self.rows]
         self.draw_weights = np.sqrt(cases[self.rows] + 1.0)
-        if not self.is_paper:
-            position_texts = torch.nn.functional.normalize(position_texts - position_texts.mean(0), dim=1)
-        self.register_buffer("position_texts", position_texts, persistent=False)
+        self.register_buffer("position_texts", finder.position_vectors(position_texts), persistent=False)
         self.register_buffer("learnt_texts", finder.texts[self.rows], persistent=False)
 
     def load(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
@@ -62,7 +59,7 @@ class Pretraining(Objective):
         truth = np.where(self.learnable, truth[:, self.rows], -1).astype(np.int8)
         positions = positions[:, self.rows] & self.learnable[:, None]
         asked, count = np.tile(np.arange(len(self.rows)), (len(indices), 1)), self.settings.sampled_findings
-        if count and count < len(self.rows) and not self.is_paper:
+        if count and count < len(self.rows) and self.finder.independent:
             # Present findings first, then absent ones, common ones more often; skipped ones only to fill up.
             keys = np.log(self.draw_weights) + random.gumbel(size=truth.shape) + 100.0 * truth
             asked = np.argsort(-keys, 1)[:, :count]
@@ -97,27 +94,18 @@ class Pretraining(Objective):
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         finder, settings, truth, asked = self.finder, self.settings, batch["truth"], batch.get("asked")
         features = self.films.features(batch, finder.backbone)
-        answers = finder(features, self.learnt_texts, asked, weighed="regions" in batch)
-        contrast = losses.paper_contrastive_loss if self.is_paper else losses.contrastive_loss
+        answers = finder(features, self.learnt_texts, asked, need_weights="regions" in batch)
+        position_scores = finder.position_scores(answers.features, self.position_texts)
         parts = {
-            "contrastive": contrast(answers.similarity * finder.log_scale.exp(), truth),
+            "contrastive": finder.contrastive_loss(answers.similarity, truth),
             "supervised": losses.supervised_loss(answers.logits, truth if asked is None else truth.gather(1, asked)),
-            "location": losses.location_loss(self._position_scores(answers.features), batch["positions"]),
+            "location": losses.location_loss(position_scores, batch["positions"]),
         }
         if "regions" in batch:
-            likeness = answers.likeness
-            if likeness is not None and asked is not None:
-                likeness = likeness.take_along_dim(asked[..., None], 1)
-            maps = [each for each in (answers.attention, likeness) if each is not None]
-            strays = torch.stack([losses.region_loss(each, batch["regions"]) for each in maps])
+            strays = torch.stack([losses.region_loss(each, batch["regions"]) for each in answers.maps])
             parts["location"] = parts["location"] + settings.region_weight * strays.mean()
         weights = {"contrastive": settings.alpha, "supervised": settings.beta, "location": settings.gamma}
         return {"loss": torch.stack([weights[name] * part for name, part in parts.items()]).sum(), **parts}
-
-    def _position_scores(self, features: Tensor) -> Tensor:
-        # The text vectors are folded into the head first: there are far fewer positions than dimensions.
-        locate = self.finder.locate
-        return features @ (self.position_texts @ locate.weight).T + self.position_texts @ locate.bias
 
     def validate(self) -> dict[str, float | None]:
         finder, films = self.finder, self.val_films
@@ -126,7 +114,7 @@ class Pretraining(Objective):
         for indices, batch in zip(batches, loaded_ahead(films.load, batches, workers.device()), strict=True):
             found = finder.find(films.features(batch, finder.backbone))
             logits.append(found.logits.float().cpu().numpy())
-            best = self._position_scores(found.features).argmax(-1, keepdim=True).cpu().numpy()
+            best = finder.position_scores(found.features, self.position_texts).argmax(-1, keepdim=True).cpu().numpy()
             positions = self.val_taught.positions(indices)[:, :-1] & self.seen[:, None]
             placed.append(np.take_along_axis(positions, best, -1)[positions.any(-1), 0])
         scores, right = workers.gather_rows(logits), workers.gather_rows(placed)

@@ -1,12 +1,10 @@
-"""MAVL's losses. Truth is 1 (present), 0 (absent) or -1 (skipped). With nothing to learn from, a loss is 0."""
+"""The losses of both designs. Truth is 1 (present), 0 (absent) or -1 (skipped). With no example, a loss is 0."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 LOCATION_NEGATIVES = 7
-# Finite, so that a row with nothing but masked entries has a gradient of 0 and not NaN.
-_MASKED = -1e4
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
@@ -17,19 +15,6 @@ def supervised_loss(logits: Tensor, truth: Tensor) -> Tensor:
     """Cross-entropy over the pairs that are not skipped. One logit is the paper's two, as their difference."""
     each = functional.binary_cross_entropy_with_logits(logits.float(), (truth == 1).float(), reduction="none")
     return masked_mean(each, truth >= 0)
-
-
-def paper_contrastive_loss(scores: Tensor, truth: Tensor) -> Tensor:
-    """On scaled cosines (B, C, K). Everything competes, other positives too, and the divisor is B * C."""
-    both_ways = scores.log_softmax(1) + scores.log_softmax(0)
-    return -(both_ways * (truth == 1)[..., None]).mean()
-
-
-def contrastive_loss(scores: Tensor, truth: Tensor) -> Tensor:
-    """On scaled cosines (B, C, K). Each positive competes with negatives alone: its image's, and its finding's."""
-    negatives = scores.masked_fill((truth != 0)[..., None], _MASKED)
-    both_ways = [functional.softplus(negatives.logsumexp(axis, keepdim=True) - scores) for axis in (1, 0)]
-    return masked_mean((both_ways[0] + both_ways[1]).mean(2), truth == 1)
 
 
 def location_loss(scores: Tensor, present: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
-from firstread.models.backbones import Backbone
+from firstread.models.encoders import Backbone
 
 
 class PooledClassifier(nn.Module):

@@ -1,11 +1,16 @@
 """The FFL paper's classifier (its section 2.2): a VGG and ResNet feature pyramid, dilated blocks, square pooling."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from firstread.core.errors import FirstreadError
-from firstread.models.backbones import BackboneSpec, create_network
+from firstread.models.encoders.backbones import BackboneSpec, create_network
+from firstread.models.ffl.head import owners
+from firstread.models.pixels import normalise
+from firstread.reports import FineLabel
 
 GROUPS = 16
 # In both networks, timm's second to fourth maps. VGG's are taken before its pools, so they are twice as wide.
@@ -85,6 +90,26 @@ class PyramidNetwork(nn.Module):
         for block, level in zip(self.blocks[1:], later, strict=True):
             maps = block(torch.cat([_halved(maps, level), level], 1))
         return self.classify(self.pool(maps))
+
+
+class Pyramids(nn.Module):
+    """One network for the core findings that have labels, and one for the labels."""
+
+    core_findings: Tensor
+
+    def __init__(
+        self, labels: Sequence[FineLabel], findings: Sequence[str], vgg: str, resnet: str, *, pretrained: bool
+    ) -> None:
+        super().__init__()
+        self.register_buffer("core_findings", owners(labels, findings).unique(), persistent=False)
+        self.core = PyramidNetwork(len(self.core_findings), vgg, resnet, pretrained=pretrained)
+        self.fine = PyramidNetwork(len(labels), vgg, resnet, pretrained=pretrained)
+        self.specs = self.core.specs
+
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """From grey images (B, 1, S, S) to the logits of the core findings and of the labels."""
+        images = normalise(images, self.specs["resnet"].mean, self.specs["resnet"].std)
+        return self.core(images).float(), self.fine(images).float()
 
 
 def _halved(maps: Tensor, like: Tensor) -> Tensor:

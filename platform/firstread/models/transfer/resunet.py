@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from firstread.models.backbones import Backbone, normalise
+from firstread.models.encoders import Backbone
+from firstread.models.pixels import normalise
 
 _TRANSFORMER_STEPS = 4
 
@@ -70,7 +71,7 @@ class ResUNet(nn.Module):
         self.to(memory_format=torch.channels_last)
 
     def forward(self, images: Tensor) -> Tensor:
-        images = normalise(images, self.backbone.spec)
+        images = normalise(images, self.backbone.spec.mean, self.backbone.spec.std)
         distinct = sorted(set(self.taps))
         tapped = self.backbone.net.forward_intermediates(
             images, distinct, norm=True, stop_early=True, intermediates_only=True

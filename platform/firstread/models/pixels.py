@@ -1,0 +1,20 @@
+"""From stored pixels to a network's input."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+def resize(pixels: Tensor, size: int) -> Tensor:
+    """Stored images, uint8 (B, S, S), as a network sees them unaugmented: (B, 1, size, size) in [0, 1]."""
+    images = pixels[:, None].float() / 255
+    return functional.interpolate(images, size, mode="bilinear", antialias=True)
+
+
+def normalise(images: Tensor, means: Sequence[float], deviations: Sequence[float]) -> Tensor:
+    """Grey images (B, 1, H, W) in [0, 1], as the standardised channels that an encoder was trained on."""
+    # With plain numbers, since making a tensor of them would wait for a GPU's queue to empty.
+    channels = [(images[:, 0] - mean) / deviation for mean, deviation in zip(means, deviations, strict=True)]
+    return torch.stack(channels, -1).movedim(-1, 1)

@@ -1,0 +1,99 @@
+"""A classifier or segmenter around a pretrained backbone: where its weights start, and how it is stored."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+from torch import Tensor, nn
+
+from firstread.core.errors import FirstreadError
+from firstread.models.encoders.backbones import RESNET_STAGES, Backbone, BackboneSpec
+from firstread.models.mavl import Finder
+from firstread.models.transfer.classifier import PooledClassifier
+from firstread.models.transfer.resunet import ResUNet
+from firstread.models.weights import OUTLINE, WEIGHTS, load_weights, save_weights
+from firstread.settings.finetune import FinetuneSettings, Kind
+from firstread.settings.model import ModelSettings
+
+
+class Outline(msgspec.Struct):
+    kind: Kind
+    classes: int
+    backbone: BackboneSpec
+    stages: int
+    frozen_stages: int
+    image_size: int
+    decoder_width: int | None
+
+
+class Transferred(nn.Module):
+    """Grey images (B, 1, S, S) in [0, 1] to maps of logits (B, classes, H, W)."""
+
+    def __init__(self, outline: Outline, backbone: Backbone) -> None:
+        super().__init__()
+        self.outline, self.image_size = outline, backbone.image_size
+        self.net: PooledClassifier | ResUNet = (
+            PooledClassifier(backbone, outline.classes)
+            if outline.kind == "classifier"
+            else ResUNet(backbone, outline.classes, outline.decoder_width)
+        )
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.net(images).float()
+
+    def scores(self, maps: Tensor) -> Tensor:
+        """A logit for each image and class: the classifier's own, or that of the segmenter's surest pixel."""
+        return maps.mean((2, 3)) if self.outline.kind == "classifier" else maps.amax((2, 3))
+
+    def backbone_rate_factor(self, settings: FinetuneSettings) -> float:
+        """The share of the learning rate at which this network's backbone learns."""
+        slower = settings.transformer_rate_factor if self.net.backbone.is_transformer else 1
+        return settings.backbone_rate_factor * slower
+
+    def save(self, folder: Path) -> None:
+        (folder / OUTLINE).write_bytes(msgspec.json.encode(self.outline))
+        save_weights(self, folder / WEIGHTS)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Transferred":
+        outline = msgspec.json.decode((folder / OUTLINE).read_bytes(), type=Outline)
+        shape = ModelSettings(stages=outline.stages, frozen_stages=outline.frozen_stages, image_size=outline.image_size)
+        network = cls(outline, Backbone(shape, outline.backbone))
+        load_weights(network, folder / WEIGHTS)
+        return network.eval()
+
+    @classmethod
+    def start(
+        cls, kind: Kind, classes: int, source: Finder, imagenet: str | None, settings: FinetuneSettings
+    ) -> "Transferred":
+        """`imagenet` names the weights that the source started from, where they are known."""
+        own = source.backbone
+        whole = RESNET_STAGES if kind == "classifier" and not own.is_transformer else own.stages
+        stages, size = settings.stages or whole, settings.image_size or source.settings.image_size
+        shape = ModelSettings(stages=stages, frozen_stages=min(settings.frozen_stages, stages), image_size=size)
+        if settings.start == "imagenet" or (settings.start == "model" and stages > own.stages):
+            if not (name := settings.backbone or imagenet):
+                raise FirstreadError(
+                    "ImageNet weights are needed, and the model's came from a folder. "
+                    "Name it with --set finetune.backbone=FOLDER."
+                )
+            backbone = Backbone(replace(shape, backbone=name))
+        else:
+            backbone = Backbone(shape, own.spec)
+        if settings.start == "model":
+            _inherit(backbone, own)
+        outline = Outline(kind, classes, backbone.spec, stages, shape.frozen_stages, size, settings.decoder_width)
+        return cls(outline, backbone)
+
+
+def _inherit(backbone: Backbone, source: Backbone) -> None:
+    """Copy every weight of the stages that both have. None is dropped for its name or shape."""
+    if backbone.spec != source.spec:
+        raise FirstreadError(
+            f"The model's weights are those of a {source.spec.architecture}, and do not match finetune.backbone "
+            f"({backbone.spec.architecture}) in their shapes or their input's scale."
+        )
+    if source.is_transformer:
+        source.net.set_input_size(img_size=(backbone.image_size, backbone.image_size))
+    own, given = backbone.state_dict(), source.state_dict()
+    backbone.load_state_dict(own | given if backbone.stages >= source.stages else {name: given[name] for name in own})
