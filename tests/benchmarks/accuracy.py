@@ -16,9 +16,9 @@ from firstread.evaluation.evaluate import table_truth
 from firstread.evaluation.examples import Example, TableExamples
 from firstread.evaluation.findings import estimate, finding_entry
 from firstread.evaluation.observer import Observer
+from firstread.evaluation.overview import with_interval
 from firstread.evaluation.regions import score_regions
 from firstread.evaluation.sample import BATCH, Sample
-from firstread.evaluation.summary import with_interval
 from firstread.metrics.bootstrap import bootstrap
 
 OPENI_FINDINGS = ["atelectasis", "cardiomegaly", "pleural_effusion", "emphysema", "nodule"]
@@ -58,7 +58,7 @@ def print_row(*cells):
 
 def print_findings(title, sample, refused, findings):
     outcomes = sample.outcomes().only(findings)
-    estimates = estimate(outcomes, {}, findings)
+    estimates = estimate(outcomes, findings)
     print(f"\n{title}: {len(sample.facts)} images, of which the view check would refuse {refused}.\n")
     print_row("Finding", "Cases", "Expected", "Expected / observed", "AUC")
     print_row(*["---"] * 5)
@@ -73,7 +73,7 @@ def print_findings(title, sample, refused, findings):
 
 
 def print_pointing(observer, sample, refused):
-    scores = score_regions(sample.regions(), [], observer.scale, {})
+    scores = score_regions(sample.regions(), [], observer.scale)
     print(f"\nNIH boxes: {len(sample.facts)} images, of which the view check would refuse {refused}.\n")
     print_row("Finding", "Boxes", "Pointing game")
     print_row(*["---"] * 3)

@@ -9,7 +9,7 @@ import argparse
 import json
 from pathlib import Path
 
-from firstread.evaluation.summary import with_interval
+from firstread.evaluation.overview import with_interval
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.finetune import RECORD, finetune, read_source
 from firstread.settings.finetune import resolve_finetune

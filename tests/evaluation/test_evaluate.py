@@ -108,13 +108,14 @@ def test_labels_under_public_names_are_scored_on_the_test_rows_as_predict_reads_
     assert any("gout" in note for note in metrics["notes"])
 
 
-def test_val_rows_choose_the_threshold_and_test_labels_never_do(scored, phantoms, reader):
+def test_val_rows_refit_a_threshold_beside_the_models_and_test_labels_never_do(scored, phantoms, reader):
     columns = ("image", "patient_id", "split", "pleural_effusion")
     val, test = ([{name: row[name] for name in columns} for row in phantoms("labels", s)] for s in ("val", "test"))
     flipped = [row | {"pleural_effusion": 1 - int(row["pleural_effusion"])} for row in test[:12]]
     first, second = (scored(val + rows)["test"]["findings"]["pleural_effusion"] for rows in (test[:12], flipped))
-    assert (first["threshold"], first["threshold_from"]) == (second["threshold"], "val rows")
+    assert first["refitted"]["threshold"] == second["refitted"]["threshold"]
     kept = scored(val + test[:12], model_thresholds=True)["test"]["findings"]["pleural_effusion"]
+    assert kept == first | {"refitted": None}
     assert kept["threshold"] == round(reader.rule.thresholds["pleural_effusion"], 4)
 
 

@@ -3,14 +3,19 @@ import json
 import numpy as np
 import pytest
 
-from firstread.evaluation.findings import Outcomes, Threshold, repeated_parents, score_findings, thresholds_from
+from firstread.evaluation.findings import refitted_thresholds, repeated_parents, score_findings, score_refitted
+from firstread.evaluation.outcomes import ABSENT, INDETERMINATE, NOT_ASSESSED, PRESENT, Outcomes
 from firstread.lexicon import Lexicon
 
 
 def outcomes(**columns):
-    """Each finding as (truth, probabilities); every image is its own patient's."""
+    """Each finding as (truth, probabilities); every image is its own patient's, and `rare` is not assessed."""
     truth, probabilities = (np.array(part).T for part in zip(*columns.values(), strict=True))
-    return Outcomes(list(columns), truth.astype(np.int8), probabilities.astype(np.float32), np.arange(len(truth)))
+    calls = np.select([probabilities >= 0.5, probabilities < 0.2], [PRESENT, ABSENT], INDETERMINATE)
+    calls[:, [name == "rare" for name in columns]] = NOT_ASSESSED
+    return Outcomes(
+        list(columns), truth.astype(np.int8), probabilities.astype(np.float32), calls, np.arange(len(truth))
+    )
 
 
 COMMON = [1] * 10 + [0] * 20 + [-1], [0.9] * 6 + [0.3] * 4 + [0.6] * 2 + [0.1] * 18 + [0.99]
@@ -18,7 +23,7 @@ RARE = [1] + [0] * 30, [0.0] + [0.1] * 30
 
 
 def test_figures_worked_by_hand():
-    scores = score_findings(outcomes(common=COMMON, rare=RARE), {"common": Threshold(0.5, "model")})
+    scores = score_findings(outcomes(common=COMMON, rare=RARE))
     common = scores["findings"]["common"]
     assert (common["images"], common["cases"], common["expected_cases"]) == (30, 10, 9.6)
     assert common["auc"] == scores["mean_auc"] == 1 - 8 / 200
@@ -29,22 +34,48 @@ def test_figures_worked_by_hand():
     assert (scores["in_mean"], scores["too_few_cases"]) == (["common"], ["rare"])
 
 
+def test_the_safety_table_counts_each_call_and_npv_rests_on_absent_alone():
+    truth, probabilities = COMMON
+    findings = score_findings(outcomes(common=(truth, [0.1, *probabilities[1:]]), rare=RARE))["findings"]
+    safety = findings["common"]["safety"]
+    assert safety["cases"] == {"present": 5, "indeterminate": 4, "absent": 1, "not_assessed": 0}
+    assert safety["non_cases"] == {"present": 2, "indeterminate": 0, "absent": 18, "not_assessed": 0}
+    assert (safety["ppv"], safety["npv"]) == (round(5 / 7, 4), round(18 / 19, 4))
+    rare = findings["rare"]["safety"]
+    assert (rare["cases"]["not_assessed"], rare["ppv"], rare["npv"], rare["npv_interval"]) == (1, None, None, None)
+
+
+def test_one_case_gives_a_wide_interval_and_so_does_a_mean_of_it():
+    scores = score_findings(outcomes(lone=([1] + [0] * 500, [0.985, *np.linspace(0, 1, 500)])))
+    lone = scores["findings"]["lone"]
+    assert lone["auc"] == 0.984 and lone["auc_interval"][0] < 0.5
+    assert scores["mean_auc_interval"] == pytest.approx(lone["auc_interval"], abs=0.001)
+    assert lone["sensitivity_interval"] == [0.025, 1]
+    assert lone["expected_over_observed_interval"][0] < lone["expected_over_observed"] / 5
+
+
+def test_no_hit_in_25_cases_leaves_room_for_some():
+    entry = score_findings(outcomes(missed=([1] * 25 + [0] * 25, [0.1] * 50)))["findings"]["missed"]
+    assert entry["sensitivity_interval"] == [0, round(1 - 0.025 ** (1 / 25), 4)]
+    assert entry["f1_interval"][1] > 0.2
+
+
 def test_a_parent_with_only_one_childs_cases_does_not_count_twice():
     wider = [1] * 12 + [0] * 19, COMMON[1]
     scored = outcomes(opacity=COMMON, consolidation=COMMON, pleural_abnormality=wider, pneumothorax=COMMON)
-    scores = score_findings(scored, {}, repeated_parents(scored, Lexicon.load()))
+    scores = score_findings(scored, repeated_parents(scored, Lexicon.load()))
     assert scores["in_mean"] == ["consolidation", "pleural_abnormality", "pneumothorax"]
     assert (scores["same_cases_as"], scores["too_few_cases"]) == ({"opacity": "consolidation"}, [])
 
 
 def test_a_finding_that_is_never_called_has_no_f1_and_its_cases_count_as_missed():
-    scores = score_findings(outcomes(common=COMMON, rare=RARE), {"common": Threshold(0.5, "model")})
+    scores = score_findings(outcomes(common=COMMON, rare=RARE))
     assert scores["findings"]["rare"]["f1"] is None
     assert scores["micro_f1"] == round(12 / (12 + 2 + 4 + 1), 4)
 
 
 def test_cases_alone_give_a_sensitivity_and_nothing_that_needs_negatives():
-    scores = score_findings(outcomes(boxed=([1, 1], [0.9, 0.2])), {"boxed": Threshold(0.5, "model")})
+    scores = score_findings(outcomes(boxed=([1, 1], [0.9, 0.2])))
     entry = scores["findings"]["boxed"]
     assert entry["sensitivity"] == 0.5
     assert [entry[name] for name in ("auc", "f1", "precision", "accuracy", "best_on_test")] == [None] * 5
@@ -53,9 +84,9 @@ def test_cases_alone_give_a_sensitivity_and_nothing_that_needs_negatives():
 
 def test_validation_chooses_a_threshold_only_with_enough_cases_and_it_calls_its_own_case():
     validation = outcomes(common=COMMON, rare=RARE)
-    thresholds = thresholds_from(validation)
-    assert thresholds == {"common": (pytest.approx(0.3), "val rows")}
-    assert score_findings(validation, thresholds)["findings"]["common"]["sensitivity"] == 1
+    thresholds = refitted_thresholds(validation)
+    assert thresholds == {"common": pytest.approx(0.3)}
+    assert score_refitted(validation, thresholds)["common"]["sensitivity"] == 1
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -63,7 +94,7 @@ def test_tiny_sets_give_plain_json(seed):
     random = np.random.default_rng(seed)
     size, names = seed % 4 + 1, list("abc")[: seed // 3]
     truth, probabilities = random.integers(-1, 2, (size, len(names))), random.random((size, len(names)))
-    tiny = Outcomes(names, truth, probabilities, random.integers(2, size=size))
-    scores = score_findings(tiny, {"a": Threshold(0.5, "model")})
+    tiny = Outcomes(names, truth, probabilities, random.integers(4, size=truth.shape), random.integers(2, size=size))
+    scores = score_findings(tiny)
     assert json.loads(json.dumps(scores, allow_nan=False)) == scores
     assert sorted(scores["in_mean"] + scores["too_few_cases"]) == names

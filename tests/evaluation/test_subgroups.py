@@ -1,17 +1,15 @@
 import numpy as np
 
-from firstread.evaluation.findings import Outcomes, Threshold
+from firstread.evaluation.outcomes import ABSENT, PRESENT, Outcomes
 from firstread.evaluation.subgroups import CHEST_TUBE, group_names, score_subgroups
 
 PATIENTS = np.arange(80)
 
 
 def subgroups(findings, truth, probabilities, views=("PA",) * 80, **columns):
-    outcomes = Outcomes(findings, np.array(truth).T, np.array(probabilities, float).T, PATIENTS)
-    thresholds = dict.fromkeys(findings, Threshold(0.5, "model"))
-    return score_subgroups(
-        outcomes, thresholds, findings=findings, views=views, columns=columns, grounding=lambda _: {}
-    )
+    scores = np.array(probabilities, float).T
+    outcomes = Outcomes(findings, np.array(truth).T, scores, np.where(scores >= 0.5, PRESENT, ABSENT), PATIENTS)
+    return score_subgroups(outcomes, findings=findings, views=views, columns=columns, grounding=lambda _: {})
 
 
 def test_a_model_that_only_sees_the_view_is_at_chance_within_each():

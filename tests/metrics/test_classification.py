@@ -7,10 +7,8 @@ from firstread.metrics.classification import (
     WeightedAuc,
     auc,
     best_f1,
-    calibration_points,
     case_counts,
     mean_auc,
-    roc_points,
 )
 
 
@@ -69,19 +67,3 @@ def test_no_threshold_beats_the_best_f1(seed):
     by_threshold = {level: f1_score(truth[known], scores[known] >= level) for level in np.unique(scores)}
     assert best.f1 == pytest.approx(max(by_threshold.values())) == by_threshold[best.threshold]
     assert best.accuracy == np.mean((scores[known] >= best.threshold) == truth[known])
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_thinned_roc_curve_keeps_its_ends_and_its_area(seed):
-    truth, scores, random = random_cases(seed, 5000)
-    scores = scores + random.normal(0, 0.1, len(scores))
-    points = roc_points(truth, scores)
-    assert len(points) <= 100
-    assert points[[0, -1]].tolist() == [[0, 0], [1, 1]]
-    assert np.trapezoid(points[:, 1], points[:, 0]) == pytest.approx(auc(truth, scores), abs=0.002)
-
-
-def test_calibration_bins_hold_the_mean_probability_and_the_observed_share():
-    truth = np.array([1] * 2 + [0] * 18 + [1] * 10 + [0] * 10 + [-1])
-    probabilities = np.array([0.1] * 20 + [0.9] * 21)
-    np.testing.assert_allclose(calibration_points(truth, probabilities), [[0.1, 0.1, 20], [0.9, 0.5, 20]])

@@ -41,13 +41,14 @@ def evaluate(
     describe: Annotated[str | None, Option(metavar="FILE", help="Descriptions of further findings.")] = None,
     finding: Annotated[str | None, Option(metavar="NAME", help="What the masks show, if no column says.")] = None,
     model_thresholds: Annotated[
-        bool, Option("--model-thresholds", help="Keep the model's thresholds even where the table has val rows.")
+        bool, Option("--model-thresholds", help="Show no thresholds refitted on the table's val rows.")
     ] = False,
     column: Annotated[list[str] | None, Option(metavar="NAME=THEIRS", help="Map a column's name.")] = None,
     encoding: Annotated[str, Option(metavar="NAME", help="The table's encoding.")] = "utf-8",
     images: Annotated[str | None, Option(metavar="DIR", help="The images, if not beside the table.")] = None,
 ) -> None:
     """Score a model against labels, boxes, masks or reports. Exits with 1 if any image was missing or refused."""
+    from firstread.core.locks import locked
     from firstread.core.tables import parse_columns
     from firstread.inference.folder import read_manifest
     from firstread.lexicon.descriptions import load_descriptions
@@ -64,7 +65,8 @@ def evaluate(
     from firstread.evaluation.summary import any_refused, summary_lines
 
     options = Options(split.value, by or (), described, finding, model_thresholds, columns, encoding, images)
-    metrics = evaluate_table(model, table, out, options)
+    with locked(out):
+        metrics = evaluate_table(model, table, out, options)
     listed = f" {files.LEFT_OUT} lists what was left out." if metrics["left_out"] else ""
     print(*summary_lines(metrics), f"Wrote {files.METRICS} and {files.REPORT} in {out}.{listed}", sep="\n")
     raise Exit(int(any_refused(metrics)))

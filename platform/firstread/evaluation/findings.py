@@ -1,11 +1,13 @@
-"""How well each finding is recognised: ranking, calls at a threshold fixed beforehand, and calibration."""
+"""How well each finding is recognised: its ranking, the model's own calls, and its calibration."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from firstread.core.records import Call
+from firstread.evaluation.outcomes import ABSENT, CALLS, NOT_ASSESSED, PRESENT, Outcomes
 from firstread.lexicon import Lexicon
 from firstread.metrics.bootstrap import DIGITS, Estimates, bootstrap, plain
 from firstread.metrics.classification import (
@@ -13,84 +15,112 @@ from firstread.metrics.classification import (
     Confusion,
     WeightedAuc,
     best_f1,
-    calibration_points,
     case_counts,
     cases_needed,
     mean_of_defined,
+    patients_in,
     ratio,
-    roc_points,
 )
+from firstread.metrics.curves import calibration_points, roc_points
+from firstread.metrics.small_samples import auc_limits, f1_limits, per_case_limits, share_limits
 
 AT_THRESHOLD = ("f1", "accuracy", "precision", "sensitivity", "specificity")
+"""These count `present` as a yes, and every other call as a no."""
+_AVERAGED = ("auc", "f1", "accuracy")
 
 
-class Threshold(NamedTuple):
-    value: float
-    source: str
+def _small_sample_limits(outcomes: Outcomes, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    has, lacks, known = outcomes.truth == 1, outcomes.truth == 0, outcomes.truth >= 0
+    called, denied = known & (outcomes.calls == PRESENT), known & (outcomes.calls == ABSENT)
+    among = {"sensitivity": has, "specificity": lacks, "accuracy": known, "precision": called, "npv": denied}
+    patients = {name: patients_in(images, outcomes.patients) for name, images in among.items()}
+    cases, controls = patients["sensitivity"], patients["specificity"]
+    return {name: share_limits(values[name], count) for name, count in patients.items()} | {
+        "auc": auc_limits(values["auc"], cases, controls),
+        "f1": f1_limits(values["f1"], patients_in(has | called, outcomes.patients)),
+        "expected_over_observed": per_case_limits(values["expected_over_observed"], cases),
+    }
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    """The truth and the model's probabilities, both (N, C), for the findings that both know."""
-
-    findings: list[str]
-    truth: np.ndarray
-    probabilities: np.ndarray
-    patients: np.ndarray
-
-    def rows(self, chosen: np.ndarray) -> "Outcomes":
-        return Outcomes(self.findings, self.truth[chosen], self.probabilities[chosen], self.patients[chosen])
-
-    def only(self, findings: list[str]) -> "Outcomes":
-        columns = [self.findings.index(name) for name in findings]
-        return Outcomes(findings, self.truth[:, columns], self.probabilities[:, columns], self.patients)
-
-    def counts(self) -> dict[str, int]:
-        return {"images": len(self.patients), "patients": len(np.unique(self.patients))}
-
-
-def thresholds_from(validation: Outcomes) -> dict[str, Threshold]:
-    """The threshold with the best F1, for each finding that has enough validation cases to choose one."""
-    enough = np.flatnonzero(case_counts(validation.truth, validation.patients) >= MIN_CASES)
-    points = {validation.findings[c]: best_f1(validation.truth[:, c], validation.probabilities[:, c]) for c in enough}
-    return {name: Threshold(point.threshold, "val rows") for name, point in points.items() if point}
-
-
-def estimate(outcomes: Outcomes, thresholds: Mapping[str, Threshold], in_mean: Collection[str]) -> Estimates:
+def estimate(outcomes: Outcomes, in_mean: Collection[str]) -> Estimates:
     """Every figure that has an interval: one row for each finding, or one figure over the findings `in_mean`."""
     truth, probabilities = outcomes.truth, outcomes.probabilities
     aucs = [WeightedAuc(*columns) for columns in zip(truth.T, probabilities.T, strict=True)]
-    cuts = np.array([thresholds[name].value if name in thresholds else np.inf for name in outcomes.findings])
-    # In the probabilities' own precision, so that a threshold taken from one of them calls that one.
-    called = probabilities >= cuts.astype(probabilities.dtype)
     expected = np.where(truth >= 0, probabilities, 0).T
     averaged = np.array([name in in_mean for name in outcomes.findings], dtype=bool)
+    assessed = (outcomes.calls != NOT_ASSESSED).any(axis=0)
+    called, denied = outcomes.calls == PRESENT, (outcomes.calls == ABSENT)[:, assessed]
+    rightly_denied, all_denied = (denied & (truth[:, assessed] == 0)).T, (denied & (truth[:, assessed] >= 0)).T
     has_negatives = (truth == 0).any(axis=0)
 
     def statistics(weights: np.ndarray) -> dict[str, np.ndarray]:
         counts = Confusion.count(truth, called, weights)
         cases = counts.hits + counts.misses
-        figures = {name: np.where(np.isfinite(cuts)[:, None], getattr(counts, name)(), np.nan) for name in AT_THRESHOLD}
+        figures = {name: np.where(assessed[:, None], getattr(counts, name)(), np.nan) for name in AT_THRESHOLD}
+        figures["npv"] = np.full(cases.shape, np.nan)
+        figures["npv"][assessed] = ratio(rightly_denied @ weights, all_denied @ weights)
         figures["auc"] = np.array([auc(weights) for auc in aucs]).reshape(cases.shape)
         figures["expected_over_observed"] = ratio(expected @ weights, cases)
         figures["f1"][cases == 0] = np.nan
         # A table of boxes lists only cases, and figures that depend on false alarms would be perfect by default.
-        for name in ("f1", "accuracy", "precision", "expected_over_observed"):
+        for name in ("f1", "accuracy", "precision", "npv", "expected_over_observed"):
             figures[name][~has_negatives] = np.nan
-        means = {f"mean_{name}": mean_of_defined(figures[name][averaged]) for name in ("auc", "f1", "accuracy")}
+        means = {f"mean_{name}": mean_of_defined(figures[name][averaged]) for name in _AVERAGED}
         return {**figures, **means, "micro_f1": counts.pooled(has_negatives).f1()}
 
-    return bootstrap(statistics, outcomes.patients)
+    estimates = bootstrap(statistics, outcomes.patients)
+    estimates.limits = _small_sample_limits(outcomes, estimates.values)
+    for name in _AVERAGED:
+        estimates.widen_mean(f"mean_{name}", name, np.flatnonzero(averaged).tolist())
+    return estimates
+
+
+def _by_call(calls: np.ndarray) -> dict[str, int]:
+    return {call.value: int((calls == CALLS.index(call)).sum()) for call in Call}
 
 
 def finding_entry(outcomes: Outcomes, estimates: Estimates, column: int) -> dict[str, Any]:
-    truth, probabilities = outcomes.truth[:, column], outcomes.probabilities[:, column]
+    truth, probabilities, calls = (
+        outcomes.truth[:, column],
+        outcomes.probabilities[:, column],
+        outcomes.calls[:, column],
+    )
+    figures = estimates.entries("auc", *AT_THRESHOLD, "expected_over_observed", at=column)
     return {
         "images": int((truth >= 0).sum()),
         "cases": int((truth == 1).sum()),
         "case_patients": len(np.unique(outcomes.patients[truth == 1])),
         "expected_cases": round(float(probabilities[truth >= 0].sum(dtype=float)), 1),
-        **estimates.entries("auc", *AT_THRESHOLD, "expected_over_observed", at=column),
+        **figures,
+        "safety": {
+            "cases": _by_call(calls[truth == 1]),
+            "non_cases": _by_call(calls[truth == 0]),
+            "ppv": figures["precision"],
+            "ppv_interval": figures["precision_interval"],
+            **estimates.entries("npv", at=column),
+        },
+    }
+
+
+def refitted_thresholds(validation: Outcomes) -> dict[str, float]:
+    """The threshold with the best F1, for each finding that has enough validation cases to choose one."""
+    enough = np.flatnonzero(case_counts(validation.truth, validation.patients) >= MIN_CASES)
+    points = {validation.findings[c]: best_f1(validation.truth[:, c], validation.probabilities[:, c]) for c in enough}
+    return {name: point.threshold for name, point in points.items() if point}
+
+
+def score_refitted(outcomes: Outcomes, thresholds: Mapping[str, float]) -> dict[str, dict[str, Any]]:
+    """What other thresholds than the model's would give."""
+    outcomes = outcomes.only([name for name in outcomes.findings if name in thresholds])
+    if not outcomes.findings:
+        return {}
+    # In the probabilities' own precision, so that a threshold taken from one of them calls that one.
+    cuts = np.array([thresholds[name] for name in outcomes.findings], outcomes.probabilities.dtype)
+    estimates = estimate(replace(outcomes, calls=np.where(outcomes.probabilities >= cuts, PRESENT, ABSENT)), ())
+    return {
+        name: {"threshold": plain(cuts[column]), "threshold_from": "val rows"}
+        | estimates.entries(*AT_THRESHOLD, at=column)
+        for column, name in enumerate(outcomes.findings)
     }
 
 
@@ -113,25 +143,20 @@ def repeated_parents(outcomes: Outcomes, lexicon: Lexicon) -> dict[str, str]:
     }
 
 
-def score_findings(
-    outcomes: Outcomes, thresholds: Mapping[str, Threshold], repeats: Mapping[str, str] | None = None
-) -> dict[str, Any]:
+def score_findings(outcomes: Outcomes, repeats: Mapping[str, str] | None = None) -> dict[str, Any]:
     counts = case_counts(outcomes.truth, outcomes.patients)
     needed = cases_needed(counts)
     enough = [name for name, count in zip(outcomes.findings, counts, strict=True) if count >= needed]
     repeats = {parent: name for parent, name in (repeats or {}).items() if parent in enough and name in enough}
     in_mean = [name for name in enough if name not in repeats]
-    estimates = estimate(outcomes, thresholds, in_mean)
+    estimates = estimate(outcomes, in_mean)
 
     findings = {}
     for column, name in enumerate(outcomes.findings):
         truth, probabilities = outcomes.truth[:, column], outcomes.probabilities[:, column]
-        threshold = thresholds.get(name)
         best = best_f1(truth, probabilities) if counts[column] else None
         findings[name] = {
             **finding_entry(outcomes, estimates, column),
-            "threshold": threshold and plain(threshold.value),
-            "threshold_from": threshold and threshold.source,
             "best_on_test": best and {"f1": plain(best.f1), "accuracy": plain(best.accuracy)},
             **(_curves(truth, probabilities) if name in in_mean else {}),
         }

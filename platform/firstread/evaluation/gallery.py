@@ -1,7 +1,8 @@
-"""A page of the model's surest hits, worst misses and worst false alarms. It holds patient data."""
+"""A page of the model's surest hits, worst misses and worst false alarms, by its own calls. It holds patient data."""
 
 import base64
 import io
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -9,66 +10,83 @@ import numpy as np
 from PIL import Image
 
 from firstread.core.storage import Location
-from firstread.evaluation.examples import Example, Examples
-from firstread.evaluation.findings import Threshold
+from firstread.evaluation.examples import Example
 from firstread.evaluation.observer import Observer
+from firstread.evaluation.outcomes import ABSENT, CALLS, NOT_ASSESSED, PRESENT, Outcomes
 from firstread.evaluation.pages import write_page
 from firstread.evaluation.regions import SIDE
-from firstread.evaluation.sample import Sample
+from firstread.evaluation.sites import ScoredSite
 from firstread.inference.overlay import draw_overlay
 
 MOST_FINDINGS = 8
+MOST_FINDINGS_OF_ALL_SITES = 16
 PER_KIND = 2
 
 
-def _choose(sample: Sample, column: int, threshold: Threshold | None) -> dict[str, list[int]]:
-    """Rows of the sample for each kind of answer, the most extreme first."""
-    falling = sorted(range(len(sample.facts)), key=lambda row: -sample.probabilities[row][column])
-    cases, others = ([row for row in falling if sample.truth[row][column] == value] for value in (1, 0))
-    called = {row for row in falling if threshold and sample.probabilities[row][column] >= threshold.value}
-    name = sample.findings[column]
-    pointed = {row: region.pointed for row in cases for region in sample.located[row] if region.finding == name}
-    if pointed:
-        kinds = {"Peak in the region": [row for row in pointed if pointed[row]]}
-        kinds["Peak outside it"] = [row for row in pointed if not pointed[row]]
-    elif threshold:
-        kinds = {"Hits": [row for row in cases if row in called]}
-        kinds["Misses"] = [row for row in reversed(cases) if row not in called]
-    else:
+def _choose(outcomes: Outcomes, column: int, pointed: dict[int, bool]) -> dict[str, list[int]]:
+    """Rows for each kind of answer, the most extreme first. `pointed` is known for the rows that have a region."""
+    falling = np.argsort(-outcomes.probabilities[:, column], kind="stable")
+    cases, others = (falling[outcomes.truth[falling, column] == value].tolist() for value in (1, 0))
+    calls = outcomes.calls[:, column]
+    if (calls == NOT_ASSESSED).all():
         kinds = {"Cases scored highest": cases, "Cases scored lowest": cases[PER_KIND:][::-1]}
-    if others and threshold:
-        kinds["False alarms"] = [row for row in others if row in called]
-    elif others:
-        kinds["Others scored highest"] = others
-    return {kind: rows[:PER_KIND] for kind, rows in kinds.items()}
+        wrong = {"Non-cases scored highest": others}
+    else:
+        kinds = {"Hits": [row for row in cases if calls[row] == PRESENT]}
+        kinds["Misses"] = [row for row in reversed(cases) if calls[row] != PRESENT]
+        wrong = {"False alarms": [row for row in others if calls[row] == PRESENT]}
+    if located := [row for row in cases if row in pointed]:
+        kinds = {} if len(located) == len(cases) else kinds
+        kinds["Peak in the region"] = [row for row in located if pointed[row]]
+        kinds["Peak outside it"] = [row for row in located if not pointed[row]]
+    return {kind: rows[:PER_KIND] for kind, rows in (kinds | (wrong if others else {})).items()}
 
 
-def _films(observer: Observer, examples: Examples, sample: Sample, name: str, rows: list[int]) -> list[dict[str, Any]]:
+def _films(observer: Observer, site: ScoredSite, name: str, rows: list[int]) -> dict[int, dict[str, Any]]:
     """Maps are not kept from the first pass, so these few images are read again."""
-    loaded = examples.load([sample.indices[row] for row in rows]) if rows else []
-    shown = [example for example in loaded if isinstance(example, Example)]
+    sample, column = site.sample, site.sample.findings.index(name)
+    loaded = site.task.examples.load([sample.indices[row] for row in rows]) if rows else []
+    shown = {row: example for row, example in zip(rows, loaded, strict=True) if isinstance(example, Example)}
     if not shown:
-        return []
-    observation = observer.observe(np.array([example.pixels for example in shown]))
-    probabilities = observer.probabilities(observation, [name])[:, 0]
-    films = []
-    for row, example in enumerate(shown):
+        return {}
+    observation = observer.observe(np.array([example.pixels for example in shown.values()]))
+    films = {}
+    for place, (row, example) in enumerate(shown.items()):
         picture = Image.fromarray(example.pixels).resize((SIDE, SIDE), Image.Resampling.BICUBIC)
-        grid, peak = observer.locate(observation, row, name)
-        drawn = draw_overlay(picture, grid, (peak[0], peak[1]), example.regions.get(name))
+        grid, (x, y) = observer.locate(observation, place, name)
+        call, region = sample.calls[row][column], example.regions.get(name)
+        # Where a region is scored by its peak, the peak is shown whatever the call.
+        peak = None if call == ABSENT and region is None else (x, y)
+        drawn = draw_overlay(picture, grid, peak, region, call=CALLS[call])
         drawn.save(encoded := io.BytesIO(), "JPEG", quality=85)
-        jpeg = base64.b64encode(encoded.getvalue()).decode()
-        films.append({"jpeg": jpeg, "probability": probabilities[row], "name": PurePosixPath(example.facts.image).name})
+        films[row] = {
+            "jpeg": base64.b64encode(encoded.getvalue()).decode(),
+            "probability": sample.probabilities[row][column],
+            "call": CALLS[call].value,
+            "name": PurePosixPath(example.facts.image).name,
+        }
     return films
 
 
-def write_gallery(
-    location: Location, observer: Observer, examples: Examples, sample: Sample, thresholds: dict[str, Threshold]
-) -> None:
-    cases = (sample.outcomes().truth == 1).sum(axis=0)
+def _findings(observer: Observer, site: ScoredSite, most: int) -> dict[str, dict[str, list[dict[str, Any]]]]:
+    """The films of the findings with most cases, and of those that the model assesses before the rest."""
+    outcomes = site.sample.outcomes()
+    cases = (outcomes.truth == 1).sum(axis=0)
+
+    def rank(column: int) -> tuple[bool, int]:
+        return outcomes.findings[column] not in observer.thresholds, -cases[column]
+
     findings = {}
-    for column in np.argsort(-cases, kind="stable")[: min(MOST_FINDINGS, np.count_nonzero(cases))]:
-        name = sample.findings[column]
-        chosen = _choose(sample, column, thresholds.get(name))
-        findings[name] = {kind: _films(observer, examples, sample, name, rows) for kind, rows in chosen.items()}
-    write_page(location, "gallery.html", findings=findings, synthetic=observer.model.manifest.synthetic)
+    for column in sorted(np.flatnonzero(cases).tolist(), key=rank)[:most]:
+        name, located = outcomes.findings[column], enumerate(site.sample.located)
+        pointed = {row: region.pointed for row, regions in located for region in regions if region.finding == name}
+        chosen = _choose(outcomes, column, pointed)
+        films = _films(observer, site, name, sorted({row for rows in chosen.values() for row in rows}))
+        findings[name] = {kind: [films[row] for row in rows if row in films] for kind, rows in chosen.items()}
+    return findings
+
+
+def write_gallery(location: Location, observer: Observer, sites: Sequence[ScoredSite]) -> None:
+    most = int(np.clip(MOST_FINDINGS_OF_ALL_SITES // len(sites), 1, MOST_FINDINGS))
+    shown = {site.task.site: _findings(observer, site, most) for site in sites}
+    write_page(location, "gallery.html", sites=shown, synthetic=observer.model.manifest.synthetic)

@@ -1,20 +1,21 @@
-"""A model of any kind as evaluation sees it: a probability, and perhaps a map, for each finding that it can name."""
+"""A model of any kind as evaluation sees it: a probability, a call and a map for each finding that it can name."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 
 from firstread.core.errors import FirstreadError
 from firstread.core.storage import Location
 from firstread.core.tables import column_name
-from firstread.evaluation.findings import Threshold
+from firstread.evaluation.outcomes import CALLS, PRESENT
 from firstread.evaluation.regions import HEAT, PIXEL_PROBABILITY
 from firstread.inference.base import peaks_of
 from firstread.inference.models import load_model
 from firstread.inference.reader import Observation, Reader
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import Description
+from firstread.metrics.bootstrap import plain
 from firstread.reports.schemes import COLUMNS, Scheme
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 ANY_FINDING = "any_finding"
 """What a mask shows when its table does not say."""
+
+BY_KINDS = "its kinds"
 
 Observed: TypeAlias = "Observation | FinetunedObservation"
 
@@ -39,14 +42,48 @@ class Observer:
         self.scale = PIXEL_PROBABILITY if self.kind == "segmenter" else HEAT
         self.seen = set(self.model.seen)
         self.calibrated = set(self.model.calibrated)
-        thresholds = self.model.rule.thresholds if isinstance(self.model, Reader) else self.model.thresholds
-        self.thresholds = {name: Threshold(value, "model") for name, value in thresholds.items()}
+        self._rule = self.model.rule
+        self.thresholds = self._rule.thresholds
+        parents = (parent for name in self.thresholds for parent in self._rule.ancestors.get(name, ()))
+        self._called = {*self.thresholds, *parents}
         self.members = {name: [name] for name in self.findings}
         """The model's own findings that answer for each name. Some public columns cover several."""
         if self.reader:
             broad = {column_name(column): names for column, names in COLUMNS[Scheme.CHEXPERT].items()}
             self.members = {name: [*names] for name, names in broad.items()} | self.members
             self.members[ANY_FINDING] = sorted(self.seen) or self.findings
+
+    def _follows_kinds(self, name: str) -> bool:
+        """Whether a name without a threshold is still called, through the narrower findings that it covers."""
+        return name not in self.thresholds and not self._called.isdisjoint(self.members[name])
+
+    def standing(self, name: str) -> dict[str, Any]:
+        """How the model comes to its calls of a finding, or why it makes none."""
+        source = "model" if name in self.thresholds else BY_KINDS if self._follows_kinds(name) else None
+        reason = "only described" if name in self._describe else self._rule.not_assessed.get(name, "no threshold")
+        return {
+            "threshold": plain(self.thresholds.get(name)),
+            "rule_out": plain(self._rule.rule_outs.get(name)),
+            "threshold_from": source,
+            "not_assessed": None if source else reason,
+            "seen": not self.seen.isdisjoint(self.members[name]),
+            "calibrated": name in self.calibrated,
+        }
+
+    def model_entry(self) -> dict[str, Any]:
+        """What metrics.json says of the model itself, whatever it is scored on."""
+        manifest, findings = self.model.manifest, self.model.findings
+        return {
+            "id": manifest.id,
+            "kind": manifest.kind,
+            "synthetic": manifest.synthetic,
+            "assessed": [name for name in findings if name in self.thresholds],
+            "not_assessed": {name: self._rule.not_assessed[name] for name in findings if name not in self.thresholds},
+            "never_absent": [name for name in self.thresholds if not self._rule.rule_outs.get(name)],
+            "called_by_kinds": [name for name in findings if self._follows_kinds(name)],
+            "critical": self._rule.critical,
+            "validation_notes": manifest.training.get("validation_notes", []),
+        }
 
     def observe(self, pixels: np.ndarray) -> Observed:
         return self.reader.observe(pixels, describe=self._describe) if self.reader else self.model.observe(pixels)
@@ -60,6 +97,19 @@ class Observer:
         for column, name in enumerate(names):
             found[:, column] = observation.probabilities[:, self._columns(observation, name)].max(axis=1)
         return found
+
+    def calls(self, observation: Observed, names: list[str]) -> np.ndarray:
+        """The calls that `predict` makes, (N, len(names)), as places in `CALLS`."""
+        made = self._rule.calls(observation.probabilities)
+        every = np.select([made == call for call in CALLS], range(len(CALLS)))
+        found = np.empty((len(every), len(names)), np.int8)
+        for column, name in enumerate(names):
+            found[:, column] = every[:, self._columns(observation, name)].min(axis=1)
+        return found
+
+    def draws(self, name: str, call: int) -> bool:
+        """Whether a map counts as drawn: a mask always, and a heat map where the finding is present or never called."""
+        return self.scale is not HEAT or call == PRESENT or self._called.isdisjoint(self.members[name])
 
     def locate(self, observation: Observed, row: int, name: str) -> tuple[np.ndarray, np.ndarray]:
         """One image's map and its peak. The maps of several findings are mixed in proportion to their probabilities."""

@@ -14,6 +14,14 @@ def figure(value: float | None, digits: int = 3) -> str:
     return "\N{EN DASH}" if value is None else f"{value:,.{digits}f}"
 
 
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -23,8 +31,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["figure"] = figure
-    environment.filters["words"] = lambda name: name.replace("_", " ")
+    environment.filters |= {"figure": figure, "words": words, "counted": counted}
     return environment
 
 

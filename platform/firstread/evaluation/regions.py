@@ -1,14 +1,14 @@
 """How well findings are located: the pointing game, Dice and IoU against boxes or masks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from firstread.evaluation.findings import Threshold
 from firstread.metrics.bootstrap import bootstrap, plain
-from firstread.metrics.classification import MIN_CASES, mean_of_defined, ratio
+from firstread.metrics.classification import MIN_CASES, mean_of_defined, patients_in, ratio
 from firstread.metrics.grounding import Areas, dice, enlarge, iou, points_inside
+from firstread.metrics.small_samples import mean_score_limits, share_limits
 
 SIDE = 256
 """Regions are compared at this size whatever the model reads, so that models can be compared."""
@@ -33,7 +33,8 @@ class Located(NamedTuple):
 
     finding: str
     patient: str
-    probability: float
+    drawn: bool
+    """Whether the map counts as drawn. A heat map always marks something, so it depends on the call."""
     pointed: bool
     areas: Areas
 
@@ -42,7 +43,7 @@ class Located(NamedTuple):
         cls,
         finding: str,
         patient: str,
-        probability: float,
+        drawn: bool,
         *,
         grid: np.ndarray,
         peak: np.ndarray,
@@ -50,7 +51,7 @@ class Located(NamedTuple):
         scale: Scale,
     ) -> "Located":
         values = enlarge(grid * grid.size if scale is HEAT else grid, SIDE, SIDE)
-        return cls(finding, patient, probability, points_inside(peak, mask), Areas.sweep(values, mask, scale.levels))
+        return cls(finding, patient, drawn, points_inside(peak, mask), Areas.sweep(values, mask, scale.levels))
 
 
 def _best_level(cases: Sequence[Located]) -> tuple[int, float]:
@@ -74,18 +75,14 @@ def _choose_level(finding: str, validation: Sequence[Located], scale: Scale) -> 
     return int(np.searchsorted(scale.levels, scale.usual)), scale.usual_source
 
 
-def score_regions(
-    test: Sequence[Located], validation: Sequence[Located], scale: Scale, thresholds: Mapping[str, Threshold]
-) -> dict[str, Any]:
+def score_regions(test: Sequence[Located], validation: Sequence[Located], scale: Scale) -> dict[str, Any]:
     """Dice and IoU are means over the regions that are not empty. `pooled_dice` also pays for false alarms."""
     findings = sorted({case.finding for case in test})
     levels = {finding: _choose_level(finding, validation, scale) for finding in findings}
     overlap = np.array([case.areas.overlap[levels[case.finding][0]] for case in test])
     predicted = np.array([case.areas.predicted[levels[case.finding][0]] for case in test])
     true = np.array([case.areas.true[0] for case in test])
-    # A heat map always marks something, so it counts as drawn only where its finding is called.
-    gates = {name: threshold.value for name, threshold in thresholds.items()} if scale is HEAT else {}
-    drawn = (predicted > 0) & np.array([case.probability >= gates.get(case.finding, 0) for case in test])
+    drawn = (predicted > 0) & np.array([case.drawn for case in test])
     filled = true > 0
     fractions = {
         "pointing_game": (np.array([case.pointed for case in test]), filled),
@@ -103,7 +100,13 @@ def score_regions(
         }
         return figures | {f"mean_{name}": mean_of_defined(figures[name][:-1]) for name in FIGURES}
 
-    estimates = bootstrap(statistics, [case.patient for case in test])
+    patients = np.array([case.patient for case in test])
+    estimates = bootstrap(statistics, patients)
+    for name, (_, below) in fractions.items():
+        limits = share_limits if name in ("pointing_game", "false_alarm_rate") else mean_score_limits
+        estimates.limits[name] = limits(estimates.values[name], patients_in((member & (below > 0)).T, patients))
+    for name in FIGURES:
+        estimates.widen_mean(f"mean_{name}", name, range(len(findings)))
     best = {name: _best_level(cases)[1] for name in findings if (cases := _with_region(test, name))}
     counts = (member & filled).sum(axis=1)
 

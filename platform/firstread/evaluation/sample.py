@@ -11,8 +11,8 @@ from firstread.core.progress import progress_bar
 from firstread.core.threads import mapped_ahead
 from firstread.datasets.files import REASON_FOR_REFUSAL, LeftOut, Reason
 from firstread.evaluation.examples import Example, Examples, Facts
-from firstread.evaluation.findings import Outcomes
 from firstread.evaluation.observer import Observer
+from firstread.evaluation.outcomes import Outcomes
 from firstread.evaluation.regions import Located
 from firstread.inference.reader import Observation
 
@@ -29,33 +29,36 @@ class Sample:
     facts: list[Facts] = field(default_factory=list)
     truth: list[np.ndarray] = field(default_factory=list)
     probabilities: list[np.ndarray] = field(default_factory=list)
+    calls: list[np.ndarray] = field(default_factory=list)
     located: list[list[Located]] = field(default_factory=list)
-    for_drafts: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list)
-    """The probabilities of all the model's findings, and of its fine labels. Only with reports to compare."""
+    for_drafts: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+    """For each row that has a report, the probabilities of all the model's findings and of its fine labels."""
     left_out: list[LeftOut] = field(default_factory=list)
 
     def add(self, observer: Observer, batch: Sequence[tuple[int, Example]]) -> None:
         observation = observer.observe(np.array([example.pixels for _, example in batch]))
         probabilities = observer.probabilities(observation, self.findings)
+        calls = observer.calls(observation, self.findings)
         for row, (index, example) in enumerate(batch):
             located = []
             for name, mask in example.regions.items():
                 grid, peak = observer.locate(observation, row, name)
-                known = name, example.facts.patient, float(probabilities[row, self.findings.index(name)])
+                known = name, example.facts.patient, observer.draws(name, calls[row, self.findings.index(name)])
                 located.append(Located.measure(*known, grid=grid, peak=peak, mask=mask, scale=observer.scale))
+            if observer.reader and isinstance(observation, Observation) and (example.facts.report or "").strip():
+                own = observation.probabilities[row, : len(observer.reader.findings)]
+                self.for_drafts[len(self.facts)] = own, observation.fine_probabilities[row]
             self.indices.append(index)
             self.facts.append(example.facts)
             self.truth.append(example.truth)
             self.probabilities.append(probabilities[row])
+            self.calls.append(calls[row])
             self.located.append(located)
-            if observer.reader and isinstance(observation, Observation) and example.facts.report is not None:
-                own = observation.probabilities[row, : len(observer.reader.findings)]
-                self.for_drafts.append((own, observation.fine_probabilities[row]))
 
     def outcomes(self) -> Outcomes:
         shape = (len(self.facts), len(self.findings))
-        truth, probabilities = (np.array(rows).reshape(shape) for rows in (self.truth, self.probabilities))
-        return Outcomes(self.findings, truth, probabilities, np.array([facts.patient for facts in self.facts]))
+        truth, scores, calls = (np.array(rows).reshape(shape) for rows in (self.truth, self.probabilities, self.calls))
+        return Outcomes(self.findings, truth, scores, calls, np.array([facts.patient for facts in self.facts]))
 
     def regions(self, chosen: np.ndarray | None = None) -> list[Located]:
         rows = range(len(self.located)) if chosen is None else np.flatnonzero(chosen)

@@ -1,160 +1,96 @@
-"""From a model and its examples to metrics.json, report.html and the files of patient data beside them."""
+"""From a model and each site's examples to metrics.json, report.html and the files of patient data beside them."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from typing import Any
-
-import numpy as np
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.storage import Location
 from firstread.core.tables import write_csv
 from firstread.datasets.files import LeftOut
-from firstread.evaluation.drafts import SYSTEMS, score_drafts
-from firstread.evaluation.examples import Examples
-from firstread.evaluation.files import GALLERY, LEFT_OUT, METRICS, PREDICTIONS, REPORT
-from firstread.evaluation.findings import Outcomes, Threshold, repeated_parents, score_findings, thresholds_from
+from firstread.evaluation.files import FORMAT, GALLERY, LEFT_OUT, METRICS, PREDICTIONS, REPORT
 from firstread.evaluation.gallery import write_gallery
 from firstread.evaluation.observer import Observer
-from firstread.evaluation.pages import write_page
-from firstread.evaluation.regions import FIGURES, Located, score_regions
-from firstread.evaluation.sample import Sample, take_sample
-from firstread.evaluation.subgroups import MIN_PATIENTS, score_subgroups
-from firstread.inference.reader import Observation
+from firstread.evaluation.outcomes import CALLS
+from firstread.evaluation.report import write_report
+from firstread.evaluation.sites import ScoredSite, Task, count_reasons, score_site
 from firstread.metrics.bootstrap import RESAMPLES
-from firstread.metrics.classification import MIN_CASES
+
+__all__ = ["FROM_REPORTS", "Task", "score", "score_site"]
 
 FROM_REPORTS = "reports, as read by firstread's labeller"
 
 
-@dataclass
-class Task:
-    """What to score a model on."""
-
-    split: str
-    examples: Examples
-    sources: dict[str, str]
-    """Each finding to score, in the order of the examples' truth, and where that truth comes from."""
-    by: Sequence[str] = ()
-    validation: Examples | None = None
-    """Chooses thresholds."""
-    keep_thresholds: Collection[str] = ()
-    """Findings whose threshold stays the model's."""
-    left_out: list[LeftOut] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+def _nothing_scored(site: ScoredSite) -> str:
+    images = f"{site.task.split} images" + (f" of {site.task.site}" if site.task.site else "")
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in count_reasons(site.sample.left_out).items())
+    return f"None of the {images} can be scored: {reasons}." if reasons else f"There are no {images} to score."
 
 
-def _counted(left_out: list[LeftOut]) -> dict[str, int]:
-    return dict(Counter(row.reason.value for row in left_out).most_common())
+def _prediction_rows(site: ScoredSite, findings: list[str]) -> Iterator[list[Any]]:
+    sample = site.sample
+    for facts, *answers in zip(sample.facts, sample.truth, sample.probabilities, sample.calls, strict=True):
+        cells = {
+            name: (truth if truth >= 0 else None, probability, CALLS[call].value)
+            for name, truth, probability, call in zip(sample.findings, *answers, strict=True)
+        }
+        yield [facts.image, facts.patient, *(cell for name in findings for cell in cells.get(name, (None,) * 3))]
 
 
-def _grounding(
-    regions: list[Located], validation: list[Located], observer: Observer, thresholds: dict[str, Threshold]
-) -> dict[str, Any]:
-    return {"grounding": score_regions(regions, validation, observer.scale, thresholds)} if regions else {}
+def _write_patient_data(out: Location, sites: Sequence[ScoredSite]) -> None:
+    several = len(sites) > 1
 
+    def write(name: str, header: Sequence[str], rows: Iterator[tuple[ScoredSite, Sequence[Any]]]) -> None:
+        cells = ([*row, site.task.site] if several else row for site, row in rows)
+        write_csv(storage.join(out, name), [*header, "site"] if several else header, cells)
 
-def _drafts(observer: Observer, sample: Sample, outcomes: Outcomes) -> dict[str, Any]:
-    if not observer.reader or not sample.for_drafts:
-        return {}
-    core, fine = map(np.array, zip(*sample.for_drafts, strict=True))
-    unused = np.empty(0)
-    observation = Observation(observer.reader.findings, core, fine, unused, unused, unused, unused)
-    reports = [facts.report or "" for facts in sample.facts]
-    return {"drafts": score_drafts(observer.reader, observation, reports, patients=outcomes.patients)}
-
-
-def _scores(
-    observer: Observer, task: Task, sample: Sample, thresholds: dict[str, Threshold], validation: list[Located]
-) -> dict[str, Any]:
-    outcomes = sample.outcomes()
-    outcomes = outcomes.only(
-        [name for name, truth in zip(sample.findings, outcomes.truth.T, strict=True) if truth.max() >= 0]
-    )
-    recognition = score_findings(outcomes, thresholds, repeated_parents(outcomes, observer.lexicon))
-    for name, entry in recognition["findings"].items():
-        seen = observer.seen.intersection(observer.members[name])
-        entry |= {"truth": task.sources[name], "seen": bool(seen), "calibrated": name in observer.calibrated}
-    grounding = _grounding(sample.regions(), validation, observer, thresholds)
-    headline = {
-        name: value
-        for name, value in grounding.get("grounding", {}).items()
-        if name.removesuffix("_interval") in FIGURES
-    }
-    subgroups = score_subgroups(
-        outcomes,
-        thresholds,
-        findings=recognition["in_mean"],
-        views=[facts.view for facts in sample.facts],
-        columns={column: [facts.groups[column] for facts in sample.facts] for column in task.by},
-        grounding=lambda rows: _grounding(sample.regions(rows), validation, observer, thresholds),
-    )
-    drafts = _drafts(observer, sample, outcomes)
-    return {**outcomes.counts(), **headline, **recognition, **grounding, "subgroups": subgroups, **drafts}
-
-
-def _write_patient_data(out: Location, sample: Sample, left_out: list[LeftOut]) -> None:
+    findings = list(dict.fromkeys(name for site in sites for name in site.sample.findings))
     header = [
         "image",
         "patient_id",
-        *(f"{name}_{part}" for name in sample.findings for part in ("truth", "probability")),
+        *(f"{name}_{part}" for name in findings for part in ("truth", "probability", "call")),
     ]
-    rows = (
-        [
-            facts.image,
-            facts.patient,
-            *(cell for t, p in zip(truth, scores, strict=True) for cell in (t if t >= 0 else None, p)),
-        ]
-        for facts, truth, scores in zip(sample.facts, sample.truth, sample.probabilities, strict=True)
-    )
-    write_csv(storage.join(out, PREDICTIONS), header, rows)
-    if left_out:
-        write_csv(storage.join(out, LEFT_OUT), LeftOut._fields, sorted(left_out))
+    write(PREDICTIONS, header, ((site, row) for site in sites for row in _prediction_rows(site, findings)))
+    if any(site.left_out for site in sites):
+        write(LEFT_OUT, LeftOut._fields, ((site, row) for site in sites for row in sorted(site.left_out)))
     else:
         storage.remove(storage.join(out, LEFT_OUT))
 
 
-def score(observer: Observer, task: Task, out: Location) -> dict[str, Any]:
-    """Write all the files into `out`, metrics.json last, and return what that holds."""
-    sample = take_sample(observer, task.examples, list(task.sources))
-    left_out = [*task.left_out, *sample.left_out]
-    if not sample.facts:
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in _counted(sample.left_out).items())
-        raise FirstreadError(
-            f"None of the {task.split} images can be scored: {reasons}. {sample.left_out[0].detail}".strip()
-        )
-
-    thresholds, validation = dict(observer.thresholds), []
-    if task.validation:
-        chosen_on = take_sample(observer, task.validation, sample.findings)
-        chosen = thresholds_from(chosen_on.outcomes())
-        thresholds |= {name: threshold for name, threshold in chosen.items() if name not in task.keep_thresholds}
-        validation = chosen_on.regions()
-        left_out += chosen_on.left_out
-
-    scores = _scores(observer, task, sample, thresholds, validation)
-    notes = list(task.notes)
-    if scores["in_mean"] and scores["min_cases"] < MIN_CASES:
-        notes.append(
-            f"No finding has {MIN_CASES} patients with it and {MIN_CASES} without. The means cover every finding "
-            "that has both, and are too uncertain to rely on."
-        )
-    manifest = observer.model.manifest
+def _metrics(observer: Observer, sites: Sequence[ScoredSite]) -> dict[str, Any]:
+    scored = [site for site in sites if site.scores]
+    first, contexts = scored[0], [site.context() for site in scored]
+    shared = [note for note in contexts[0]["notes"] if all(note in context["notes"] for context in contexts)]
     metrics = {
-        "model": {"id": manifest.id, "kind": manifest.kind, "synthetic": manifest.synthetic},
-        "split": task.split,
-        "truth": "; ".join(dict.fromkeys(task.sources.values())),
+        "format": FORMAT,
+        "model": observer.model_entry(),
+        "split": first.task.split,
+        "truth": contexts[0]["truth"],
         "resamples": RESAMPLES,
-        "notes": notes,
-        "left_out": _counted(left_out),
-        task.split: scores,
+        "notes": shared + [_nothing_scored(site) for site in sites if not site.scores],
+        "left_out": count_reasons(row for site in sites for row in site.left_out),
     }
+    if len(sites) == 1:
+        return metrics | {first.task.split: first.scores}
+    by_site = {site.task.site: context | site.scores for site, context in zip(scored, contexts, strict=True)}
+    return metrics | {"site": first.task.site, first.task.split: by_site[first.task.site], "sites": by_site}
+
+
+def score(observer: Observer, tasks: Task | Sequence[Task], out: Location) -> dict[str, Any]:
+    """Score each site apart. Write all the files into `out`, metrics.json last, and return what that holds."""
+    tasks = [tasks] if isinstance(tasks, Task) else tasks
+    if len({task.site for task in tasks}) < len(tasks):
+        raise ValueError("Each task needs a site name of its own.")
+    sites = [score_site(observer, task) for task in tasks]
+    scored = [site for site in sites if site.scores]
+    if not scored:
+        details = [site.sample.left_out[0].detail for site in sites if site.sample.left_out]
+        raise FirstreadError(" ".join([*map(_nothing_scored, sites), *details[:1]]).strip())
+
+    metrics = _metrics(observer, sites)
     storage.remove(storage.join(out, METRICS))
-    _write_patient_data(out, sample, left_out)
-    write_gallery(storage.join(out, GALLERY), observer, task.examples, sample, thresholds)
-    shown = {"split": task.split, "systems": SYSTEMS, "min_patients": MIN_PATIENTS, "left_out_file": LEFT_OUT}
-    write_page(storage.join(out, REPORT), "report.html", metrics=metrics, **shown)
+    _write_patient_data(out, sites)
+    write_gallery(storage.join(out, GALLERY), observer, scored)
+    write_report(storage.join(out, REPORT), metrics)
     storage.write_json(storage.join(out, METRICS), metrics)
     return metrics

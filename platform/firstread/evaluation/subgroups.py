@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from firstread.evaluation.findings import Outcomes, Threshold, estimate, finding_entry
+from firstread.evaluation.findings import estimate, finding_entry
+from firstread.evaluation.outcomes import Outcomes
 from firstread.images import View
 from firstread.metrics.classification import case_counts
 
@@ -85,14 +86,14 @@ def _by_chest_tube(outcomes: Outcomes) -> Groups:
     )
 
 
-def _score_groups(outcomes: Outcomes, groups: Groups, thresholds: Mapping[str, Threshold]) -> dict[str, Any]:
+def _score_groups(outcomes: Outcomes, groups: Groups) -> dict[str, Any]:
     """Means cover only the findings with both classes in every named group, so that they can be compared."""
     named = [case_counts(outcomes.truth[rows]) for name, rows in groups.items() if name not in (OTHER, BLANK)]
     in_mean = [name for column, name in enumerate(outcomes.findings) if all(counts[column] for counts in named)]
     scored = {}
     for name, rows in groups.items():
         group = outcomes.rows(rows)
-        estimates = estimate(group, thresholds, in_mean)
+        estimates = estimate(group, in_mean)
         mean = estimates.entries("mean_auc")
         comparable = case_counts(group.only(in_mean).truth).all()
         findings = {finding: finding_entry(group, estimates, column) for column, finding in enumerate(group.findings)}
@@ -102,7 +103,6 @@ def _score_groups(outcomes: Outcomes, groups: Groups, thresholds: Mapping[str, T
 
 def score_subgroups(
     outcomes: Outcomes,
-    thresholds: Mapping[str, Threshold],
     *,
     findings: list[str],
     views: Sequence[str],
@@ -118,9 +118,9 @@ def score_subgroups(
     scores = {}
     for title, groups in splits.items():
         if groups:
-            scores[title] = _score_groups(outcomes.only(findings), groups, thresholds)
+            scores[title] = _score_groups(outcomes.only(findings), groups)
             for name, rows in groups.items():
                 scores[title]["groups"][name] |= grounding(rows)
     if groups := _by_chest_tube(outcomes):
-        scores[CHEST_TUBE] = _score_groups(outcomes.only(["pneumothorax"]), groups, thresholds)
+        scores[CHEST_TUBE] = _score_groups(outcomes.only(["pneumothorax"]), groups)
     return scores

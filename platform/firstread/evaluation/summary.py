@@ -3,9 +3,19 @@
 from typing import Any
 
 from firstread.datasets.files import Reason
-from firstread.evaluation.pages import figure
+from firstread.evaluation.overview import (
+    Scores,
+    by_auc,
+    coverage_warning,
+    model_remarks,
+    site_remarks,
+    sites_of,
+    with_interval,
+)
+from firstread.evaluation.pages import counted, figure
 
 _EXPECTED = (Reason.LATERAL, Reason.OTHER_VIEW, Reason.DUPLICATE_ROW, Reason.DUPLICATE_IMAGE, Reason.UNLABELLED)
+_IN_THE_TABLE = ("Strong", "Weak")
 
 
 def any_refused(metrics: dict[str, Any]) -> bool:
@@ -13,34 +23,38 @@ def any_refused(metrics: dict[str, Any]) -> bool:
     return any(reason not in _EXPECTED for reason in metrics["left_out"])
 
 
-def with_interval(entry: dict[str, Any], name: str) -> str:
-    ends = entry.get(f"{name}_interval")
-    return figure(entry[name]) + (f" ({figure(ends[0])} to {figure(ends[1])})" if ends else "")
+def _findings_table(scores: Scores) -> list[str]:
+    if not (in_mean := scores["in_mean"]):
+        return []
+    width = max(map(len, [*in_mean, "finding"]))
+    lines = [f"  {'finding':<{width}}  {'cases':>6}  {'AUC (95% interval)':<22}  cases called present, absent"]
+    for name in by_auc(scores, in_mean):
+        entry = scores["findings"][name]
+        calls = (
+            "not assessed" if entry["not_assessed"] else "{present:,}, {absent:,}".format(**entry["safety"]["cases"])
+        )
+        lines.append(f"  {name:<{width}}  {figure(entry['cases'], 0):>6}  {with_interval(entry, 'auc'):<22}  {calls}")
+    rest = f" (too few cases: {len(scores['too_few_cases'])} more)" if scores["too_few_cases"] else ""
+    return [*lines, f"Mean AUC {with_interval(scores, 'mean_auc')} over {counted(len(in_mean), 'finding')}{rest}."]
+
+
+def _site_lines(site: str, scores: Scores, split: str) -> list[str]:
+    scored = f"{counted(scores['images'], 'image')} of {counted(scores['patients'], 'patient')} ({split})."
+    lines = [f"{site}: scored {scored}" if site else f"Scored {scored}", *_findings_table(scores)]
+    lines += [f"{topic}: {text}" for topic, text, _ in site_remarks(scores) if topic not in _IN_THE_TABLE]
+    lines.append(f"Source of truth: {scores['truth']}.")
+    if scores["left_out"]:
+        lines.append(f"Left out: {', '.join(f'{count:,} {reason}' for reason, count in scores['left_out'].items())}.")
+    return lines + scores["notes"]
 
 
 def summary_lines(metrics: dict[str, Any]) -> list[str]:
-    scores = metrics[metrics["split"]]
-    lines = [f"Scored {scores['images']:,} images of {scores['patients']:,} patients ({metrics['split']})."]
-    if metrics["model"]["synthetic"]:
+    """Each site in turn, and then what holds for the model anywhere. The gravest comes last, where it is seen."""
+    model, sites, lines = metrics["model"], sites_of(metrics), []
+    for site, scores in sites.items():
+        lines += _site_lines(site, scores, metrics["split"]) + ([""] if site else [])
+    lines += metrics["notes"] + [remark.text for remark in model_remarks(model)]
+    if model["synthetic"]:
         lines.append("The model is synthetic: it was trained on phantoms.")
-    if in_mean := scores["in_mean"]:
-        width = max(map(len, [*in_mean, "finding"]))
-        lines.append(f"  {'finding':<{width}}  {'cases':>6}  {'expected':>8}  {'F1':>5}  AUC (95% interval)")
-        for name in in_mean:
-            entry = scores["findings"][name]
-            expected = figure(entry["expected_cases"] if entry["calibrated"] else None, 1)
-            counts = f"{entry['cases']:>6}  {expected:>8}  {figure(entry['f1']):>5}"
-            lines.append(f"  {name:<{width}}  {counts}  {with_interval(entry, 'auc')}")
-        rest = f" (too few cases: {len(scores['too_few_cases'])} more)" if scores["too_few_cases"] else ""
-        lines.append(f"Mean AUC {with_interval(scores, 'mean_auc')} over {len(in_mean)} findings{rest}.")
-    if "grounding" in scores:
-        lines.append(
-            f"Pointing game {with_interval(scores, 'pointing_game')}, Dice {with_interval(scores, 'dice')}, "
-            f"IoU {with_interval(scores, 'iou')} over {scores['grounding']['regions']:,} regions."
-        )
-    if "drafts" in scores:
-        lines.append(f"Drafts' clinical F1 {with_interval(scores['drafts']['systems']['drafts'], 'core_f1')}.")
-    lines.append(f"Source of truth: {metrics['truth']}.")
-    if metrics["left_out"]:
-        lines.append(f"Left out: {', '.join(f'{count:,} {reason}' for reason, count in metrics['left_out'].items())}.")
-    return lines + metrics["notes"]
+    warning = coverage_warning(model)
+    return [*lines, f"Warning: {warning}"] if warning else lines

@@ -1,7 +1,8 @@
 """Heat maps drawn over the image that they came from."""
 
 import io
-from collections.abc import Collection
+import textwrap
+from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -15,9 +16,13 @@ from firstread.metrics.grounding import enlarge
 
 SIDES = (256, 1024)
 """An overlay has its image's shape, and its size too while the longer side is within these."""
-_STRONGEST_TINT = 0.55
+NOTHING_DRAWN = "none"
+"""In place of a finding's name, in the file of an image that has none to show."""
 _RAMP = Image.frombytes("L", (256, 1), bytes(range(256)))
-_PALETTE = ImageOps.colorize(_RAMP, "#7a0177", "#ffe14d", "#f03b20").tobytes()
+_HOT = ImageOps.colorize(_RAMP, "#7a0177", "#ffe14d", "#f03b20").tobytes(), 0.55
+_COOL = ImageOps.colorize(_RAMP, "#0b2a8a", "#35c3ff", "#1670e8").tobytes(), 0.45
+_TINTS = {Call.PRESENT: _HOT, Call.INDETERMINATE: _COOL, Call.NOT_ASSESSED: _COOL}
+"""A palette and its strongest opacity. Every map has a maximum somewhere, so an absent finding gets no tint."""
 
 
 def draw_overlay(
@@ -25,16 +30,19 @@ def draw_overlay(
     heat_map: np.ndarray | None = None,
     peak: tuple[float, float] | None = None,
     outline: np.ndarray | None = None,
+    *,
+    call: Call = Call.PRESENT,
 ) -> Image.Image:
     """A colour copy of a picture, with a map's tint, a cross at `peak` (x, y in 0..1) and the edge of a mask."""
     drawn = picture.convert("RGB")
     line = max(1, round(max(drawn.size) / 256))
-    if heat_map is not None:
+    if heat_map is not None and call in _TINTS:
+        palette, opacity = _TINTS[call]
         heat = enlarge(heat_map, *drawn.size)
         heat = (heat - heat.min()) / (np.ptp(heat) or 1)
         colours = Image.fromarray((heat * 255).astype(np.uint8))
-        colours.putpalette(_PALETTE)
-        drawn.paste(colours, mask=Image.fromarray((heat * _STRONGEST_TINT * 255).astype(np.uint8)))
+        colours.putpalette(palette)
+        drawn.paste(colours, mask=Image.fromarray((heat * opacity * 255).astype(np.uint8)))
     if outline is not None:
         region = Image.fromarray(outline).convert("L").resize(drawn.size, Image.Resampling.NEAREST)
         drawn.paste("#2bf0a0", mask=region.filter(ImageFilter.FIND_EDGES))
@@ -46,18 +54,25 @@ def draw_overlay(
     return drawn
 
 
-def _write_caption(picture: Image.Image, name: str, score: FindingScore, synthetic: bool) -> None:
-    figure = f"{'p' if score.calibrated else 'score'} {score.probability:.2f}"
+def _with_caption(picture: Image.Image, lines: Sequence[str], synthetic: bool) -> Image.Image:
+    """The caption goes in a strip below, where it hides no anatomy and moves no pixel."""
+    size = max(11, picture.width // 36)
     notice = "Synthetic model: not for patients" if synthetic else "Research use only"
-    size = max(10, max(picture.size) // 36)
-    ImageDraw.Draw(picture).multiline_text(
-        (size / 2, size / 2),
-        f"{name}\n{score.call}, {figure}\n{notice}".replace("_", " "),
-        "white",
-        ImageFont.load_default(size),
-        stroke_width=1 + size // 16,
-        stroke_fill="black",
+    wrapped = (
+        textwrap.fill(line.replace("_", " "), max(8, int(1.7 * picture.width / size))) for line in (*lines, notice)
     )
+    text, font, corner = "\n".join(wrapped), ImageFont.load_default(size), (size / 2, picture.height + size / 3)
+    bottom = ImageDraw.Draw(picture).multiline_textbbox(corner, text, font)[3]
+    captioned = picture.crop((0, 0, picture.width, round(bottom + size / 2)))
+    ImageDraw.Draw(captioned).multiline_text(corner, text, "#e6ecf2", font)
+    return captioned
+
+
+def _worth_drawing(reading: Reading, name: str, score: FindingScore) -> bool:
+    """Most findings are indeterminate on some films. Where the model makes suggestions, it has said which matter."""
+    if score.call is Call.INDETERMINATE and reading.suggestions is not None:
+        return any(suggestion.finding == name for suggestion in reading.suggestions)
+    return score.call in (Call.PRESENT, Call.INDETERMINATE)
 
 
 def file_stem(source: Location) -> str:
@@ -67,26 +82,29 @@ def file_stem(source: Location) -> str:
 
 
 def write_overlays(source: Location, reading: Reading, folder: Location, also: Collection[str] = ()) -> list[str]:
-    """Write one PNG for each finding that is called present or indeterminate, or named in `also`.
+    """Write one PNG for each finding that is called present, is worth a look, or is named in `also`.
 
-    An image with none of these gets its most probable finding. The reading must have been made with heat maps.
+    An image with none of these is written once without a tint. The reading must have been made with heat maps.
     """
     mapped = {name: score for name, score in (reading.findings or {}).items() if score.heat_map}
     if not mapped or not reading.size:
         return []
-    names = [name for name, score in mapped.items() if score.call in (Call.PRESENT, Call.INDETERMINATE) or name in also]
-    names = names or [max(mapped, key=lambda name: (mapped[name].calibrated, mapped[name].probability))]
-
     width, height = reading.size
     side = int(np.clip(max(width, height), *SIDES))
     picture = ImageOps.contain(Image.fromarray(decode(source).pixels), (side, side))
+
+    def write(name: str, overlay: Image.Image, *caption: str) -> str:
+        _with_caption(overlay, caption, reading.synthetic).save(encoded := io.BytesIO(), "PNG", compress_level=1)
+        location = storage.join(folder, f"{file_stem(source)}.{name}.png")
+        storage.write_bytes(location, encoded.getvalue())
+        return location
+
     written = []
-    for name in names:
-        score = mapped[name]
-        peak = ((score.peak[0] + 0.5) / width, (score.peak[1] + 0.5) / height)
-        overlay = draw_overlay(picture, np.array(score.heat_map), peak)
-        _write_caption(overlay, name, score, reading.synthetic)
-        overlay.save(encoded := io.BytesIO(), "PNG", compress_level=1)
-        written.append(storage.join(folder, f"{file_stem(source)}.{name}.png"))
-        storage.write_bytes(written[-1], encoded.getvalue())
-    return written
+    for name, score in mapped.items():
+        if name in also or _worth_drawing(reading, name, score):
+            peak = ((score.peak[0] + 0.5) / width, (score.peak[1] + 0.5) / height)
+            overlay = draw_overlay(picture, np.array(score.heat_map), peak, call=score.call)
+            figure = f"{'probability' if score.calibrated else 'score'} {score.probability:.2f}"
+            written.append(write(name, overlay, name, f"{score.call}, {figure}"))
+    nothing = "No finding is called or suggested.", "That does not rule one out."
+    return written or [write(NOTHING_DRAWN, draw_overlay(picture), *nothing)]

@@ -12,7 +12,6 @@ from scipy.sparse import csr_array
 
 MIN_CASES = 10
 """A finding joins a mean only with this many cases that have it, and as many that do not."""
-CALIBRATION_BINS = 10
 
 
 def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
@@ -51,11 +50,17 @@ def auc(truth: ArrayLike, scores: ArrayLike) -> float | None:
     return None if np.isnan(value) else float(value)
 
 
+def patients_in(chosen: np.ndarray, patients: np.ndarray) -> np.ndarray:
+    """For each column of a mask (N, C), how many patients have an image in it."""
+    distinct, owner = np.unique(patients, return_inverse=True)
+    owns = csr_array((np.ones(len(owner), bool), (owner, np.arange(len(owner)))), (len(distinct), len(owner)))
+    return np.count_nonzero(owns @ chosen, axis=0)
+
+
 def case_counts(truth: np.ndarray, patients: np.ndarray | None = None) -> np.ndarray:
     """For each column of (N, C), the size of its smaller class: in patients where they are given, else in images."""
     owners = np.arange(len(truth)) if patients is None else patients
-    counts = [min(len(np.unique(owners[column == value])) for value in (0, 1)) for column in truth.T]
-    return np.array(counts, dtype=int)
+    return np.minimum(patients_in(truth == 0, owners), patients_in(truth == 1, owners))
 
 
 def cases_needed(counts: np.ndarray, min_cases: int = MIN_CASES) -> int:
@@ -123,21 +128,3 @@ def best_f1(truth: np.ndarray, scores: np.ndarray) -> OperatingPoint | None:
     levels, counts = Confusion.sweep(truth, scores)
     best = int(np.argmax(counts.f1()))
     return OperatingPoint(float(levels[best]), float(counts.f1()[best]), float(counts.accuracy()[best]))
-
-
-def roc_points(truth: np.ndarray, scores: np.ndarray, most: int = 100) -> np.ndarray:
-    """The ROC curve as rows of (false positive rate, sensitivity), thinned evenly along its length."""
-    counts = Confusion.sweep(truth, scores)[1]
-    points = np.vstack([[0, 0], np.column_stack([1 - counts.specificity(), counts.sensitivity()])])
-    kept = np.searchsorted(points.sum(axis=1), np.linspace(0, 2, most))
-    return points[np.unique(kept)]
-
-
-def calibration_points(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Rows of (mean probability, share with the finding, images), for bins of about equal size. Ties share a bin."""
-    known = truth >= 0
-    truth, probabilities = truth[known], probabilities[known]
-    bins = int(np.clip(len(truth) // (2 * MIN_CASES), 1, CALIBRATION_BINS))
-    edges = np.quantile(probabilities, np.arange(1, bins) / bins)
-    _, member, size = np.unique(np.searchsorted(edges, probabilities), return_inverse=True, return_counts=True)
-    return np.column_stack([np.bincount(member, probabilities) / size, np.bincount(member, truth) / size, size])

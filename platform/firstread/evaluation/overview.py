@@ -1,0 +1,178 @@
+"""What a metrics.json comes to, in a few plain sentences. The page opens with them, and the terminal shows some."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from firstread.evaluation.pages import counted, figure, words
+from firstread.evaluation.subgroups import BLANK, CHEST_TUBE, OTHER
+from firstread.metrics.classification import MIN_CASES
+
+STRONG_AUC, WEAK_AUC = 0.85, 0.7
+WORRYING_GAP = 0.05
+"""Between two groups' mean AUCs."""
+FEW_ASSESSED = 5
+_MOST_NAMED = 8
+
+Scores = Mapping[str, Any]
+
+
+class Remark(NamedTuple):
+    topic: str
+    text: str
+    warns: bool = False
+
+
+def sites_of(metrics: Scores) -> dict[str, Scores]:
+    """Each site's scores with their `truth`, own `notes` and `left_out`. A lone site has no name."""
+    if "sites" not in metrics:
+        return {
+            "": {**metrics[metrics["split"]], "truth": metrics["truth"], "notes": [], "left_out": metrics["left_out"]}
+        }
+    return {
+        name: scores | {"notes": [note for note in scores["notes"] if note not in metrics["notes"]]}
+        for name, scores in metrics["sites"].items()
+    }
+
+
+def by_auc(scores: Scores, names: Iterable[str]) -> list[str]:
+    """Highest first, and then those that have none."""
+    return sorted(names, key=lambda name: (-(scores["findings"][name]["auc"] or 0), name))
+
+
+def with_interval(entry: Scores, name: str) -> str:
+    ends = entry.get(f"{name}_interval")
+    return figure(entry[name]) + (f" ({figure(ends[0])} to {figure(ends[1])})" if ends else "")
+
+
+def _listed(items: Sequence[str], most: int = _MOST_NAMED) -> str:
+    items = [*items[:most], f"{len(items) - most} more"] if len(items) > most + 1 else items
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _percent(part: int, whole: int) -> str:
+    share = part / whole
+    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def coverage_warning(model: Scores) -> str | None:
+    """For a model that can assess little or nothing."""
+    assessed, refused = model["assessed"], model["not_assessed"]
+    if len(assessed) >= min(FEW_ASSESSED, len(refused)):
+        return None
+    known = counted(len(assessed) + len(refused), "finding")
+    if assessed:
+        verdict = f"This model can assess only {len(assessed)} of its {known}: {_listed([*map(words, assessed)])}."
+    else:
+        drafts = ", and its drafts state nothing" if model["kind"] == "reader" else ""
+        verdict = f"This model can assess none of its {known}. It calls nothing present or absent{drafts}."
+    return f"{verdict} It needs more training and validation patients with the findings that matter to you."
+
+
+def model_remarks(model: Scores) -> list[Remark]:
+    """What the model can and cannot judge, on any images."""
+    assessed, refused = model["assessed"], model["not_assessed"]
+    known, remarks = counted(len(assessed) + len(refused), "finding"), []
+    if not refused:
+        remarks.append(Remark("Assessed", f"The model assesses every finding that it knows ({len(assessed)})."))
+    else:
+        reasons = "; ".join(f"{reason} ({count})" for reason, count in Counter(refused.values()).most_common())
+        verb = "is" if len(refused) == 1 else "are"
+        text = f"{len(refused)} of the model's {known} {verb} not assessed. Why: {reasons}."
+        if followers := len(model["called_by_kinds"]):
+            text += f" Of these, {followers} can still be called present through a narrower finding."
+        remarks.append(Remark("Not assessed", text))
+    if blind := [words(name) for name in model["critical"] if name in refused and name not in model["called_by_kinds"]]:
+        remarks.append(Remark("Critical findings", f"The model can neither find nor rule out {_listed(blind)}.", True))
+    if never := [words(name) for name in model["never_absent"]]:
+        remarks.append(Remark("Never absent", f"The model has no threshold that rules out {_listed(never, 4)}."))
+    return remarks + [Remark("Validation", note) for note in model["validation_notes"]]
+
+
+def _ranking(scores: Scores) -> list[Remark]:
+    if scores["min_cases"] < MIN_CASES or not scores["in_mean"]:
+        return []
+    entries = {name: scores["findings"][name] for name in by_auc(scores, scores["in_mean"])}
+
+    def named(low: float, high: float, order: int = 1) -> list[str]:
+        return [
+            f"{words(name)} ({figure(entry['auc'], 2)}{', not assessed' if entry['not_assessed'] else ''})"
+            for name, entry in entries.items()
+            if low <= round(entry["auc"], 2) < high
+        ][::order]
+
+    strong, weak = named(STRONG_AUC, 2), named(0, WEAK_AUC, -1)
+    averaged = counted(len(entries), "finding")
+    mean = f"The mean AUC is {with_interval(scores, 'mean_auc')} over {averaged} with enough cases."
+    best = f"None reaches {STRONG_AUC}; the highest is that of {named(0, 2)[0]}."
+    high = f"It is {STRONG_AUC} or more for {_listed(strong)}." if strong else best
+    low = f"The AUC is under {WEAK_AUC} for {_listed(weak)}." if weak else f"No finding's AUC is under {WEAK_AUC}."
+    return [Remark("Strong", f"{mean} {high}"), Remark("Weak", low, bool(weak))]
+
+
+def _calls(scores: Scores) -> list[Remark]:
+    with_cases = {name: entry for name, entry in scores["findings"].items() if entry["cases"]}
+    assessed = {name: entry for name, entry in with_cases.items() if entry["threshold_from"] == "model"}
+    calls = sum((Counter(entry["safety"]["cases"]) for entry in assessed.values()), Counter[str]())
+    remarks = []
+    if total := calls.total():
+        present, between, absent = (_percent(calls[call], total) for call in ("present", "indeterminate", "absent"))
+        text = f"Of {counted(total, 'case')} of assessed findings, the model calls {present} present, "
+        remarks.append(
+            Remark("Calls", f"{text}{between} indeterminate and {absent} absent.", calls["absent"] > total / 10)
+        )
+    common = sorted(
+        (name for name, entry in with_cases.items() if entry["case_patients"] >= MIN_CASES),
+        key=lambda name: -with_cases[name]["cases"],
+    )
+    never, unassessed = [], []
+    for name in common:
+        entry = with_cases[name]
+        if not entry["safety"]["cases"]["present"]:
+            (unassessed if entry["not_assessed"] else never).append(f"{words(name)} ({entry['cases']:,})")
+    sentences = [f"None of the cases of {_listed(never)} is called present."] if never else []
+    sentences += [f"The cases of {_listed(unassessed)} are not assessed."] if unassessed else []
+    return remarks + ([Remark("Never found", " ".join(sentences), True)] if sentences else [])
+
+
+def _location(scores: Scores) -> list[Remark]:
+    if scores.get("pointing_game") is None:
+        return []
+    regions = counted(scores["grounding"]["regions"], "region")
+    figures = (with_interval(scores, name) for name in ("pointing_game", "dice", "iou"))
+    return [Remark("Location", "Pointing game {}, Dice {} and IoU {} over {}.".format(*figures, regions))]
+
+
+def worst_subgroup(scores: Scores) -> Remark | None:
+    """The group that lies furthest below the best of its own kind. Different kinds may cover different findings."""
+    pairs = []
+    for title, split in scores["subgroups"].items():
+        groups = split["groups"]
+        names = [name for name, group in groups.items() if name not in (OTHER, BLANK) and group["mean_auc"] is not None]
+        if len(names) > 1:
+            worst, *_, best = sorted(names, key=lambda name: groups[name]["mean_auc"])
+            pairs.append((groups[best]["mean_auc"] - groups[worst]["mean_auc"], title, worst, best))
+    if not pairs:
+        return None
+    gap, title, worst, best = max(pairs)
+    low, high = (scores["subgroups"][title]["groups"][name] for name in (worst, best))
+    other = best if title == CHEST_TUBE else f"for {best}"
+    if title == CHEST_TUBE:
+        subject = f"For pneumothorax {worst} ({counted(low['findings']['pneumothorax']['cases'], 'case')}), the AUC"
+    else:
+        subject = f"Where {words(title)} is {worst} ({counted(low['patients'], 'patient')}), the mean AUC"
+    text = f"{subject} is {with_interval(low, 'mean_auc')}, against {with_interval(high, 'mean_auc')} {other}."
+    ends = low["mean_auc_interval"], high["mean_auc_interval"]
+    if not (all(ends) and ends[0][1] < ends[1][0]):
+        text += " The intervals overlap, so the gap may be chance."
+    return Remark("Worst subgroup", text, gap >= WORRYING_GAP)
+
+
+def site_remarks(scores: Scores) -> list[Remark]:
+    """What the model did on one site's images."""
+    drafts = (
+        [Remark("Drafts", f"Clinical F1 {figure(scores['drafts']['systems']['drafts']['core_f1'])}.")]
+        if "drafts" in scores
+        else []
+    )
+    return [*_ranking(scores), *_calls(scores), *_location(scores), *drafts, *filter(None, [worst_subgroup(scores)])]
