@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,11 +13,11 @@ from firstread.core.records import Status
 from firstread.core.tables import Row, Table, column_name
 from firstread.datasets.files import locate
 from firstread.datasets.label_cells import ABSENT, PRESENT, UNCERTAIN, finding_name, label_value
+from firstread.datasets.radgraph_labels import RadGraphLabels
 from firstread.lexicon import MODIFIER_KINDS
 from firstread.reports import LabelledReport, Labeller
-from firstread.reports.audit_score import NONE, corrected_modifiers
-from firstread.reports.audit_sheet import ANSWER_COLUMNS
-from firstread.reports.radgraph import read_radgraph
+from firstread.reports.audit.score import NONE, corrected_modifiers
+from firstread.reports.audit.sheet import ANSWER_COLUMNS
 from firstread.reports.records import STRENGTH
 from firstread.reports.summary import roll_up
 from firstread.settings.data import DataSettings
@@ -32,35 +32,15 @@ class _Correction(NamedTuple):
     modifiers: dict[str, str] | None = None
 
 
-class RadGraphLabels:
-    key = "study_id"
-
-    def __init__(self, location: str, labeller: Labeller) -> None:
-        self.location = location
-        self._labels = {
-            str(report.key["study_id"]): ours.to_json() for report, ours in read_radgraph(location, labeller)
-        }
-
-    def _stored(self, study: str) -> str | None:
-        """MIMIC's files put an s before the study_id of its tables."""
-        return self._labels.get(study) or self._labels.get(f"s{study}")
-
-    def coverage(self, studies: set[str]) -> str:
-        if not (covered := sum(1 for study in studies if self._stored(study))):
-            raise FirstreadError(f"No report in {self.location} has the study_id of a study in the archive.")
-        return f"RadGraph's labels cover {covered:,} of {len(studies):,} studies; the labeller reads the rest."
-
-    def apply(self, key: str, report: LabelledReport) -> LabelledReport:
-        return LabelledReport.from_json(stored) if (stored := self._stored(key)) else report
-
-
 class Corrections:
     """An audit sheet; or rows of `study_id` or `image`, with `finding` and `status` or a column for each finding."""
+
+    credit = "your corrections"
 
     def __init__(self, location: str, labeller: Labeller, encoding: str = "utf-8", images: str | None = None) -> None:
         table = Table(location, optional=("study_id", "image", "finding", "status"), encoding=encoding)
         self.location, self._labeller = location, labeller
-        self.key = "image" if "image" in table.columns and "study_id" not in table.columns else "study_id"
+        self._key = "image" if "image" in table.columns and "study_id" not in table.columns else "study_id"
         """The column of the pairs that rows are matched on."""
         self._folders = [storage.parent(location), *([storage.absolute(images)] if images else [])]
         self._ignored: list[str] = []
@@ -74,7 +54,7 @@ class Corrections:
             raise FirstreadError(f"{location} corrects nothing.")
 
     def _of_table(self, table: Table) -> Iterator[tuple[str, Row, _Correction]]:
-        if self.key not in table.columns:
+        if self._key not in table.columns:
             raise FirstreadError(f"{self.location} needs a study_id or an image column, to say what each row corrects.")
         named = {column: finding_name(column, self._labeller) for column in table.columns}
         wide = {column: name for column, name in named.items() if name in self._labeller.lexicon.findings}
@@ -84,7 +64,7 @@ class Corrections:
         read = {"study_id", "image", "patient_id", "finding", "status", *MODIFIER_KINDS, *wide}
         self._ignored = [header for name, header in table.headers.items() if name not in read]
         for row in table:
-            key = row["study_id"] if self.key == "study_id" else self._image(row)
+            key = row["study_id"] if self._key == "study_id" else self._image(row)
             for column, name in wide.items():
                 if (value := label_value(row, column)) is not None:
                     yield key, row, _Correction(name, _STATUS_FOR[value])
@@ -125,20 +105,24 @@ class Corrections:
                 raise row.error(f"its {kind} is not in the lexicon.{suggestion(value, known)}")
         return modifiers
 
-    def coverage(self, keys: set[str]) -> str:
+    def covers(self, row: Mapping[str, Any]) -> bool:
+        return row[self._key] in self._corrections
+
+    def coverage(self, rows: Iterable[Mapping[str, Any]]) -> str:
         """How many of the archive's studies or images are corrected, and which rows match none."""
+        keys = {row[self._key] for row in rows}
         stray = [str(number) for key, number in self._first_rows.items() if key not in keys]
         if len(stray) == len(self._first_rows):
-            raise FirstreadError(f"No row of {self.location} has the {self.key} of a usable row of the archive.")
-        applied = f"Corrections apply to {len(self._first_rows) - len(stray):,} of {len(keys):,} {self.key} values."
+            raise FirstreadError(f"No row of {self.location} has the {self._key} of a usable row of the archive.")
+        applied = f"Corrections apply to {len(self._first_rows) - len(stray):,} of {len(keys):,} {self._key} values."
         if self._ignored:
             applied += f" These columns name no finding, and are ignored: {', '.join(self._ignored)}."
         shown = ", ".join(stray[:10]) + (", ..." if stray[10:] else "")
         return f"{applied} {len(stray):,} match nothing usable: see their rows {shown}." if stray else applied
 
-    def apply(self, key: str, report: LabelledReport) -> LabelledReport:
+    def apply(self, row: Mapping[str, Any], report: LabelledReport) -> LabelledReport:
         """Mentions that a correction contradicts go. One that it only confirms keeps its side and size."""
-        if not (corrections := self._corrections.get(key)):
+        if not (corrections := self._corrections.get(row[self._key])):
             return report
         mentions = report.findings
         for name in dict.fromkeys(correction.finding for correction in corrections):
@@ -157,9 +141,13 @@ class Corrections:
         return msgspec.structs.replace(report, status="ok", labels=roll_up(mentions), findings=mentions, normal=normal)
 
 
-def label_overrides(settings: DataSettings, labeller: Labeller) -> list[RadGraphLabels | Corrections]:
+Override = RadGraphLabels | Corrections
+"""Each takes rows that have `study_id`, `image` and `report`."""
+
+
+def label_overrides(settings: DataSettings, labeller: Labeller) -> list[Override]:
     """In the order to apply them, so that corrections have the last word."""
-    overrides: list[RadGraphLabels | Corrections] = []
+    overrides: list[Override] = []
     if settings.radgraph:
         overrides.append(RadGraphLabels(settings.radgraph, labeller))
     if settings.corrections:

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.images import decode
-from firstread.images.film import check_size
+from firstread.images.film import Film, check_size
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,10 @@ class Mask:
     run_lengths: str = ""
     """Gaps and runs in turn, down the columns of the image."""
 
-    def load(self, image: str, size: int) -> NDArray[np.bool_]:
-        """Squashed to (size, size) as the film is. A lesion too small for that size keeps one pixel."""
-        full = _read(self.file) if self.file else _unroll(self.run_lengths, image)
+    def load(self, image: str, size: int, film: Film | None = None) -> NDArray[np.bool_]:
+        """Trimmed and squashed to (size, size) as the film is. A lesion too small for that size keeps one pixel."""
+        full = _read(self.file) if self.file else _unroll(self.run_lengths, film or decode(image))
+        full = film.cropped(full) if film else full
         cover = np.asarray(Image.fromarray(full.astype(np.float32)).resize((size, size), Image.Resampling.BOX))
         return (cover >= min(0.5, cover.max())) & (cover > 0)
 
@@ -44,8 +45,7 @@ def _read(file: str) -> NDArray[np.bool_]:
     return values > (values.max() // 2 if lossy else 0)
 
 
-def _unroll(run_lengths: str, image: str) -> NDArray[np.bool_]:
-    film = decode(image)
+def _unroll(run_lengths: str, film: Film) -> NDArray[np.bool_]:
     steps = np.array(run_lengths.split(), dtype=np.int64)
     rest = film.width * film.height - steps.sum()
     if rest < 0:
