@@ -1,5 +1,7 @@
 import gzip
 import json
+import re
+import zipfile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -59,6 +61,9 @@ def test_every_format_gives_the_same_rows(tmp_path):
     assert cells(Table(tmp_path / "table.parquet", ["report"])) == ROWS
     assert cells(table_of(tmp_path, "\n\n".join(map(json.dumps, ROWS)), "table.jsonl")) == ROWS
     assert cells(table_of(tmp_path, gzip.compress(CLEAN.encode()), "table.csv.gz")) == ROWS
+    with zipfile.ZipFile(tmp_path / "table.csv.zip", "w") as packed:
+        packed.writestr("table.csv", CLEAN)
+    assert cells(Table(tmp_path / "table.csv.zip", ["report"])) == ROWS
     assert cells(table_of(tmp_path, CLEAN.encode("utf-16"), encoding="utf-16")) == ROWS
 
 
@@ -119,10 +124,14 @@ def test_the_empty_cells_of_r_pandas_excel_and_databases_are_empty(tmp_path, not
         ("\n", "t.csv", "is empty"),
         ("\n", "t.jsonl", "is empty"),
         ('{"report": "a"}\n[1]\n', "t.jsonl", "line 2"),
-        ('[{"report": "a"}]', "t.json", "one JSON object a line"),
+        ('["Clear."]', "t.json", "item 1: expected an object"),
+        ('[\n{"report": "a"},\n{"rep', "t.json", "line 3: it is not whole JSON"),
+        ('{"images": [{"id": 1}], "annotations": [{"id": 1}]}', "t.json", "2 arrays"),
+        ("report\n", "t.csv.zip", "not a whole zip"),
+        ('id,text\n1,"Chest\nFINDINGS\nClear."\n', "t.csv", "no column 'report'. Its columns: id, text"),
         ("report\n", "t.parquet", "not a whole Parquet"),
         ("report\n", "t.csv.gz", "not a whole gzip"),
-        ("PK", "t.xlsx", "Save it as CSV"),
+        ("PK", "t.xlsx", "not a whole workbook"),
     ],
 )
 def test_a_table_that_cannot_be_read_names_the_cause(tmp_path, content, name, message):
@@ -130,10 +139,105 @@ def test_a_table_that_cannot_be_read_names_the_cause(tmp_path, content, name, me
         cells(table_of(tmp_path, content, name))
 
 
-def test_a_table_with_no_header_keeps_its_first_patient_out_of_the_message(tmp_path):
+@pytest.mark.parametrize("required", [["report"], ["image"], []])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "004512,Jane Roe,Clear.\n",
+        "Jane Roe,F,Clear lungs\nJohn Doe,M,Effusion\n",
+        "Roe\tJane\tNo acute disease\n",
+        "Rupert,Clear\n",
+        "Jane Roe,Final report\n",
+        "Jane Roe,Note,Text\nJohn Doe,Note,Text\n",
+        "Jane Roe,Jane Roe,Clear\n",
+        "Export for Jane Roe\n\nx,y\n",
+    ],
+)
+def test_a_row_that_is_not_shown_to_be_a_header_is_never_quoted(tmp_path, text, required):
     with pytest.raises(FirstreadError) as refusal:
-        table_of(tmp_path, "004512,Jane Roe,Clear.\n")
-    assert "Roe" not in str(refusal.value)
+        table_of(tmp_path, text, required=required, columns={"report": "repert"} if not required else None)
+    assert not {"roe", "jane", "rupert"} & set(re.findall("[a-z]+", str(refusal.value).lower()))
+
+
+def test_a_header_is_quoted_whole(tmp_path):
+    with pytest.raises(FirstreadError, match="Its columns: MRN, Befund, Arzt"):
+        table_of(tmp_path, "MRN,Befund,Arzt\n7,Clear.,Roe\n")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        ROWS,
+        {"count": 2, "data": ROWS},
+        {name: [row[name] for row in ROWS] for name in ROWS[0]},
+        {name: {str(at): row[name] for at, row in enumerate(ROWS)} for name in ROWS[0]},
+        {"a": ROWS[0], "b": ROWS[1]},
+        {"train": ROWS[:1], "val": [], "test": ROWS[1:]},
+    ],
+    ids=["array", "wrapped", "lists", "pandas", "by key", "by split"],
+)
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_as_programs_write_it(tmp_path, value, indent):
+    table = table_of(tmp_path, json.dumps(value, indent=indent), "table.json")
+    assert [{name: row[name] for name in ROWS[0]} for row in table] == ROWS
+
+
+def test_one_json_line_is_one_row_whatever_it_holds(tmp_path):
+    (row,) = table_of(tmp_path, '{"report": "Clear.", "boxes": [{"x": 1}, {"x": 2}]}\n', "table.jsonl")
+    assert row["report"] == "Clear."
+
+
+JOINED = "FINDINGS: Clear lungs\n\nIMPRESSION: Cardiomegaly."
+
+
+@pytest.mark.parametrize(
+    ("header", "flags"),
+    [
+        ("findings,impression", []),
+        ("Findings Text,CONCLUSION", []),
+        ("section_findings,section_impression", []),
+        ("Findings,Impression", ["report=Findings", "Report=impression"]),
+        ("Body,Opinion", ["report=Body", "report=Opinion", "report=Body"]),
+        ("Report,Impression", ["report=Report", "report=Impression"]),
+    ],
+)
+def test_a_report_in_several_columns_is_joined_as_sections(tmp_path, header, flags):
+    text = f"Exported on Monday\n{header},id\nClear lungs,Cardiomegaly.,1\nNA,IMPRESSION: Mass.,2\n,,3\n"
+    table = table_of(tmp_path, text, columns=parse_columns(flags))
+    assert cells(table) == [
+        {"report": JOINED, "id": "1"},
+        {"report": "IMPRESSION: Mass.", "id": "2"},
+        {"report": "", "id": "3"},
+    ]
+
+
+def test_an_addendum_follows_what_it_corrects_and_an_indication_stays_one(tmp_path):
+    text = "addendum,impression,Reason for exam,findings\nc,b,Pneumonia,a\n"
+    assert cells(table_of(tmp_path, text))[0]["report"] == "FINDINGS: a\n\nIMPRESSION: b\n\nADDENDUM: c"
+    (row,) = table_of(tmp_path, text, columns=parse_columns(["report=Reason for exam", "report=findings"]))
+    assert row["report"] == "INDICATION: Pneumonia\n\nFINDINGS: a"
+    (row,) = table_of(tmp_path, '{"report": {"findings": "a", "indication": "Pneumonia"}}', "table.json")
+    assert row["report"] == "INDICATION: Pneumonia\n\nFINDINGS: a"
+
+
+def test_sections_are_not_sought_where_the_report_is_named(tmp_path):
+    assert cells(table_of(tmp_path, "report,impression\na,b\n")) == [{"report": "a", "impression": "b"}]
+    for header in ("Findings", "A + B"):
+        table = table_of(tmp_path, f"{header},impression\na,b\n", columns=parse_columns([f"report={header}"]))
+        assert cells(table) == [{"report": "a", "impression": "b"}]
+
+
+@pytest.mark.parametrize(("cell", "is_report"), [("Small effusion.", True), ("1", False), ("Mass|Edema", False)])
+def test_a_lone_findings_column_is_a_report_only_if_it_reads_like_one(tmp_path, cell, is_report):
+    table = table_of(tmp_path, f"image,findings\na,{cell}\n", required=["image"], optional=["report"])
+    assert ("report" in table.columns) is is_report
+
+
+def test_a_mapping_that_would_lose_a_column_is_refused(tmp_path):
+    with pytest.raises(FirstreadError, match=r"no column 'Impresion'\. Did you mean 'impression'"):
+        table_of(tmp_path, "findings,impression\na,b\n", columns=parse_columns(["report=findings", "report=Impresion"]))
+    with pytest.raises(FirstreadError, match="patient_id twice"):
+        parse_columns(["patient_id=MRN", "patient_id=Name"])
 
 
 def test_written_text_is_never_a_formula_and_numbers_stay_numbers(tmp_path):

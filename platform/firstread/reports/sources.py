@@ -10,7 +10,7 @@ from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.storage import Location
 from firstread.core.tables import MissingColumn, Table
-from firstread.reports.labeller import label
+from firstread.reports import label
 
 _LONGEST_HEADER = 4  # words
 _ROWS_SAMPLED = 20
@@ -24,14 +24,6 @@ class Report(NamedTuple):
     text: str
 
 
-class _BareColumn(Table):
-    """A file with no header, whose every row is a report."""
-
-    def _find_header(self) -> list[str]:
-        self.separator = "\x1f"
-        return ["report"]
-
-
 def read_reports(
     location: Location, *, columns: Mapping[str, str] | None = None, encoding: str = "utf-8", header: bool = True
 ) -> Iterator[Report]:
@@ -42,7 +34,7 @@ def read_reports(
             raise FirstreadError(f"The folder {location} has no .txt files.")
         return (_text_file(storage.join(location, name), encoding) for name in names)
     if not header:
-        return _rows(_BareColumn(location, encoding=encoding))
+        return _rows(_bare_column(location, encoding))
     if _is_text(location) and not columns:
         with suppress(FirstreadError):
             if len((table := Table(location, ["report"], encoding=encoding)).columns) > 1:
@@ -56,7 +48,7 @@ def read_reports(
         with suppress(MissingColumn):  # as the CheXpert labeller names it
             return _rows(Table(location, ["report"], columns={"report": "reports"}, encoding=encoding))
         if _is_bare_column(location, encoding):
-            return _rows(_BareColumn(location, encoding=encoding))
+            return _rows(_bare_column(location, encoding))
         raise MissingColumn(f"{error} For one report a row and no header, pass --no-header.") from None
 
 
@@ -64,12 +56,17 @@ def _is_text(location: Location) -> bool:
     return str(location).lower().endswith(".txt")
 
 
+def _bare_column(location: Location, encoding: str) -> Table:
+    """A file with no header, whose every row is a report."""
+    return Table(location, ["report"], encoding=encoding, header=False)
+
+
 def _is_bare_column(location: Location, encoding: str) -> bool:
     """Whether the first row is a report, and no row has an id or another cell beside it."""
-    if not str(location).lower().removesuffix(".gz").endswith((".csv", ".tsv")):
+    if not str(location).lower().removesuffix(".gz").endswith((".csv", ".tsv", ".xlsx")):
         return False
     try:
-        texts = [row["report"] for row in islice(_BareColumn(location, encoding=encoding), _ROWS_SAMPLED)]
+        texts = [row["report"] for row in islice(_bare_column(location, encoding), _ROWS_SAMPLED)]
     except FirstreadError:
         return False
     openings = [text.partition(" ")[0] for text in texts]
@@ -79,10 +76,10 @@ def _is_bare_column(location: Location, encoding: str) -> bool:
 
 
 def _rows(table: Table) -> Iterator[Report]:
-    has_ids = "study_id" in table.columns
-    return (
-        Report({"study_id": row["study_id"]} if has_ids else {"row": row.number}, row.cells["report"]) for row in table
-    )
+    # R2Gen's annotation.json calls a study's id just that.
+    names = ["study_id", "id"] if "image_path" in table.columns and ".json" in table.location.lower() else ["study_id"]
+    key = next((name for name in names if name in table.columns), None)
+    return (Report({"study_id": row[key]} if key else {"row": row.number}, row.cells["report"]) for row in table)
 
 
 def _text_file(location: Location, encoding: str) -> Report:
