@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from firstread.core.errors import FirstreadError
-from firstread.core.tables import Row
+from firstread.core.tables import Row, column_name
 from firstread.datasets.label_cells import ABSENT, PRESENT, finding_name, label_value, spelt_label
 from firstread.datasets.masks import Mask
 from firstread.reports import Labeller
@@ -14,6 +14,8 @@ from firstread.reports import Labeller
 BOX = ("x", "y", "width", "height")
 LISTED = "finding_labels"
 """A column that lists an image's findings with | between. Those that only other rows list are absent."""
+UNKNOWN = "unknown_labels"
+"""Beside it, the findings that are not absent for being unlisted."""
 RUN_LENGTHS = "encoded_pixels"
 
 _NO_FINDING = ("normal", "no_finding")
@@ -21,7 +23,7 @@ _NO_FINDING = ("normal", "no_finding")
 _NOT_FINDINGS = re.compile(
     r"(.*_)?(id|uid|index|split|view|sex|gender|male|female|age|site|date|number)|synthetic|follow_up|unnamed_\d+"
     r"|((cv|k|cross_val|cross_validation|strat|stratified|group|train|val|valid|validation|test|inner|outer)_?)*fold"
-    rf"(_?\d+)?|image|mask|report|finding|{'|'.join((*BOX, *_NO_FINDING, LISTED, RUN_LENGTHS))}"
+    rf"(_?\d+)?|image|mask|report|finding|{'|'.join((*BOX, *_NO_FINDING, LISTED, UNKNOWN, RUN_LENGTHS))}"
 )
 
 
@@ -33,6 +35,10 @@ class Box(NamedTuple):
     y: float
     width: float
     height: float
+
+
+def _names_finding(text: str) -> bool:
+    return column_name(text) not in ("", *_NO_FINDING)
 
 
 def region(row: Row) -> list[str]:
@@ -52,10 +58,11 @@ class TargetColumns:
         """Sentences for the user, about columns that look like targets and were passed over."""
         self._source, self._lexicon = rows[0].source, labeller.lexicon.findings
         self._name = cache(lambda text: finding_name(text, labeller))
+        self._names_in = cache(lambda cell: [self._name(text) for text in cell.split("|") if _names_finding(text)])
         present = dict.fromkeys(name for names in dict.fromkeys(tuple(row.cells) for row in rows) for name in names)
         self._has_reports = "report" in present
         self._columns = self._label_columns(list(present), rows, new_findings or not self._has_reports)
-        listed = {name for row in rows for name in self._listed_in(row)} if LISTED in present else set()
+        listed = {name for row in rows for name in self._names_in(row[LISTED])} if LISTED in present else set()
         self._listed = dict.fromkeys(sorted(listed), ABSENT)
         lacking = sorted({"finding", *BOX}.difference(present))
         if lacking and "x" in present and "y" in present:
@@ -76,11 +83,13 @@ class TargetColumns:
     def labels(self, rows: Sequence[Row]) -> dict[str, int]:
         """1, 0, or -1 for uncertain, from the rows of one image. A finding that is not here is unknown."""
         stated = dict(self._listed) if any(row[LISTED] for row in rows) else {}
+        for name in (name for row in rows for name in self._names_in(row[UNKNOWN])):
+            stated.pop(name, None)
         for row in rows:
             for column, name in self._columns.items():
                 if (value := label_value(row, column)) is not None and stated.get(name) != PRESENT:
                     stated[name] = value
-            stated |= dict.fromkeys(self._listed_in(row), PRESENT)
+            stated |= dict.fromkeys(self._names_in(row[LISTED]), PRESENT)
         return stated
 
     def boxes(self, rows: Sequence[Row]) -> list[Box]:
@@ -95,7 +104,8 @@ class TargetColumns:
         self.notes.append(f"{self._source} {problem} Until then they are not used.")
 
     def _label_columns(self, present: list[str], rows: Sequence[Row], new_findings: bool) -> dict[str, str]:
-        named = {column: self._name(column) for column in present if not _NOT_FINDINGS.fullmatch(column)}
+        possible = (column for column in present if column in self._lexicon or not _NOT_FINDINGS.fullmatch(column))
+        named = {column: self._name(column) for column in possible}
         columns = {
             column: name
             for column, name in named.items()
@@ -119,10 +129,6 @@ class TargetColumns:
             self._pass_over(f"has cells in '{column}' that are no label, as in row {number}. Write 1, 0, -1 or blank.")
             return False
         return True
-
-    def _listed_in(self, row: Row) -> list[str]:
-        names = (self._name(text) for text in row[LISTED].split("|") if text.strip())
-        return [name for name in names if name not in _NO_FINDING]
 
     def _is_drawn(self, row: Row) -> bool:
         return self._has_box(row) or self._has_mask(row)

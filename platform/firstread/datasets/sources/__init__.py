@@ -6,7 +6,7 @@ from dataclasses import replace
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.storage import Location
-from firstread.core.tables import Row
+from firstread.core.tables import Row, Table, mapped_headers
 from firstread.datasets.sources import (
     by_study,
     chexpert,
@@ -17,6 +17,7 @@ from firstread.datasets.sources import (
     openi,
     own,
     padchest,
+    r2gen,
     rsna,
     siim,
 )
@@ -28,6 +29,7 @@ LAYOUTS = (
     chexpert_plus.LAYOUT,
     *dicom_export.LAYOUTS,
     openi.LAYOUT,
+    r2gen.LAYOUT,
     mimic.LABELS,
     nih.LABELS,
     nih.BOXES,
@@ -55,8 +57,24 @@ def source_rows(
     """
     images = storage.absolute(images) if images else None
     source = Source(storage.absolute(location), images, columns or {}, encoding, _KNOWN_COLUMNS)
-    layout, source = _of_folder(source) if storage.is_folder(source.location) else (_of_table(source), source)
-    return layout.rows(source)
+    layout, table = _in_folder(source.location) if storage.is_folder(source.location) else (own.LAYOUT, source.location)
+    if table:
+        source = replace(source, location=table)
+        layout = _of_table(source)
+    return layout.rows(replace(source, known=(*own.COLUMNS, *layout.columns)))
+
+
+def columns_in(location: Location, columns: Mapping[str, str], encoding: str = "utf-8") -> dict[str, str]:
+    """The part of a mapping whose headers this source has, so that one mapping can serve several tables."""
+    location = storage.absolute(location)
+    file = columns and (_in_folder(location)[1] if storage.is_folder(location) else location)
+    if not file:
+        return {}
+    headers = [header for ours, theirs in columns.items() for header in (theirs, *mapped_headers(ours, theirs))]
+    has = Table(str(file), optional=[*_KNOWN_COLUMNS, *headers], encoding=encoding).has
+    return {
+        ours: theirs for ours, theirs in columns.items() if has(theirs) or all(map(has, mapped_headers(ours, theirs)))
+    }
 
 
 def _of_table(source: Source) -> Layout:
@@ -65,14 +83,12 @@ def _of_table(source: Source) -> Layout:
     return next((layout for layout in LAYOUTS if layout.columns and present.issuperset(layout.columns)), own.LAYOUT)
 
 
-def _of_folder(source: Source) -> tuple[Layout, Source]:
+def _in_folder(folder: str) -> tuple[Layout, str | None]:
+    """The folder's layout, and its table if it has one."""
     for layout in LAYOUTS:
-        if table := first_file(source.location, *layout.file_names):
-            found = replace(source, location=table)
-            return _of_table(found), found
-        if layout.holds and layout.holds(source.location):
-            return layout, source
+        if (table := first_file(folder, *layout.file_names)) or (layout.holds and layout.holds(folder)):
+            return layout, table
     raise FirstreadError(
-        f"{source.location} holds no pairs.csv, and no public archive as it is distributed. "
+        f"{folder} holds no pairs.csv, and no public archive as it is distributed. "
         "Give the table itself as the dataset."
     )

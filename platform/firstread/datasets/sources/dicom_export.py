@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.tables import Row
-from firstread.datasets.sources.layout import Layout, Source, in_parallel
+from firstread.datasets.sources import by_study
+from firstread.datasets.sources.layout import Layout, Source, first_file, in_parallel
 from firstread.datasets.sources.own import DETAILS, own_rows
 
 if TYPE_CHECKING:
     from firstread.images.dicom import Tags
+
+# A study's row cannot tell its files apart in these.
+_OF_A_FILE = ("view", "series_uid", "instance_uid")
 
 
 def _files_by_accession(folder: str) -> dict[str, list[dict[str, str]]]:
@@ -35,7 +39,11 @@ def _details(tags: "Tags") -> dict[str, str]:
 
 def _rows(source: Source) -> Iterator[Row]:
     """A row for each file of each study. Files with no report follow, numbered on from the table's last row."""
-    table, studies = source.table(), _files_by_accession(source.image_folder)
+    table = source.table()
+    if "report" not in table.columns and "study_id" in table.columns and first_file(source.folder, "pairs.csv"):
+        yield from by_study.LAYOUT.rows(source)
+        return
+    studies = _files_by_accession(source.image_folder)
     joined, number = set(), 0
     for row in own_rows(table, source):
         accession, number = row["accession_number"] or row["accession"], row.number
@@ -45,9 +53,7 @@ def _rows(source: Source) -> Iterator[Row]:
             continue
         joined.add(accession)
         for file in studies[accession]:
-            # A study's row cannot tell its files apart.
-            own = ("view", "series_uid", "instance_uid")
-            yield row.with_cells(**{name: cell for name, cell in file.items() if name in own or not row[name]})
+            yield row.with_cells(**{name: cell for name, cell in file.items() if name in _OF_A_FILE or not row[name]})
     if not joined:
         raise FirstreadError(
             f"No accession number in {source.location} is that of a DICOM file below {source.image_folder}. "
@@ -56,7 +62,7 @@ def _rows(source: Source) -> Iterator[Row]:
     if "report" in table.columns:
         orphans = [file for accession, files in studies.items() if accession not in joined for file in files]
         for place, file in enumerate(orphans, number + 1):
-            yield Row(file["image"], place, {"image": file["image"], "report": "", "patient_id": file["patient_id"]})
+            yield Row(file["image"], place, file | {"report": "", "view": ""})
 
 
 LAYOUTS = (Layout(_rows, ("accession_number",), ("reports.csv",)), Layout(_rows, ("accession",)))

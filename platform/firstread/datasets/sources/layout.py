@@ -23,7 +23,7 @@ class Source:
     columns: Mapping[str, str]
     encoding: str
     known: Sequence[str]
-    """The columns that any layout looks for, by which a header is told from a title."""
+    """The columns that are looked for, by which a header is told from a title."""
 
     @property
     def folder(self) -> str:

@@ -32,7 +32,7 @@ def _films(metadata: Source) -> Iterator[Row]:
             "study_id": row["study_id"],
             "view": row["view_position"] or row["viewcodesequence_codemeaning"],
             "split": splits.get(row["dicom_id"], ""),
-            "date": row["study_date"],
+            "date": row["studydate"],
         }
         film = replace(row, cells=cells)
         yield film.with_cells(image=locate(images, f"{_study_path(film)}/{row['dicom_id']}.jpg"))
@@ -70,7 +70,7 @@ def _with_labels(source: Source) -> Iterator[Row]:
     if not (metadata := first_file(source.folder, *_names("metadata"))):
         raise FirstreadError(f"{source.location} names no images. Put {_names('metadata')[1]} beside it.")
     rows = (replace(row, cells=label_cells(row) | {"study_id": row["study_id"]}) for row in source.table())
-    return with_images(rows, _films(replace(source, location=metadata, columns={})))
+    return with_images(rows, _films(replace(source, location=metadata, columns={}, known=REPORTS.columns)))
 
 
 REPORTS = Layout(_with_reports, ("dicom_id", "subject_id", "study_id", "view_position"), _names("metadata"))

@@ -12,25 +12,25 @@ DETAILS = (
 )
 """What a row may say of its image, apart from what the image shows."""
 
-# As DICOM, and so most exports, call them.
+# As DICOM, and so most exports, call them, without spaces or underscores.
 _SYNONYMS = {
-    "patient_age": "age",
-    "patient_sex": "sex",
-    "patient_gender": "sex",
+    "patientage": "age",
+    "patientsex": "sex",
+    "patientgender": "sex",
     "gender": "sex",
-    "study_date": "date",
+    "studydate": "date",
     "accession": "accession_number",
-    "study_instance_uid": "study_uid",
-    "series_instance_uid": "series_uid",
-    "sop_instance_uid": "instance_uid",
+    "studyinstanceuid": "study_uid",
+    "seriesinstanceuid": "series_uid",
+    "sopinstanceuid": "instance_uid",
 }
-COLUMNS = ("image", "report", "mask", *DETAILS, *_SYNONYMS)
+COLUMNS = ("image", "report", "mask", *DETAILS)
 
 
 def own_rows(table: Table, source: Source) -> Iterator[Row]:
     """A user's rows with their details under our names, and their masks' paths made absolute."""
-    synonyms = {ours: theirs for theirs, ours in _SYNONYMS.items() if theirs in table.columns}
-    synonyms = {ours: theirs for ours, theirs in synonyms.items() if ours not in table.columns}
+    meant = {theirs: _SYNONYMS.get(theirs.replace("_", "")) for theirs in table.columns}
+    synonyms = {ours: theirs for theirs, ours in meant.items() if ours and ours not in table.columns}
     for row in table:
         cells = {ours: row[theirs] for ours, theirs in synonyms.items()}
         # Beside reports, a `mask` that names no file says whether the patient wore one.
