@@ -1,14 +1,14 @@
 """A function over many Arrow tables, on Ray Data."""
 
 import logging
+import math
 import warnings
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
 import ray.data
 from ray.data import ExecutionResources
-from ray.data._internal.execution import streaming_executor_state
 
 from firstread.cluster.placement import Placement
 from firstread.cluster.session import shows_ray_logs
@@ -20,7 +20,7 @@ from firstread.settings.cluster import ClusterSettings
 # Ray Data drops empty blocks and splits, joins and unifies others, so each table travels sealed, as one row.
 _SEALED = pa.schema({"table": pa.large_binary(), "error": pa.string()})
 _BUFFER_BYTES_PER_CPU = 64 * 2**20
-_SCHEDULING_STEP_S = 0.025
+_MOST_TABLES_PER_TASK = 8
 
 
 def _seal(table: pa.Table) -> pa.Table:
@@ -56,16 +56,17 @@ def map_tables(
 
     With `pool`, those workers do it all, so `work` may keep a model loaded. Without, every core takes part.
     """
-    blocks = [_seal(table) for table in tables]
-    if not blocks:
+    rows = [_seal(table) for table in tables]
+    if not rows:
         return
     if not shows_ray_logs():
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-    # A core idles for two of these steps between tasks, which by default is 0.2 s.
-    streaming_executor_state.WAIT_FOR_TASK_COMPLETION_TIMEOUT_S = _SCHEDULING_STEP_S
-    dataset = ray.data.from_blocks(blocks)
-    del blocks
-    cpus = max(1, ray.cluster_resources().get("CPU", 0))
+    cpus = max(1, int(ray.cluster_resources().get("CPU", 0)))
+    # A pool's workers have their next tasks queued, and so never idle.
+    dataset = ray.data.from_blocks(rows if pool else list(_grouped(rows, cpus)))
+    del rows
+    # Each result leaves its task as soon as it is made.
+    dataset.context.target_max_block_size = 1
     dataset.context.execution_options.resource_limits = ExecutionResources.for_limits(
         object_store_memory=cpus * _BUFFER_BYTES_PER_CPU
     )
@@ -78,6 +79,17 @@ def map_tables(
             f"A worker died {settings.retries + 1} times on the same rows, which most often means too little memory "
             f"({type(error).__name__}). What was finished is kept."
         ) from None
+
+
+def _grouped(rows: Sequence[pa.Table], cpus: int) -> Iterator[pa.Table]:
+    """A core idles for 0.2 s between tasks, so a task takes several tables: fewer towards the end, to end together."""
+    start = 0
+    while start < len(rows):
+        size = min(_MOST_TABLES_PER_TASK, math.ceil((len(rows) - start) / (2 * cpus)))
+        for _ in range(cpus):
+            if start < len(rows):
+                yield pa.concat_tables(rows[start : start + size])
+            start += size
 
 
 def _mapped(dataset: ray.data.Dataset, worker: _Worker, retries: int, pool: Placement | None) -> ray.data.Dataset:
