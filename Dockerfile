@@ -8,10 +8,14 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && pip install --no-cache-dir "uv>=0.14,<0.15"
 
+# GKE mounts NVIDIA's driver under /usr/local/nvidia, and leaves it to the image to look there.
+# RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO hides the GPUs from tasks and replicas that claimed none.
 ENV UV_PROJECT_ENVIRONMENT=/opt/firstread \
     UV_NO_CACHE=1 \
-    PATH=/opt/firstread/bin:$PATH \
+    PATH=/opt/firstread/bin:$PATH:/usr/local/nvidia/bin \
+    LD_LIBRARY_PATH=/usr/local/nvidia/lib:/usr/local/nvidia/lib64 \
     NVIDIA_DRIVER_CAPABILITIES=compute,utility \
+    RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO=1 \
     RAY_USAGE_STATS_ENABLED=0
 
 # The dependencies are a layer of their own, so a change to the code rebuilds in seconds.

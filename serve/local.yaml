@@ -10,6 +10,8 @@ applications:
   - name: firstread
     route_prefix: /
     import_path: firstread.service.deployments:build
+    runtime_env:
+      env_vars: {RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO: "1"}  # A replica that claims no GPU sees none.
     args:
       model: runs/demo/model
       others: {}  # Fine-tuned models by name, such as {pneumonia: runs/pneumonia/model}.

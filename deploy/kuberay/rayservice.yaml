@@ -25,9 +25,10 @@ spec:
           - name: Gateway
             num_replicas: 2
             ray_actor_options: {num_cpus: 1}
+          # One replica for each GPU, on half of it, so that a new model can load beside the old one.
           - name: Model
             ray_actor_options: {num_cpus: 4, num_gpus: 0.5}
-            autoscaling_config: {min_replicas: 1, max_replicas: 8, target_ongoing_requests: 16}
+            autoscaling_config: {min_replicas: 1, max_replicas: 4, target_ongoing_requests: 16}
           - name: Index
             ray_actor_options: {num_cpus: 1}
   rayClusterConfig:

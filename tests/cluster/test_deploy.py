@@ -14,6 +14,7 @@ import typer
 import yaml
 
 from firstread.cli.main import build_app
+from firstread.core.gpus import HIDE_UNCLAIMED_GPUS
 
 ROOT = Path(__file__).parents[2]
 Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -105,6 +106,30 @@ def test_the_service_fits_ray_serves_schema_and_every_pod_has_the_api_token():
     assert {each.name for each in application.deployments} == {each.name for each in shipped.deployments}
     for group in [service.ray_cluster_config.head_group_spec, *service.ray_cluster_config.worker_group_specs]:
         assert {"secretRef": {"name": "firstread-api"}} in group.template["spec"]["containers"][0]["envFrom"]
+
+
+def gpus_during_a_roll(config):
+    """At full load, with each of the model's replicas beside its successor."""
+    (application,) = config["applications"]
+    (model,) = (each for each in application["deployments"] if each["name"] == "Model")
+    return 2 * model["autoscaling_config"]["max_replicas"] * model["ray_actor_options"]["num_gpus"]
+
+
+def test_a_new_model_has_room_to_load_beside_the_old_one():
+    assert gpus_during_a_roll(yaml.safe_load((ROOT / "serve/cluster.yaml").read_text())) <= 1
+    service = manifest(RayService)
+    (group,) = service.ray_cluster_config.worker_group_specs
+    gpus = group.max_replicas * int(group.template["spec"]["containers"][0]["resources"]["limits"]["nvidia.com/gpu"])
+    assert gpus_during_a_roll(yaml.safe_load(service.serve_config_v2)) <= gpus
+
+
+def test_the_image_finds_gkes_driver_and_unclaimed_gpus_are_hidden_everywhere():
+    variables = dict(re.findall(r"^\s*(?:ENV )?([A-Z_]+)=(\S+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE))
+    assert "/usr/local/nvidia/lib64" in variables["LD_LIBRARY_PATH"].split(":")
+    assert variables[HIDE_UNCLAIMED_GPUS] == "1"
+    for path in (ROOT / "serve").glob("*.yaml"):
+        (application,) = yaml.safe_load(path.read_text())["applications"]
+        assert application["runtime_env"]["env_vars"][HIDE_UNCLAIMED_GPUS] == "1"
 
 
 def test_the_image_gets_all_that_the_wheel_needs_and_nothing_else():
