@@ -36,7 +36,7 @@ def test_fields_become_the_commands_own_arguments_and_flags_go_over_them(tmp_pat
         "column": ["report=Text; rm -rf"],
         "set": {"pretrain": {"epochs": 3}},
     }
-    job = load_job(written(tmp_path, fields), data="/mnt/a b.csv", changes=["preset=cpu", "pretrain.alpha=1e-2"])
+    job = load_job(written(tmp_path, fields), data=["/mnt/a b.csv"], changes=["preset=cpu", "pretrain.alpha=1e-2"])
     assert job.arguments[:2] == ["run", "/mnt/a b.csv"]
     assert set(job.arguments[2:]) == {
         "--out=s3://b/out",

@@ -10,9 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from tests.cluster.trackers import local_mlflow, mlflow_runs
 from tests.tiny import tiny_settings
 
 from firstread.cluster.executor import RayExecutor
+from firstread.cluster.session import environment
 from firstread.datasets.shards import Shards
 from firstread.pipeline import pretrain as stage
 from firstread.pipeline.executor import LocalExecutor
@@ -98,9 +100,10 @@ def trained(shared_ray, tmp_path_factory):
                 watched(task, report)
                 watched(replace(task, folder=str(folder / "broken")), report, folder / "killed")
 
-            super().train(both, **options)
+            super().train(both, **options | {"settings": SETTINGS})
 
-    with Twice(ClusterSettings(workers=2, use_gpu=False)) as executor:
+    cluster = ClusterSettings(workers=2, use_gpu=False, loggers=("mlflow",))
+    with environment(local_mlflow(folder)), Twice(cluster) as executor:
         stage.pretrain(shards, SETTINGS, str(folder / "unbroken"), str(folder / "cache"), executor, messages.append)
     return shards, folder, messages
 
@@ -134,6 +137,16 @@ def test_after_a_workers_death_training_resumes_at_the_checkpoint_and_ends_as_if
     )
     assert len(told(messages, "broken", "weights")) == 2
     assert len({told(messages, run, "val_auc")[-1]["val_auc"] for run in ("unbroken", "broken")}) == 1
+
+
+def test_mlflow_gets_each_epoch_that_the_workers_reported_to_ray_train(trained):
+    _, folder, messages = trained
+    (run,) = mlflow_runs(folder)
+    assert (run.status, run.parameters["pretrain/epochs"]) == ("FINISHED", "2")
+    epochs = told(messages, "unbroken", "val_auc")
+    assert [epoch["epoch"] for epoch in epochs] == [1, 2]
+    for name in ("loss", "val_auc"):
+        assert run.metrics[name] == {epoch["step"]: epoch[name] for epoch in epochs}
 
 
 def test_one_worker_gives_the_kept_weights_the_validation_figures_that_two_gave(trained, monkeypatch):

@@ -1,3 +1,4 @@
+import itertools
 import os
 import time
 from contextlib import nullcontext
@@ -27,6 +28,16 @@ def test_each_table_comes_back_whole_even_if_empty_or_of_another_shape(executor)
 
     tables = [pa.table({"a": pa.array(range(count), pa.int8())}) for count in (0, 1, 7, 100)]
     assert sorted(executor.map_tables(work, tables), key=len) == [work(table) for table in tables]
+
+
+def test_tables_are_grouped_into_few_tasks_that_shrink_towards_the_end():
+    from firstread.cluster.mapping import _grouped
+
+    for count, cpus in itertools.product((1, 2, 7, 50, 1000), (1, 2, 64)):
+        tasks = [task["a"].to_pylist() for task in _grouped([pa.table({"a": [row]}) for row in range(count)], cpus)]
+        assert list(itertools.chain(*tasks)) == list(range(count))
+        assert min(count, cpus) <= len(tasks) <= count / 8 + 6 * cpus
+        assert len(tasks[-1]) == 1
 
 
 def test_workers_wait_for_a_slow_caller(executor, tmp_path):
@@ -84,6 +95,14 @@ def test_held_workers_serve_several_tasks_outlast_a_death_and_end_on_a_users_err
     assert sorted(report["rank"] for report in second) == [0, 0, 1, 1]
     assert [report in first for report in second] == [True, True, False, False]
     assert len(list(executor.map_tables(lambda table: table, [pa.table({"a": [1]})]))) == 1, "the CPUs are free again"
+
+
+def test_a_tasks_own_fault_is_named_when_the_retries_run_out(shared_ray, tmp_path):
+    with (
+        RayExecutor(ClusterSettings(retries=0)) as executor,
+        pytest.raises(FirstreadError, match=r"failed 1 time.*worker 0: ZeroDivisionError: division by zero\. "),
+    ):
+        executor.train(lambda report: 1 / 0, folder=str(tmp_path), on_report=print)
 
 
 def test_a_busy_cluster_is_waited_for_only_so_long(shared_ray, tmp_path):

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from firstread.cluster.placement import Node, Placement, capacity, place, without_unusable_gpus
 from firstread.core.errors import FirstreadError
+from firstread.settings import resolve_settings
 from firstread.settings.cluster import ClusterSettings
 
 
@@ -44,10 +45,10 @@ def test_the_default_fits_and_uses_every_gpu(sizes):
     assert placement.workers == (sum(gpus for _, gpus in sizes) or len(sizes))
 
 
-@pytest.mark.parametrize("wrong", [{"workers": 0}, {"retries": -1}, {"wait_s": float("nan")}])
+@pytest.mark.parametrize("wrong", [{"workers": 0}, {"retries": -1}, {"wait_s": float("nan")}, {"wait_s": "inf"}])
 def test_a_wrong_setting_is_named(wrong):
     with pytest.raises(FirstreadError, match=f"cluster.{next(iter(wrong))}"):
-        ClusterSettings(**wrong)
+        resolve_settings("demo", {"cluster": wrong})
 
 
 def test_unusable_gpus_are_not_counted_and_may_not_mix_with_good_ones():

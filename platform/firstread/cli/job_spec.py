@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from firstread.settings.overrides import flatten
 
 _NOT_JOBS = ("submit", "job", "serve")
 _DATA_FIELDS = ("dataset", "data", "table", "images", "reports")
-_SHARED_FIELDS = (*_DATA_FIELDS, "model", "out")
+_SHARED_FIELDS = (*_DATA_FIELDS, "model", "from", "corrections", "view_check", "out")
 _SENT_FIELDS = ("spec", "settings", "describe", "lexicon")
 _SECRET_NAME = re.compile("(SECRET|TOKEN(?!IZER)|PASSWORD|CREDENTIAL|KEY)(?!.*_(FILE|PATH)$)", re.IGNORECASE)
 _PASSWORD_IN_URL = re.compile(r"://[^/\s]*:[^\s]*@")
@@ -25,14 +25,21 @@ _PLACEHOLDER = "YOUR-BUCKET"
 
 
 @dataclass
-class Job:
+class Submission:
     arguments: list[str]
     files: dict[str, bytes] = field(default_factory=dict)
     """Small files of the user's, which travel with the code."""
     variables: dict[str, str] = field(default_factory=dict)
 
 
-def load_job(name: str, *, data: str | None = None, out: str | None = None, changes: list[str] | None = None) -> Job:
+def load_job(
+    name: str,
+    *,
+    data: Sequence[str] = (),
+    start_from: str | None = None,
+    out: str | None = None,
+    changes: list[str] | None = None,
+) -> Submission:
     """`changes` are KEY=VALUE flags: a dotted key is a setting, and any other a field of the spec."""
     location = specs.locate(name, "jobs")
     fields = specs.read(location)
@@ -45,9 +52,13 @@ def load_job(name: str, *, data: str | None = None, out: str | None = None, chan
         variables = {str(key): str(value) for key, value in _mapping(fields, "env").items()}
         fields |= {key: value for key, value in given.items() if "." not in key}
         if data:
-            fields[next((name for name in _DATA_FIELDS if name in parameters), "data")] = data
-        if out:
-            fields["out"] = out
+            fields[next((name for name in _DATA_FIELDS if name in parameters), "data")] = (
+                list(data) if data[1:] else data[0]
+            )
+        # `--from` is the setting `start_from`, and is checked as one thing however it is given.
+        start_from = start_from or fields.pop("start_from", None) or fields.get("from") or settings.get("start_from")
+        settings.pop("start_from", None)
+        fields |= {key: value for key, value in {"from": start_from, "out": out}.items() if value}
         if settings:
             fields["set"] = [f"{key}={_text(value)}" for key, value in settings.items()]
         fields = {str(key).replace("-", "_"): value for key, value in fields.items() if value is not None}
@@ -62,7 +73,8 @@ def load_job(name: str, *, data: str | None = None, out: str | None = None, chan
         raise FirstreadError(f"{location}: {getattr(error, 'format_message', error.__str__)()}") from None
     except FirstreadError as error:
         raise FirstreadError(f"{location}: {error}") from None
-    return Job([*words, *arguments], {sent[key]: storage.read_bytes(path) for key, path in local.items()}, variables)
+    files = {sent[key]: storage.read_bytes(path) for key, path in local.items()}
+    return Submission([*words, *arguments], files, variables)
 
 
 def _command(words: list[str]) -> Any:
@@ -88,7 +100,9 @@ def _long_flag(parameter: Any) -> str:
 
 
 def _field_name(parameter: Any) -> str:
-    return _long_flag(parameter).lstrip("-").replace("-", "_") if _is_flag(parameter) else str(parameter.name)
+    if _is_flag(parameter):
+        return _long_flag(parameter).lstrip("-").replace("-", "_")
+    return {"datasets": "dataset", "tables": "table"}.get(parameter.name, str(parameter.name))
 
 
 def _mapping(fields: dict[str, Any], name: str) -> Mapping[str, Any]:

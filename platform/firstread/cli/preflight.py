@@ -8,10 +8,13 @@ from firstread.cli import run_options as flags
 
 
 def preflight(
-    data: Annotated[str | None, Option(metavar="DATASET", help="Check that every node can read this.")] = None,
+    data: Annotated[
+        list[str] | None, Option(metavar="DATASET", help="Check that every node can read this. May be repeated.")
+    ] = None,
     out: Annotated[str | None, Option(metavar="DIR", help="Check that every node can write here.")] = None,
     preset: Annotated[str | None, Option(metavar="NAME", help="Whose encoders to load. Default: as for `run`.")] = None,
     changes: flags.Changes = None,
+    settings_file: Annotated[str | None, Option("--settings", metavar="FILE", help="As for `run`.")] = None,
     address: flags.Address = None,
 ) -> None:
     """Check versions, FAISS, encoders, storage, CUDA and an all-reduce on every node. Exits with 1 on a failure."""
@@ -23,12 +26,12 @@ def preflight(
     # A check that passes on its second try has still found something.
     overrides.setdefault("cluster.retries", 0)
     failures = 0
-    with RayExecutor(resolve_settings(preset, overrides).cluster) as executor:
-        settings = resolve_settings(preset, overrides, default=flags.default_preset(executor))
+    with RayExecutor(resolve_settings(preset, overrides, settings_file).cluster) as executor:
+        settings = resolve_settings(preset, overrides, settings_file, default=flags.default_preset(executor))
         placement = executor.placement()
         from firstread.cluster import preflight as checks
 
-        reads = [storage.absolute(data)] if data else []
+        reads = [storage.absolute(location) for location in data or []]
         for check in checks.preflight(executor, settings, out and storage.absolute(out), reads):
             print(f"{'ok' if check.passed else 'FAILED':<7}{check.name:<11}{check.node}  {check.detail}", flush=True)
             failures += not check.passed

@@ -24,7 +24,8 @@ def submit(
         str, typer.Argument(metavar="SPEC", help="A job spec's file, or a shipped one, such as preflight.")
     ],
     address: Address = None,
-    data: Annotated[str | None, typer.Option(help="In place of the spec's dataset.")] = None,
+    data: Annotated[list[str] | None, typer.Option(help="In place of the spec's datasets. May be repeated.")] = None,
+    start_from: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="A model to start from.")] = None,
     out: Annotated[str | None, typer.Option(help="In place of the spec's `out`.")] = None,
     changes: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting, or a field of the spec.")
@@ -35,7 +36,7 @@ def submit(
     """Send a job to a Ray cluster with this code, follow its log, and exit with its status."""
     from firstread.cli.job_spec import load_job
 
-    planned = load_job(spec, data=data, out=out, changes=changes)
+    planned = load_job(spec, data=data or (), start_from=start_from, out=out, changes=changes)
     if dry_run:
         typer.echo(shlex.join(["firstread", *planned.arguments]))
         return

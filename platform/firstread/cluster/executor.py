@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from firstread.cluster.placement import Node, Placement, place, pool, unusable_gpus, without_unusable_gpus
 from firstread.cluster.session import cluster_address, ray_session
+from firstread.cluster.tracking import require_installed, tracking
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.gpus import usable_gpu, without_gpus
@@ -32,6 +33,7 @@ class RayExecutor:
     """
 
     def __init__(self, settings: ClusterSettings, *, out: str | None = None, reads: Sequence[str] = ()) -> None:
+        require_installed(settings.loggers)
         self.settings = settings
         self._out = storage.absolute(out) if out else None
         self._reads = [storage.absolute(location) for location in reads]
@@ -115,9 +117,10 @@ class RayExecutor:
             workers.close()
 
     def train(self, task: Task, *, folder: str, on_report: Report, settings: Any = None) -> None:
-        with self.holding_workers():
+        folder = storage.absolute(folder)
+        with self.holding_workers(), tracking(self.settings.loggers, folder, settings) as log:
             assert self._workers
-            self._workers.run(task, folder=storage.absolute(folder), on_report=on_report)
+            self._workers.run(task, folder=folder, on_report=on_report, on_metrics=log)
 
     def rerun_after_outages(self, job: Callable[[], T]) -> T:
         places = [each for each in (self._out, *self._reads) if each and storage.is_remote(each)]

@@ -28,6 +28,7 @@ _LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
 # A Unix socket's path is at most 103 bytes on macOS, and Ray's own part of it takes about 65.
 _LONGEST_TEMP_FOLDER = 16
 _LEAST_ROOM = 50 * 2**20
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _ANY_SESSION = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
@@ -178,7 +179,7 @@ def _check_reachable(address: str) -> None:
 
 def _end(ray: Any, daemons: set[psutil.Process]) -> None:
     # A second Ctrl-C must not leave half of the processes behind.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _STOP_SIGNALS:
         _handle(number, signal.SIG_IGN)
     processes = set(daemons)
     for daemon in daemons:
@@ -200,7 +201,7 @@ def _handle(number: signal.Signals, handler: Any) -> None:
 
 @contextmanager
 def _signal_handlers_kept() -> Iterator[None]:
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
     try:
         yield
     finally:

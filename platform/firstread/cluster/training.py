@@ -4,6 +4,7 @@ import os
 import queue
 import threading
 import time
+import traceback
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,14 +17,15 @@ from ray import cloudpickle
 
 from firstread.cluster.nodes import on_node
 from firstread.cluster.placement import Placement
+from firstread.cluster.ray_internals import abort_callback
 from firstread.cluster.session import enter_folder
+from firstread.cluster.tracking import Log
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.outages import is_outage, retry_during_outage
 from firstread.core.progress import Report, say
+from firstread.pipeline.executor import Task
 from firstread.settings.cluster import ClusterSettings
-
-Task = Callable[[Report], None]
 
 _POLL_S = 0.5
 _IDLE_POLL_S = 0.1
@@ -40,8 +42,8 @@ class WorkerGroup:
         self._launcher = actor.remote()
         self._launcher.fit.remote(placement, settings)
 
-    def run(self, task: Task, *, folder: str, on_report: Report) -> None:
-        """After an error the group is good only for closing."""
+    def run(self, task: Task, *, folder: str, on_report: Report, on_metrics: Log) -> None:
+        """`on_metrics` gets what went through `ray.train.report`. After an error the group is good only for closing."""
         # As bytes, so that only the workers import what the task needs.
         assignment = _Assignment(uuid.uuid4().hex, ray.put(cloudpickle.dumps(task)), folder, str(Path.cwd()))
         try:
@@ -50,6 +52,8 @@ class WorkerGroup:
                 for kind, content in ray.get(self._launcher.collect.remote()):
                     if kind == "report":
                         on_report(content)
+                    elif kind == "metrics":
+                        on_metrics(content)
                     elif kind == "note":
                         say(content)
                     elif kind == "error":
@@ -77,7 +81,7 @@ class _Launcher:
 
     def __init__(self) -> None:
         self._messages: queue.Queue[tuple[str, Any]] = queue.Queue()
-        self._controller: Any = None
+        self._abort: Callable[[], None] | None = None
         self._assignment: _Assignment | None = None
 
     def assign(self, assignment: _Assignment) -> None:
@@ -91,13 +95,12 @@ class _Launcher:
         self._assignment = None
         self.post("done", None)
 
-    def adopt(self, controller: Any) -> None:
-        self._controller = controller
+    def set_abort(self, abort: Callable[[], None]) -> None:
+        self._abort = abort
 
     def abort(self) -> None:
-        """A controller that is merely killed keeps its workers' CPUs and GPUs reserved."""
-        if self._controller:
-            ray.get(self._controller.abort.remote())
+        if self._abort:
+            self._abort()
 
     def post(self, kind: str, content: Any) -> None:
         self._messages.put((kind, content))
@@ -117,12 +120,23 @@ class _Launcher:
             self.post("error", error)
 
 
-def _work(launcher: Any, wait_s: float) -> None:
+class _TaskFailed(Exception):
+    """A task's own error, as against the loss of its worker."""
+
+
+def _work(launcher: Any, settings: ClusterSettings) -> None:
     """A worker's whole life."""
+    import ray.train
+
     from firstread.training import workers
 
     def report(message: dict[str, Any]) -> None:
-        if message.get("event") != "epoch" or workers.rank() == 0:
+        is_epoch = message.get("event") == "epoch"
+        if is_epoch:
+            metrics = {name: value for name, value in message.items() if isinstance(value, int | float)}
+            # Otherwise each report would wait for Ray's next poll, which takes longer than a short epoch.
+            ray.train.report(metrics, checkpoint_upload_mode=ray.train.CheckpointUploadMode.ASYNC)  # type: ignore
+        if not is_epoch or workers.rank() == 0:
             ray.get(launcher.post.remote("report", message))
 
     finished = None
@@ -134,78 +148,82 @@ def _work(launcher: Any, wait_s: float) -> None:
         enter_folder(assignment.current_folder)
         try:
             # After an outage, a restart waits here rather than use up the retries.
-            retry_during_outage(partial(storage.exists, assignment.folder), wait_s)
+            retry_during_outage(partial(storage.exists, assignment.folder), settings.wait_s)
             cloudpickle.loads(ray.get(assignment.task))(report)
-        except FirstreadError as error:
-            if is_outage(error):
-                raise
+            workers.gather(None)
+        except Exception as error:
+            if not isinstance(error, FirstreadError) or is_outage(error):
+                raise _TaskFailed(traceback.format_exception_only(error)[-1].strip().rpartition("\n")[2]) from error
             # A user's error would only come again, and the other workers' errors would hide it.
-            ray.get(launcher.post.remote("error", FirstreadError(str(error))))
+            ray.get(launcher.post.remote("error", error))
             threading.Event().wait()
-        workers.gather(None)
         finished = assignment.id
         if workers.rank() == 0:
+            if settings.loggers:
+                # It returns once Ray has passed on every report.
+                ray.train.get_all_reported_checkpoints()
             ray.get(launcher.finish.remote())
 
 
 def _fit(placement: Placement, settings: ClusterSettings, launcher: Any) -> None:
-    from ray.train import ControllerError, ScalingConfig, UserCallback, WorkerGroupError
+    from ray.train import ControllerError, FailureConfig, RunConfig, ScalingConfig, UserCallback, WorkerGroupError
     from ray.train.torch import TorchTrainer
-    from ray.train.v2._internal.execution.callback import ControllerCallback
-    from ray.train.v2.api.config import FailureConfig, RunConfig
 
     from firstread.cluster.rendezvous import torch_config
 
-    class Adoption(ControllerCallback):
-        def after_controller_start(self, train_run_context: Any) -> None:
-            ray.get(launcher.adopt.remote(ray.get_runtime_context().current_actor))
+    class Relay(UserCallback):
+        def after_report(self, run_context: Any, metrics: list[dict[str, Any]], checkpoint: Any) -> None:
+            if settings.loggers:
+                ray.get(launcher.post.remote("metrics", metrics[0]))
 
-    class Restarts(UserCallback):
         def after_exception(self, run_context: Any, worker_exceptions: dict[int, Exception]) -> None:
-            launcher.post.remote("note", f"Training was interrupted ({_summary(worker_exceptions)}).")
+            launcher.post.remote("note", f"Training was interrupted ({_cause(worker_exceptions)}).")
 
     attempts = max(1, round(settings.wait_s / _START_TIMEOUT_S))
     os.environ["RAY_TRAIN_WORKER_GROUP_START_TIMEOUT_S"] = str(settings.wait_s / attempts)
     os.environ.setdefault("RAY_TRAIN_HEALTH_CHECK_INTERVAL_S", str(_POLL_S))
-    free = ray.available_resources()
-    if free.get("CPU", 0) < placement.workers * placement.cpus or (
-        placement.gpu and free.get("GPU", 0) < placement.workers
-    ):
+    if not _has_room(placement):
         launcher.post.remote("note", f"Waiting up to {settings.wait_s:g} s for room for {placement}.")
+    # To a type checker, these names are those of Ray Train's first version.
+    failures: Any = {"max_failures": settings.retries, "controller_failure_limit": attempts - 1}
+    callbacks: list[Any] = [abort_callback(lambda abort: ray.get(launcher.set_abort.remote(abort))), Relay()]
     trainer = TorchTrainer(
-        lambda: _work(launcher, settings.wait_s),
+        lambda: _work(launcher, settings),
         torch_config=torch_config(placement),
         scaling_config=ScalingConfig(
             num_workers=placement.workers, use_gpu=placement.gpu, resources_per_worker={"CPU": placement.cpus}
         ),
         # The task keeps its own checkpoints, so Ray Train stores nothing of value, and must never resume by itself.
-        run_config=RunConfig(  # type: ignore[arg-type]
+        run_config=RunConfig(
             storage_path=ray.get_runtime_context().get_temp_dir(),
-            name=f"train-{uuid.uuid4().hex}",
-            failure_config=FailureConfig(max_failures=settings.retries, controller_failure_limit=attempts - 1),
-            callbacks=[Adoption(), Restarts()],  # type: ignore[list-item]
+            name=f"firstread-{uuid.uuid4().hex}",
+            failure_config=FailureConfig(**failures),
+            callbacks=callbacks,
         ),
     )
     try:
         trainer.fit()
     except WorkerGroupError as error:
         raise FirstreadError(
-            f"Training failed {settings.retries + 1} time(s), the last time thus: {_summary(error.worker_failures)}. "
+            f"Training failed {settings.retries + 1} time(s), the last time thus: {_cause(error.worker_failures)}. "
             "Run the same command to resume; FIRSTREAD_RAY_LOGS=1 shows the workers' logs."
         ) from None
     except ControllerError as error:
-        if "Timeout" not in type(error.controller_failure).__name__:
-            raise RuntimeError(str(error)) from None
+        if _has_room(placement):
+            raise FirstreadError(f"Ray Train could not run {placement}: {error.controller_failure}") from None
         raise FirstreadError(
             f"The cluster had no room for {placement} within {settings.wait_s:g} s (cluster.wait_s)."
         ) from None
 
 
-def _summary(failures: dict[int, Exception]) -> str:
-    """The others fail only because one has left the group, so that one is named."""
-    last_lines = {rank: str(error).strip().rpartition("\n")[2] for rank, error in sorted(failures.items())}
-    for rank, error in failures.items():
-        if type(error).__name__.startswith("WorkerHealthCheck"):
-            return f"worker {rank} is gone: killed, out of memory, or on a lost node"
-    rank = min(last_lines, key=lambda rank: any(word in last_lines[rank] for word in ("gloo", "NCCL", "by peer")))
-    return f"worker {rank}: {last_lines[rank]}"
+def _has_room(placement: Placement) -> bool:
+    free = ray.available_resources()
+    needed = {"CPU": placement.workers * placement.cpus, "GPU": placement.workers * placement.gpu}
+    return all(free.get(resource, 0) >= count for resource, count in needed.items())
+
+
+def _cause(failures: dict[int, Exception]) -> str:
+    """Where a worker is lost, the others fail only because it has left the group, so that one is named."""
+    if lost := [rank for rank, error in failures.items() if not isinstance(error, _TaskFailed)]:
+        return f"worker {lost[0]} is gone: killed, out of memory, or on a lost node"
+    return next((f"worker {rank}: {failures[rank]}" for rank in sorted(failures)), "Ray found the workers unhealthy")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from firstread.core import storage
+from firstread.core.errors import DamagedFile
 from firstread.core.progress import Report, progress_bar, say
 
 
@@ -53,6 +54,8 @@ class _Monitor:
                 if self.bar is None:
                     self.new_bar("Encoding films", 100, "%")
                 self.bar.update(round(100 * message["share"]) - self.bar.n)
+            case "damaged":
+                say(str(DamagedFile(message["location"], f"Training goes on from step {message['step']:,}.")))
             case "start":
                 self.new_bar(self.title, message["steps"], "steps", message["step"])
                 resumed = f", resuming at step {message['step']:,}" if message["step"] else ""

@@ -126,6 +126,7 @@ def _defined(score: float | None) -> float | None:
 class _Training:
     def __init__(self, objective: Objective, schedule: Schedule, folder: str, report: Report) -> None:
         self.objective, self.schedule, self.folder = objective.to(workers.device()), schedule, folder
+        self.report_from_all = report
         self.report = report if workers.rank() == 0 else lambda message: None
         self.optimiser = build_optimiser(objective, schedule)
         saved, damaged = checkpoints.resume(folder, objective, self.optimiser)
@@ -224,7 +225,8 @@ class _Training:
         progress.history.append({"epoch": epoch + 1, "step": progress.step, **losses, **figures})
         self.save()
         workers.gather(None)
-        self.report({"event": "epoch", **progress.history[-1]})
+        # Ray Train takes an epoch's figures from every worker.
+        self.report_from_all({"event": "epoch", **progress.history[-1]})
 
 
 def fit(objective: Objective, schedule: Schedule, folder: str, report: Report = lambda message: None) -> Progress:
