@@ -28,6 +28,7 @@ from ray._private.parameter import RayParams
 
 ports = {"node_manager_port": 0, "min_worker_port": 0, "max_worker_port": 0, "dashboard_agent_listen_port": 0}
 own = {"num_cpus": 1, "object_store_memory": 500_000_000, "runtime_env_dir_name": "second_node"}
+own["num_gpus"] = int(sys.argv[2])
 Node(RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", include_log_monitor=False, **ports, **own))
 signal.pause()
 """
@@ -183,8 +184,8 @@ class Cluster:
 
 
 @contextmanager
-def two_nodes(variables):
-    """A head and a second node with one CPU each.
+def two_nodes(variables, false_gpus=0):
+    """A head and a second node with one CPU each. On the second, Ray counts `false_gpus`, which torch does not find.
 
     Where this user may mount, each has its own `own_disk`, which is also its temporary folder and holds its caches.
     """
@@ -195,6 +196,7 @@ def two_nodes(variables):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
         environment |= variables | private_environment(scratch)
         environment |= {"HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))}
+        environment |= {"CUDA_VISIBLE_DEVICES": "99", "RAY_ANNOTATIONS_ENABLED": "1"}
         # These nodes meet over TCP, as a real cluster's do.
         del environment["FIRSTREAD_RAY_SCRATCH"]
         gcs, dashboard = free_port(), free_port()
@@ -222,6 +224,6 @@ def two_nodes(variables):
         head += ["--min-worker-port=0", "--max-worker-port=0"]
         nodes = [start("head", *head, f"--ray-client-server-port={free_port()}", f"--temp-dir={scratch}")]
         wait_until(joined, "the head node")
-        nodes.append(start("second", "-c", SECOND_NODE, f"127.0.0.1:{gcs}"))
+        nodes.append(start("second", "-c", SECOND_NODE, f"127.0.0.1:{gcs}", str(false_gpus)))
         wait_until(joined, "the second node")
         yield Cluster(f"http://127.0.0.1:{dashboard}", environment, nodes, own_disk)

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 from tests.cluster.trackers import local_mlflow, mlflow_runs
 from tests.tiny import tiny_settings
@@ -35,12 +37,18 @@ def test_a_stage_that_resumes_goes_on_in_its_run_and_another_stage_gets_its_own(
     assert capsys.readouterr().out == ""
 
 
-def test_a_tracker_that_fails_is_named_once_and_stops_nothing(tmp_path, capsys):
-    (tmp_path / "mlruns").write_text("A file, where MLflow expects a folder.")
-    with tracking(["mlflow"], str(tmp_path / "stage"), None) as log:
-        log({"step": 1})
-        log({"step": 2})
-    assert capsys.readouterr().err.count("mlflow gets no more metrics") == 1
+def test_a_tracker_that_is_away_is_named_once_without_its_password_and_stops_nothing(tmp_path, capsys):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        away = {"MLFLOW_TRACKING_URI": f"http://me:hunter2@127.0.0.1:{closed.getsockname()[1]}"}
+        with (
+            environment(away | {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}),
+            tracking(["mlflow"], str(tmp_path), None) as log,
+        ):
+            log({"step": 1})
+            log({"step": 2})
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "mlflow gets no more metrics" in line and "127.0.0.1" in line and "hunter2" not in line
 
 
 def test_without_trackers_nothing_is_written(tmp_path):

@@ -23,7 +23,7 @@ def s3():
 
 @pytest.fixture(scope="module")
 def cluster(s3):
-    with two_nodes(s3.environment) as nodes:
+    with two_nodes(s3.environment, false_gpus=1) as nodes:
         yield nodes
 
 
@@ -41,6 +41,11 @@ def test_a_job_trains_on_both_nodes_and_predict_loads_its_model_from_s3(cluster,
     # A node has one CPU and so has a worker: two workers mean both nodes.
     assert "on 2 worker(s), global batch 32, learning rate 0.002" in job.stderr
     assert json.loads(s3.read("run/pretrain.json"))["workers"] == 2
+    assert job.stderr.count("Working on the CPUs, since the GPUs of node") == 1
+    annotations = "".join(
+        log.read_text() for log in cluster.own_disk.parent.glob("session_latest/logs/**/annotations_*")
+    )
+    assert "val_auc" in annotations, "what Ray's dashboard shows of `ray.train.report`"
 
     image = next(key for key in s3.keys("phantoms") if key.endswith(".png") and "mask" not in key)
     predicted = cluster.firstread("predict", f"{out}/model", f"s3://{BUCKET}/{image}")

@@ -25,6 +25,7 @@ def preflight(
     overrides = flags.overrides_from(changes, address, None)
     # A check that passes on its second try has still found something.
     overrides.setdefault("cluster.retries", 0)
+    overrides["cluster.loggers"] = ()
     failures = 0
     with RayExecutor(resolve_settings(preset, overrides, settings_file).cluster) as executor:
         settings = resolve_settings(preset, overrides, settings_file, default=flags.default_preset(executor))

@@ -1,6 +1,7 @@
 """Passes the metrics that training reports to Ray Train on to MLflow and W&B, through Ray's integrations."""
 
 import os
+import re
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -21,6 +22,7 @@ _ID_FILE = "tracking-id"
 _DEFAULTS = {
     "MLFLOW_EXPERIMENT_NAME": "firstread",
     "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "4",  # Half a minute. By default, an absent server holds a stage up for four.
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "WANDB_PROJECT": "firstread",
     "WANDB_ERROR_REPORTING": "false",
@@ -79,7 +81,9 @@ def tracking(loggers: Sequence[str], folder: str, settings: Any) -> Iterator[Log
             yield
         except Exception as error:
             logs.pop(name, None)
-            say(f"{name} gets no more metrics of this stage. {type(error).__name__}: {error}")
+            # MLflow quotes its address, which may hold a password.
+            cause = re.sub(r"://\S*@", "://", f"{type(error).__name__}: {error}")
+            say(f"{name} gets no more metrics of this stage. {cause}")
 
     def log(metrics: dict[str, float]) -> None:
         for name, each in list(logs.items()):
