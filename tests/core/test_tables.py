@@ -195,6 +195,8 @@ JOINED = "FINDINGS: Clear lungs\n\nIMPRESSION: Cardiomegaly."
     [
         ("findings,impression", []),
         ("Findings Text,CONCLUSION", []),
+        ("Narrative,Impression", []),
+        ("Report Text,Impression 1", []),
         ("section_findings,section_impression", []),
         ("Findings,Impression", ["report=Findings", "Report=impression"]),
         ("Body,Opinion", ["report=Body", "report=Opinion", "report=Body"]),

@@ -18,6 +18,11 @@ def test_details_are_found_under_their_dicom_names(tmp_path):
     assert read(table, "age", "sex", "date", "instance_uid", "patientage", "report") == [expected]
 
 
+def test_a_table_with_only_a_header_is_refused(tmp_path):
+    with pytest.raises(FirstreadError, match="has no rows"):
+        read(save(tmp_path / "t.csv", "image,report\n"))
+
+
 def test_sections_are_found_in_a_table_of_images(tmp_path):
     table = save(tmp_path / "t.csv", "image,Findings,Impression\na.png,Clear.,Normal.\n")
     assert read(table, "report") == [("FINDINGS: Clear.\n\nIMPRESSION: Normal.",)]

@@ -82,14 +82,16 @@ def read_annotations(location: Location) -> list[Annotated]:
             raise FirstreadError(f"{location}, report {number}: its entities are missing, or lie outside its text.")
         study_id = PurePosixPath(key).stem if key.endswith(".txt") else key
         reports.append(Annotated(None if counted else study_id, document.text, entities))
+    kinds = {entity.label[:3].lower() for report in reports for entity in report.entities.values()}
+    if "obs" not in kinds and "ana" not in kinds:
+        raise FirstreadError(f"{location} has none of RadGraph's observation or anatomy entities.")
     return reports
 
 
 def _documents(content: bytes) -> Iterator[tuple[str, _Document]]:
     # Raw leaves each report undecoded until its format is known, so a file of gigabytes is never held as dicts.
-    for value in msgspec.json.Decoder(dict[str, msgspec.Raw] | list[dict[str, msgspec.Raw] | None]).decode_lines(
-        content
-    ):
+    decoder = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[dict[str, msgspec.Raw] | None])
+    for value in decoder.decode_lines(content):
         for record in value if isinstance(value, list) else [value]:
             if not record:
                 yield "0", _Document("", {})
@@ -99,11 +101,13 @@ def _documents(content: bytes) -> Iterator[tuple[str, _Document]]:
             elif "text" in record:
                 yield "0", _decoded(record, _Document)
             else:
-                yield from ((key, msgspec.json.decode(raw, type=_Document)) for key, raw in record.items())
+                yield from (
+                    (key, msgspec.json.decode(raw, type=_Document, strict=False)) for key, raw in record.items()
+                )
 
 
 def _decoded(record: dict[str, msgspec.Raw], kind: type) -> Any:
-    return msgspec.json.decode(msgspec.json.encode(record), type=kind)
+    return msgspec.json.decode(msgspec.json.encode(record), type=kind, strict=False)
 
 
 def _of_line(line: _Line) -> _Document:

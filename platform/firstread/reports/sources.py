@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.core.progress import say
 from firstread.core.storage import Location
 from firstread.core.tables import MissingColumn, Table
 from firstread.reports import label
@@ -76,6 +77,8 @@ def _is_bare_column(location: Location, encoding: str) -> bool:
 
 
 def _rows(table: Table) -> Iterator[Report]:
+    if not table.has(read := table.headers["report"]):
+        say(f"Reading the columns {read} as one report. Choose others with --column report=THEIRS, once for each.")
     # R2Gen's annotation.json calls a study's id just that.
     names = ["study_id", "id"] if "image_path" in table.columns and ".json" in table.location.lower() else ["study_id"]
     key = next((name for name in names if name in table.columns), None)

@@ -2,14 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from firstread.core.errors import FirstreadError
 
 _AND = " + "
+_SECTION = "(?:findings|impressions?|conclusions?|addendum|addenda)"
 _SECTION_COLUMN = re.compile(
-    r"(?:section|report|rad|radiology|final|text)?(findings|impressions?|conclusions?|addendum|addenda)(?:section|text)?"
+    rf"(?:section|report|rad|radiology|final|text)?{_SECTION}(?:(?:and)?{_SECTION})?(?:section|text|txt)?\d?"
+)
+_BODY_COLUMN = re.compile(
+    r"(?:full|final)?(?:reports?|(?:report|result)?(?:narrative|body|text))|observations|interpretation|opinion"
 )
 _HEADINGS = {
     "INDICATION": r"indication|history|reason|question|clinical_?(info|detail|data|note|finding)",
@@ -67,6 +71,13 @@ def mapped_headers(ours: str, theirs: str) -> list[str]:
 def is_section(header: str) -> bool:
     """Whether a column holds a part of the report that the labeller reads."""
     return bool(_SECTION_COLUMN.fullmatch(squashed(header)))
+
+
+def report_sections(names: Sequence[str]) -> list[str]:
+    """The columns that make up the report. Beside an impression, the rest of it may be called narrative or text."""
+    if not any(map(is_section, names)):
+        return []
+    return in_reading_order(name for name in names if is_section(name) or _BODY_COLUMN.fullmatch(squashed(name)))
 
 
 @lru_cache(maxsize=256)

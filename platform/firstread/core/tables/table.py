@@ -18,6 +18,7 @@ from firstread.core.tables.columns import (
     is_section,
     joined_sections,
     mapped_headers,
+    report_sections,
     squashed,
 )
 from firstread.core.tables.records import Record, json_records, open_parquet, parquet_records
@@ -195,7 +196,7 @@ class Table:
             return []
         if "report" in self._mapped:
             return [f"report:{part}" for part in self._parts.values()]
-        sections = in_reading_order(name for name in self.headers if is_section(name))
+        sections = report_sections(self.columns)
         if len(sections) == 1 and "report" not in self._required:
             # By itself, `findings` may as well be a flag or a list of names.
             cells = [row[sections[0]] for row in islice(self, _ROWS_SAMPLED)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
@@ -61,7 +62,10 @@ def source_rows(
     if table:
         source = replace(source, location=table)
         layout = _of_table(source)
-    return layout.rows(replace(source, known=(*own.COLUMNS, *layout.columns)))
+    rows = layout.rows(replace(source, known=(*own.COLUMNS, *layout.columns)))
+    if (first := next(rows, None)) is None:
+        raise FirstreadError(f"{location} has no rows.")
+    return chain([first], rows)
 
 
 def columns_in(location: Location, columns: Mapping[str, str], encoding: str = "utf-8") -> dict[str, str]:

@@ -33,7 +33,7 @@ class Vocabulary:
 
     def cells(self, labels: str) -> dict[str, str]:
         """From a Labels cell, which is a Python list as text."""
-        names = {name.strip() for name in re.findall("'([^']*)'", labels)} - {""}
+        names = {" ".join(name.split()) for name in re.findall("'([^']*)'", labels)} - {""}
         present = {finding for name in names for finding in self.shows.get(name, ())}
         unknown = {finding for name in names for finding in self.may_show.get(name, self.covered)} - present
         if not names or unknown >= self.covered:
