@@ -57,11 +57,7 @@ def _only_member(stream: IO[bytes], location: str) -> IO[bytes]:
 def _open_buffered(location: Location) -> IO[bytes]:
     """A file to read from its start in small steps, each of which would otherwise be a request to S3."""
     stream = storage.open_binary(location)
-    if not storage.is_remote(location):
-        return stream
-    import pyarrow as pa
-
-    return pa.BufferedInputStream(stream, 2**20)
+    return io.BufferedReader(stream, 2**20) if isinstance(stream, io.RawIOBase) else stream
 
 
 def csv_reader(text: IO[str], separator: str, *, strict: bool) -> Iterator[list[str]]:
