@@ -10,6 +10,7 @@ import pytest
 from PIL import Image, ImageOps
 from pydicom import uid
 from pydicom.encaps import encapsulate
+from pydicom.pixels import apply_windowing
 from tests.images.files import dicom, dicom_file, phantom, picture_file
 
 from firstread.core.errors import OversizedImage, RefusedImage
@@ -37,12 +38,33 @@ def with_syntax(syntax, dataset):
     return dicom_file(dataset)
 
 
+def table(entries, first, bits, form="US"):
+    item = pydicom.Dataset()
+    item.add_new("LUTDescriptor", "US", [len(entries), first % 2**16, bits])
+    item.add_new("LUTData", *(("US", entries.tolist()) if form == "US" else ("OW", entries.astype(form).tobytes())))
+    return [item]
+
+
 def with_voi_table():
-    table = pydicom.Dataset()
-    table.add_new("LUTDescriptor", "US", [256, 1000, 16])
-    table.add_new("LUTData", "US", [257 * level for level in range(256)])
-    window = {"WindowCenter": 10, "WindowWidth": 20}
-    return dicom_file(dicom(GREY.astype(np.uint16) + 1000, VOILUTSequence=[table], **window))
+    tags = {"VOILUTSequence": table(257 * np.arange(256), 1000, 16), "WindowCenter": 10, "WindowWidth": 20}
+    return dicom_file(dicom(GREY.astype(np.uint16) + 1000, **tags))
+
+
+def twelve(**tags):
+    return dicom_file(dicom(TWELVE, 12, **{"WindowCenter": 2048, "WindowWidth": 4096} | tags))
+
+
+def with_high_bits(high, syntax=uid.ExplicitVRLittleEndian):
+    return understated(syntax, TWELVE | high.astype(np.uint16) << 12)
+
+
+def understated(syntax, pixels=SIXTEEN, **tags):
+    """Bits Stored says 12, whatever the data holds."""
+    dataset = dicom(pixels, **{"WindowCenter": 2048, "WindowWidth": 4096} | tags)
+    if syntax.is_compressed:
+        dataset.compress(syntax)
+    dataset.BitsStored, dataset.HighBit = 12, 11
+    return dicom_file(dataset)
 
 
 def without_file_meta():
@@ -68,6 +90,8 @@ def lossless(pixels, bits):
 
 
 SIGNED = (TWELVE.astype(np.int16) - 2048).astype(np.int16)
+RAMP = np.rint(np.arange(4096) * (255 / 4095)).astype(int)
+EMPTY = "RescaleSlope RescaleIntercept VOILUTFunction NumberOfFrames PresentationLUTShape PatientAge"
 SAME_PICTURE = {
     "png": lambda: picture_file(GREY),
     "16-bit png": lambda: picture_file(SIXTEEN),
@@ -102,6 +126,47 @@ SAME_PICTURE = {
     ),
     "negative slope": lambda: dicom_file(dicom(4095 - TWELVE, 12, RescaleSlope=-1, RescaleIntercept=0)),
     "window of no width": lambda: dicom_file(dicom(TWELVE, 12, WindowCenter=0, WindowWidth=0)),
+    "negative slope and window": lambda: dicom_file(
+        dicom(4095 - TWELVE, 12, RescaleSlope=-1, RescaleIntercept=4095, WindowCenter=2048, WindowWidth=4096)
+    ),
+    "slope of nought": lambda: twelve(RescaleSlope=0, RescaleIntercept=0),
+    "exact window of width 1": lambda: dicom_file(
+        dicom(TWELVE, RescaleSlope="2.442e-4", WindowCenter=0.5, WindowWidth=1, VOILUTFunction="LINEAR_EXACT")
+    ),
+    "window far too wide": lambda: twelve(WindowCenter=32768, WindowWidth=65536),
+    "window twice too wide": lambda: twelve(WindowCenter=4096, WindowWidth=8192),
+    "window for 8 bits": lambda: twelve(WindowCenter=128, WindowWidth=256),
+    "window beside the pixels": lambda: twelve(WindowCenter=-9000),
+    "window over the darker half": lambda: twelve(WindowCenter=1024, WindowWidth=2048),
+    "window over the brighter half": lambda: twelve(WindowCenter=3072, WindowWidth=2048),
+    "window for 12 bits on 8": lambda: dicom_file(dicom(GREY, WindowCenter=2048, WindowWidth=4096)),
+    "second window fits": lambda: dicom_file(dicom(TWELVE + 5000, WindowCenter=[10, 7048], WindowWidth=[20, 4096])),
+    "window that misses, inverted": lambda: dicom_file(
+        dicom(4095 - TWELVE, 12, "MONOCHROME1", WindowCenter=32768, WindowWidth=65536)
+    ),
+    "empty tags": lambda: twelve(**dict.fromkeys(EMPTY.split())),
+    "empty window": lambda: twelve(WindowCenter=None, WindowWidth=""),
+    "empty tables": lambda: twelve(VOILUTSequence=[pydicom.Dataset()], ModalityLUTSequence=[]),
+    "voi table of 8 bits": lambda: dicom_file(dicom(TWELVE + 900, VOILUTSequence=table(RAMP, 900, 8, "<u2"))),
+    "packed voi table": lambda: dicom_file(dicom(TWELVE + 900, VOILUTSequence=table(RAMP, 900, 8, "u1"))),
+    "signed voi table": lambda: dicom_file(dicom(SIGNED, 12, VOILUTSequence=table(RAMP, -2048, 8))),
+    "voi table that misses": lambda: twelve(VOILUTSequence=table(RAMP, 9000, 8)),
+    "modality table": lambda: dicom_file(
+        dicom(
+            4095 - TWELVE,
+            12,
+            ModalityLUTSequence=table(np.arange(4096)[::-1], 0, 12),
+            WindowCenter=2048,
+            WindowWidth=4096,
+        )
+    ),
+    "16 bits tagged 12": lambda: understated(uid.ExplicitVRLittleEndian),
+    "16 bits tagged 12, rle": lambda: understated(uid.RLELossless),
+    "16 bits tagged 12, jpeg 2000": lambda: understated(uid.JPEG2000Lossless),
+    "13 bits tagged 12, jpeg-ls": lambda: understated(uid.JPEGLSLossless, TWELVE * 2),
+    "signed 16 bits tagged 12": lambda: understated(uid.JPEGLSLossless, SIGNED * 16, WindowCenter=0, WindowWidth=65536),
+    "overlay in a high bit": lambda: with_high_bits(np.tri(*GREY.shape)),
+    "noise in the high bits": lambda: with_high_bits(np.random.default_rng(0).integers(0, 16, GREY.shape)),
     "voi table before window": with_voi_table,
     "no preamble": lambda: dicom_file(dicom(TWELVE, 12))[132:],
     "no file meta": without_file_meta,
@@ -141,6 +206,35 @@ def test_a_narrow_window_clips_as_a_viewer_does():
     assert shown[[0, 37, 45, 55, 63, 99]].tolist() == pytest.approx([0, 0, 77, 179, 255, 255], abs=1)
 
 
+@pytest.mark.parametrize(
+    ("pixels", "photometric", "padding", "declared"),
+    [
+        (TWELVE.astype(np.int16), "MONOCHROME2", -32768, [-32768]),
+        (TWELVE.astype(np.int16), "MONOCHROME2", -2000, [2**16 - 2000]),
+        (TWELVE.astype(np.int16), "MONOCHROME2", -2000, []),
+        (TWELVE, "MONOCHROME2", 5000, [4500, 6000]),
+        (4095 - TWELVE, "MONOCHROME1", 0, [0]),
+    ],
+)
+def test_padding_is_black_and_does_not_dim_the_film(pixels, photometric, padding, declared):
+    corner = np.tri(*GREY.shape, -150, bool)
+    dataset = dicom(np.where(corner, pixels.dtype.type(padding), pixels), 16, photometric)
+    for keyword, value in zip(("PixelPaddingValue", "PixelPaddingRangeLimit"), declared, strict=False):
+        dataset.add_new(keyword, "SS" if value < 0 else "US", value)
+    assert np.abs(decode(dicom_file(dataset)).pixels.astype(int) - np.where(corner, 0, GREY)).max() <= 1
+
+
+def test_a_padding_value_that_saturated_anatomy_has_too_is_not_blackened():
+    dataset = dicom(np.minimum(TWELVE * 2, 4095), 12)
+    dataset.add_new("PixelPaddingValue", "US", 4095)
+    assert decode(dicom_file(dataset)).pixels[GREY > 128].min() == 255
+
+
+def test_a_sigmoid_window_matches_pydicoms():
+    dataset = dicom(TWELVE, 12, WindowCenter=2048, WindowWidth=3000, VOILUTFunction="SIGMOID")
+    assert np.abs(decode(dicom_file(dataset)).pixels - apply_windowing(TWELVE, dataset) * (255 / 4095)).max() <= 1
+
+
 def test_deep_images_that_use_little_of_their_range_are_not_left_dim():
     marked = TWELVE.copy()
     marked[:6, :6] = 65535
@@ -149,12 +243,29 @@ def test_deep_images_that_use_little_of_their_range_are_not_left_dim():
 
 
 def test_squashing_crops_nothing(tmp_path):
-    wide = np.zeros((100, 400), np.uint8)
-    wide[:10, :40], wide[-10:, -40:] = 200, 100
+    wide = np.random.default_rng(0).integers(0, 2, (10, 18), np.uint8).repeat(10, 0).repeat(10, 1) * 250
+    wide[:10, :20], wide[-10:, -20:] = 200, 100
     (tmp_path / "wrong.dcm").write_bytes(picture_file(wide))
     film = load_film(tmp_path / "wrong.dcm", 50)
-    assert (film.width, film.height, film.pixels.shape) == (400, 100, (50, 50))
+    assert (film.width, film.height, film.pixels.shape) == (180, 100, (50, 50))
     assert (film.pixels[1, 1], film.pixels[-2, -2]) == (200, 100)
+
+
+@pytest.mark.parametrize(("size", "least"), [(128, 96), (256, 192), (1024, 192)])
+def test_the_smallest_film_depends_on_what_the_model_reads(size, least):
+    assert load_film(IMAGE.resize((least, least)), size).width == least
+    with pytest.raises(RefusedImage, match=f"at least {least} a side"):
+        load_film(IMAGE.resize((least - 1, least)), size)
+
+
+@pytest.mark.parametrize("gain", [0.5, 0.25])
+def test_a_dim_film_reads_as_its_bright_copy(gain):
+    dim = load_film(np.rint(GREY * gain).astype(np.uint8), 64).pixels
+    assert np.abs(dim.astype(int) - load_film(GREY, 64).pixels).mean() < 2
+
+
+def test_a_washed_out_film_is_stretched():
+    assert load_film(GREY // 4 + 170, 64).pixels.std() == pytest.approx(GREY.std(), rel=0.25)
 
 
 def test_a_tinted_film_with_a_coloured_arrow_is_read():
@@ -181,7 +292,9 @@ REFUSED = {
         lambda: compressed(uid.JPEGLosslessSV1, half(lossless(TWELVE, 12))),
         lambda: compressed(uid.JPEGLosslessSV1, lossless(np.tile(TWELVE, 2), 12)),
     ],
-    "at least 32": [lambda: picture_file(GREY[:8])],
+    "almost no contrast": [lambda: GREY // 16, lambda: GREY // 12 + 200, lambda: dicom_file(dicom(GREY // 16))],
+    "at least 48": [lambda: IMAGE.resize((32, 32)), lambda: np.pad(IMAGE.resize((24, 24)), 200)],
+    "one side over": [lambda: IMAGE.resize((4000, 40)), lambda: IMAGE.resize((400, 1000))],
     "several": [
         lambda: picture_file(GREY, "TIFF", save_all=True, append_images=[IMAGE]),
         lambda: dicom_file(dicom(np.stack([GREY, GREY]))),
@@ -273,6 +386,18 @@ def test_real_files_of_other_kinds_are_refused_by_their_tags(public_data):
     for name, cause in [("CT_small", "CT"), ("MR_small", "MR"), ("test-SR", "report"), ("leg_RG3_J2KI", "body part")]:
         with pytest.raises(RefusedImage, match=cause):
             decode(public_data / f"dicom/not_chest/{name}.dcm")
+
+
+def test_the_shared_faults_read_as_their_reference_or_are_refused(public_data):
+    folder = public_data / "faults/films"
+    reference = load_film(folder / "reference.png", 256).pixels.astype(int)
+    for path in folder.iterdir():
+        if path.name.startswith("refuse"):
+            with pytest.raises(RefusedImage, match="by its tags"):
+                load_film(path, 256)
+        else:
+            # One file's top rows are padding.
+            assert np.abs(load_film(path, 256).pixels - reference)[6:].max() <= 1, path.name
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])

@@ -36,13 +36,5 @@ def decompress(dataset: Dataset) -> NDArray[Any]:
     # A codec refuses an output that does not match its stream, so a stream larger than the tags say costs nothing.
     for dtype in (np.uint16, np.uint8, np.int16, np.int8):
         with suppress(ValueError):
-            return _signed(codec(frame, out=np.empty(shape, dtype)).reshape(shape), dataset)
+            return codec(frame, out=np.empty(shape, dtype)).reshape(shape)
     raise ValueError("The frame is not of the size that the tags give.")
-
-
-def _signed(values: NDArray[Any], dataset: Dataset) -> NDArray[Any]:
-    """Most codecs know only unsigned numbers, so the sign is the top stored bit."""
-    if dataset.PixelRepresentation == 0 or values.dtype.kind == "i":
-        return values
-    spare = max(0, 8 * values.itemsize - dataset.BitsStored)
-    return (values << spare).view(f"i{values.itemsize}") >> spare

@@ -1,4 +1,4 @@
-"""DICOM files: what their tags rule out, and their pixels as a viewer shows them."""
+"""DICOM files: their tags and their stored values."""
 
 import io
 import logging
@@ -12,16 +12,23 @@ import pydicom
 from numpy.typing import NDArray
 from pydicom import uid
 from pydicom.filereader import read_dataset, read_preamble
-from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi, apply_windowing, pixel_array
+from pydicom.pixels import pixel_array
 
 from firstread.core import storage
 from firstread.core.errors import OversizedImage, RefusedImage
 from firstread.images import compressed
+from firstread.images.display import displayed
 from firstread.images.film import MAX_BYTES, Pixels, is_dicom
-from firstread.images.grey import display_range, in_bands, stretch, to_grey
-from firstread.images.tags import Tags, refuse_by_tags, term
+from firstread.images.tags import Tags, refuse_by_tags, values
 
-_FAR = 2.0**30
+_USUAL = {
+    "NumberOfFrames": 1,
+    "SamplesPerPixel": 1,
+    "PlanarConfiguration": 0,
+    "PixelRepresentation": 0,
+    "PhotometricInterpretation": "MONOCHROME2",
+}
+"""What an empty or missing tag is taken to say."""
 _HEADER_BYTES = 2**18
 _PIXEL_DATA_TAGS = (b"\xe0\x7f\x10\x00", b"\x7f\xe0\x00\x10")
 _IGNORE_PYDICOM = ("ignore", None, Warning, re.compile("pydicom"), 0)
@@ -86,7 +93,7 @@ def decode_dicom(content: bytes) -> tuple[Pixels, Tags]:
     try:
         dataset = _parse(_as_stream(content))
         refuse_by_tags(dataset)
-        return _displayed(dataset, _stored(dataset)), Tags.of(dataset)
+        return displayed(dataset, _stored(dataset)), Tags.of(dataset)
     except RefusedImage:
         raise
     except Exception:
@@ -96,47 +103,30 @@ def decode_dicom(content: bytes) -> tuple[Pixels, Tags]:
 
 def _stored(dataset: pydicom.Dataset) -> NDArray[Any]:
     syntax = dataset.file_meta.TransferSyntaxUID
-    if syntax in compressed.SYNTAXES:
-        return compressed.decompress(dataset)
-    if syntax not in (*uid.UncompressedTransferSyntaxes, uid.RLELossless):
+    if syntax not in (*compressed.SYNTAXES, *uid.UncompressedTransferSyntaxes, uid.RLELossless):
         raise RefusedImage("The DICOM file is compressed in a way that firstread does not read.")
-    return pixel_array(dataset, index=0)
+    for keyword, usual in (_USUAL | {"BitsStored": dataset.BitsAllocated}).items():
+        if not values(dataset, keyword):
+            dataset.pop(keyword, None)
+            setattr(dataset, keyword, usual)
+    if syntax in compressed.SYNTAXES:
+        return _significant(compressed.decompress(dataset), dataset)
+    return _significant(pixel_array(dataset, index=0, correct_unused_bits=False), dataset)
 
 
-def _displayed(dataset: pydicom.Dataset, stored: NDArray[Any]) -> Pixels:
-    photometric = term(dataset, "PhotometricInterpretation")
-    if photometric == "PALETTE COLOR":
-        return to_grey(apply_color_lut(stored, dataset))
-    if stored.ndim == 3:
-        return to_grey(stored)
-    if stored.itemsize > 2:
-        shown = _grey_levels(dataset, stored, stored)
-    else:
-        # Transforming each possible value once is many times quicker than transforming each pixel.
-        codes = np.dtype(f"u{stored.itemsize}")
-        every_value = np.arange(256**stored.itemsize, dtype=codes).view(stored.dtype)
-        shown = in_bands(_grey_levels(dataset, every_value, stored).take, stored.view(codes))
-    # The two tags state the same inversion, so together they invert once.
-    return 255 - shown if photometric == "MONOCHROME1" or term(dataset, "PresentationLUTShape") == "INVERSE" else shown
-
-
-def _grey_levels(dataset: pydicom.Dataset, values: NDArray[Any], stored: NDArray[Any]) -> Pixels:
-    """How `values` are shown: the modality transform, then the VOI table, the first window or the image's own range."""
-    rescaled = apply_modality_lut(values.astype(np.int64), dataset)
-    with_extremes = np.append(rescaled, [-_FAR, _FAR])
-    if dataset.get("VOILUTSequence"):
-        shown = apply_voi(np.rint(with_extremes).astype(np.int64), dataset)
-    elif _has_window(dataset):
-        with np.errstate(over="ignore"):
-            shown = apply_windowing(with_extremes, dataset)
-    elif stored.dtype == np.uint8 and dataset.BitsStored == 8 and np.array_equal(rescaled, values):
-        return values
-    else:
-        ends = np.array(display_range(stored), dtype=np.int64)
-        return stretch(rescaled, *np.sort(apply_modality_lut(ends, dataset)).tolist())
-    return stretch(shown[:-2], float(shown.min()), float(shown.max())).reshape(values.shape)
-
-
-def _has_window(dataset: pydicom.Dataset) -> bool:
-    centre, width = dataset.get("WindowCenter"), dataset.get("WindowWidth")
-    return centre is not None and width is not None and float(np.ravel(width)[0]) > 1
+def _significant(words: NDArray[Any], dataset: pydicom.Dataset) -> NDArray[Any]:
+    """Bits above Bits Stored are dropped, since they may hold an overlay, unless they are plainly the picture's own."""
+    words = words.astype(words.dtype.newbyteorder("="), copy=False)
+    if dataset.PixelRepresentation == 1:
+        # Most codecs know only unsigned numbers.
+        words = words.view(f"i{words.itemsize}")
+    spare = 8 * words.itemsize - dataset.BitsStored
+    if spare <= 0 or words.ndim == 3:
+        return words
+    extremes = np.array([words.min(), words.max()])
+    if np.array_equal(extremes << spare >> spare, extremes):
+        return words
+    # Dropping a bit of the picture's own makes steps between neighbours, and dropping any other removes some.
+    rows = words[:: max(1, len(words) // 64)]
+    kept, dropped = (np.abs(np.diff(each.astype(np.int64))) for each in (rows, rows << spare >> spare))
+    return words if (dropped > kept).sum() > 0.1 * (dropped < kept).sum() else words << spare >> spare

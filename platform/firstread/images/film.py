@@ -15,7 +15,8 @@ from firstread.core.errors import OversizedImage, RefusedImage
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 50_000_000
 MAX_TILES = 8192
-MIN_SIDE = 32
+MIN_SIDE = 192
+MAX_ASPECT = 2.0
 ADULT_AGE = 16
 REDUCING_GAP = 2
 """An image is shrunk by plain averaging only while it stays this many times the size wanted."""
@@ -23,6 +24,7 @@ FRONTAL_ONLY = "firstread reads frontal chest radiographs."
 
 Pixels = NDArray[np.uint8]
 Box = tuple[float, float, float, float]
+Crop = tuple[int, int, int, int]
 
 
 class View(StrEnum):
@@ -77,7 +79,7 @@ class Film:
     mirrored: bool = False
     """Whether the tags put the patient's right on the image's right. They are often wrong, so nothing is flipped."""
     ids: Identifiers = Identifiers()  # noqa: RUF009 (a tuple)
-    crop: tuple[int, int, int, int] | None = None
+    crop: Crop | None = None
     """Where bars were trimmed: the left, top, right and bottom of what `pixels` shows, in the image as given."""
 
     def _extent(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -128,8 +130,20 @@ def is_dicom(start: bytes) -> bool:
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         raise OversizedImage(f"The image has {width} x {height} pixels; the limit is {MAX_PIXELS:,} in all.")
-    if min(width, height) < MIN_SIDE:
-        raise RefusedImage(f"The image has only {width} x {height} pixels; a side needs at least {MIN_SIDE}.")
+    if not width * height:
+        raise RefusedImage("The image has no pixels.")
+
+
+def check_legible(whole: tuple[int, int], crop: Crop | None, size: int) -> None:
+    """Whether a model that reads `size` pixels a side can read an image of this width and height, less its bars."""
+    least = min(MIN_SIDE, size * 3 // 4)
+    width, height = (crop[2] - crop[0], crop[3] - crop[1]) if crop else whole
+    has = f"{'Without its blank margins, the' if crop else 'The'} image has {width} x {height} pixels"
+    if max(width, height) > MAX_ASPECT * min(width, height):
+        raise RefusedImage(f"{has}; no whole chest film has one side over {MAX_ASPECT:g} times the other.")
+    # A film that is only just large enough may have wide margins of its own.
+    if min(whole) < least or min(width, height) < least * 2 // 3:
+        raise RefusedImage(f"{has}; the model needs at least {least} a side.")
 
 
 def check_tiles(jpeg2000: bytes) -> None:
@@ -141,6 +155,6 @@ def check_tiles(jpeg2000: bytes) -> None:
 
 
 def squash(image: Pixels | Image.Image, size: int, box: Box | None = None) -> Pixels:
-    """The whole image as a square. Nothing is cropped, so a share of a side is the same place in both."""
+    """The whole image as a square, so that a share of a side is the same place in both."""
     picture = image if isinstance(image, Image.Image) else Image.fromarray(image)
     return np.array(picture.resize((size, size), Image.Resampling.BICUBIC, box, reducing_gap=REDUCING_GAP))

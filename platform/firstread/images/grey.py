@@ -10,6 +10,9 @@ from PIL import Image
 from firstread.core.errors import RefusedImage
 from firstread.images.film import FRONTAL_ONLY, Pixels
 
+# In grey levels spanned. About one real film in a hundred is dim, and one in a thousand is washed out.
+_DIM, _WASHED_OUT, _FEWEST_LEVELS = 128, 90, 32
+_SAMPLES = 128
 _COLOUR_LEVELS = 6.0
 _BAND = 2**16
 
@@ -41,18 +44,62 @@ def stretch(values: NDArray[Any], black: float, white: float) -> Pixels:
     return in_bands(lambda band: np.rint(((band.astype(np.float32) - black) * gain).clip(0, 255)), values)
 
 
-def display_range(values: NDArray[Any]) -> tuple[float, float]:
-    """The values to show as black and white, where the file does not say.
+def sampled(values: NDArray[Any]) -> NDArray[Any]:
+    return values[:: max(1, values.shape[0] // _SAMPLES), :: max(1, values.shape[1] // _SAMPLES)]
+
+
+def middle(values: NDArray[Any], share: float) -> NDArray[Any]:
+    """The central `share` of each side."""
+    top, left = (int(side * (1 - share) / 2) for side in values.shape)
+    return values[top : values.shape[0] - top, left : values.shape[1] - left]
+
+
+def _span(levels: Pixels) -> tuple[int, int]:
+    """The 2nd and the 98th percentile."""
+    dark, bright = np.searchsorted(np.bincount(levels.ravel()).cumsum(), (0.02 * levels.size, 0.98 * levels.size))
+    return int(dark), int(bright)
+
+
+def is_dim(levels: Pixels) -> bool:
+    dark, bright = _span(levels)
+    return bright - dark < _DIM
+
+
+def display_range(values: NDArray[Any], padding: NDArray[np.bool_] | None = None) -> tuple[float, float]:
+    """The values to show as black and white, where the file does not say. `padding` marks some of `sampled(values)`.
 
     An image that fills much of some bit depth keeps that scale, so that it matches its 8-bit copy.
     """
-    low, high = float(values.min()), float(values.max())
-    bulk = float(np.percentile(values[::4, ::4], 98))
-    if high - low > 4 * (bulk - low) > 0:
-        # A marker burnt in at 65535 must not leave 12-bit anatomy near black.
-        high = float(values[values <= low + 4 * (bulk - low)].max())
+    sample, low, high = sampled(values), float(values.min()), float(values.max())
+    if padding is not None and padding.any():
+        sample = sample[~padding]
+        low, high = float(sample.min()), float(sample.max())
+    # A marker or a bar at 65535, or padding that no tag declares, must not leave 12-bit anatomy near black.
+    if (inner := sample[(sample > low) & (sample < high)]).size:
+        dark, bright = np.percentile(inner, (2, 98))
+        if (spread := bright - dark) > 0:
+            if high > bright + 3 * spread:
+                high = float(inner[inner <= bright + 3 * spread].max())
+            if low < dark - 3 * spread or low < min(0, inner.min() - spread / 4):
+                low = float(inner[inner >= dark - 3 * spread].min())
     full = 1.0 if high <= 1 else 2.0 ** int(high).bit_length() - 1
     return (0.0, full) if low >= 0 and high - low > 0.45 * full else (low, high)
+
+
+def with_contrast(pixels: Pixels) -> Pixels:
+    """A dim film is stretched, since a model misses much in it. One with too few levels left is refused."""
+    dark, bright = _span(pixels[::2, ::2])
+    if bright - dark < _FEWEST_LEVELS:
+        raise RefusedImage(
+            f"The image is blank, or has almost no contrast: it spans {bright - dark} of 255 grey levels, "
+            f"and {_FEWEST_LEVELS} are needed."
+        )
+    # Most were saved with a bit or two too few.
+    gain = 2 ** int(np.log2(255 / bright))
+    if gain * (bright - dark) >= _WASHED_OUT:
+        return pixels if gain == 1 else stretch(pixels, 0, 255 / gain)
+    spare = (bright - dark) / 12
+    return stretch(pixels, dark - spare, bright + spare)
 
 
 def _refuse_colour(rgb: Pixels) -> None:

@@ -10,6 +10,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from firstread.core import storage
 from firstread.core.errors import ChildImage, FirstreadError, OversizedImage, RefusedImage
 from firstread.core.storage import Location
+from firstread.images.bars import within_bars
 from firstread.images.film import (
     ADULT_AGE,
     FRONTAL_ONLY,
@@ -17,15 +18,17 @@ from firstread.images.film import (
     MAX_PIXELS,
     REDUCING_GAP,
     Box,
+    Crop,
     Film,
     Pixels,
     View,
+    check_legible,
     check_size,
     check_tiles,
     is_dicom,
     squash,
 )
-from firstread.images.grey import to_grey
+from firstread.images.grey import to_grey, with_contrast
 from firstread.images.tags import Tags
 
 ImageSource = Location | bytes | Image.Image | NDArray[Any]
@@ -43,9 +46,16 @@ class _Shown(NamedTuple):
     box: Box | None = None
     """Where `picture` is a reduction: the image's own size, and how much of the picture it fills."""
 
+    def at_full_size(self, crop: Crop) -> Crop:
+        if not self.full_size or not self.box:
+            return crop
+        corners = np.rint(np.reshape(crop, (2, 2)) * np.divide(self.full_size, self.box[2:]))
+        left, top, right, bottom = np.minimum(corners, self.full_size).astype(int).ravel().tolist()
+        return left, top, right, bottom
+
 
 def load_film(source: ImageSource, size: int, *, any_view: bool = False, children: bool = False) -> Film:
-    """The image, squashed to (size, size).
+    """The image without its bars, squashed to (size, size).
 
     Raises RefusedImage; with `any_view` not for a lateral's tag, and with `children` not for a child's.
     """
@@ -57,10 +67,11 @@ def load_film(source: ImageSource, size: int, *, any_view: bool = False, childre
         raise ChildImage(
             f"This is the film of a child under {ADULT_AGE}, by its tags, and the model was not validated on children."
         )
-    pixels = squash(shown.picture, size, shown.box)
-    if pixels.std() < 1:
-        raise RefusedImage("The image is blank.")
-    return _film(pixels, shown)
+    inside = within_bars(shown.picture)
+    crop = inside and shown.at_full_size(inside)
+    check_legible(shown.full_size or shown.picture.size, crop, size)
+    pixels = squash(shown.picture.crop(inside), size) if inside else squash(shown.picture, size, shown.box)
+    return _film(with_contrast(pixels), shown, crop)
 
 
 def decode(source: ImageSource) -> Film:
@@ -69,11 +80,9 @@ def decode(source: ImageSource) -> Film:
     return _film(np.asarray(shown.picture), shown)
 
 
-def _film(pixels: Pixels, shown: _Shown) -> Film:
-    tags = shown.tags
-    return Film(
-        pixels, *(shown.full_size or shown.picture.size), tags.view, tags.age, tags.sex, tags.mirrored, tags.ids
-    )
+def _film(pixels: Pixels, shown: _Shown, crop: Crop | None = None) -> Film:
+    tags, (width, height) = shown.tags, shown.full_size or shown.picture.size
+    return Film(pixels, width, height, tags.view, tags.age, tags.sex, tags.mirrored, tags.ids, crop)
 
 
 def _shown(source: ImageSource, side_needed: int | None) -> _Shown:

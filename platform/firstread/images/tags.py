@@ -1,5 +1,6 @@
 """What a DICOM file's tags say of its patient and study, and which files they rule out."""
 
+import math
 import re
 from collections.abc import Iterator
 from datetime import date
@@ -28,8 +29,10 @@ _MODALITIES = {
 _CHEST = re.compile("CHEST|THORAX|TORAX|LUNG")
 # Sites spell the chest in many ways and languages, so only a term known to mean something else refuses a film.
 _ELSEWHERE = re.compile(
-    "ABDOMEN|PELVIS|HIP|SKULL|HEAD|BRAIN|NECK|JAW|SPINE|COCCYX|SHOULDER|CLAVICLE|BREAST|EXTREMITY|"
-    r"HUMERUS|ELBOW|ARM\b|WRIST|HAND|FINGER|THUMB|FEMUR|THIGH|KNEE|TIBIA|LEG\b|ANKLE|FOOT|TOE\b"
+    "ABDOMEN|PELVIS|HIP|SKULL|HEAD|BRAIN|NECK|JAW|SPINE|COCCYX|SHOULDER|CLAVICLE|BREAST|EXTREMITY|LIMB|"
+    r"HUMERUS|ELBOW|ARM\b|WRIST|HAND|FINGER|THUMB|FEMUR|THIGH|KNEE|TIBIA|FIBULA|PATELLA|LEG\b|ANKLE|FOOT|TOE\b|"
+    r"CALCANEUS|JOINT|SCAPULA|SACRUM|ILIUM|VERTEBRA|CRANIUM|MANDIBLE|MAXILLA|MASTOID|FACIAL|NASAL|ORBIT|SINUS|ZYGOMA|"
+    r"\bKUB\b|URINARY|BLADDER|STOMACH|INTESTINE|COLON"
 )
 _DIGITAL_X_RAY_FOR_PROCESSING = "1.2.840.10008.5.1.4.1.1.1.1.1"
 _UNITS_IN_A_YEAR = {"Y": 1, "": 1, "M": 12, "W": 365.25 / 7, "D": 365.25}
@@ -93,6 +96,13 @@ def term(dataset: "Dataset", keyword: str) -> str:
     return _text(dataset, keyword).upper()
 
 
+def numbers(dataset: "Dataset", keyword: str) -> list[float]:
+    try:
+        return list(filter(math.isfinite, map(float, values(dataset, keyword))))
+    except (TypeError, ValueError):
+        return []
+
+
 def parse_age(text: str) -> float | None:
     """Years, from an age such as 045Y, 018M or 45. An impossible one is unknown."""
     found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([YMWD])[A-Z]*)?", text.strip().upper())
@@ -135,7 +145,7 @@ def refuse_by_tags(dataset: "Dataset") -> None:
         )
     if "PixelData" not in dataset:
         raise RefusedImage("The DICOM file holds no image: it is truncated, or another kind of object.")
-    if any(int(count) > 1 for count in values(dataset, "NumberOfFrames")):
+    if any(count > 1 for count in numbers(dataset, "NumberOfFrames")):
         raise RefusedImage(f"The DICOM file holds several frames; {FRONTAL_ONLY}")
     check_size(dataset.Columns, dataset.Rows)
 
@@ -155,7 +165,7 @@ def _body_parts(dataset: "Dataset") -> Iterator[str]:
     yield term(dataset, "BodyPartExamined")
     for region in values(dataset, "AnatomicRegionSequence"):
         yield term(region, "CodeMeaning")
-        # The meaning may be blank or in another language. The standard's tables are slow to import.
+        # The meaning may be blank or in another language.
         from pydicom.sr.codedict import Collection
         from pydicom.sr.coding import Code
 

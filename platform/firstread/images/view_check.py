@@ -155,11 +155,14 @@ def _untagged_laterals(films: Pixels) -> NDArray[np.bool_]:
     features, mirrored = _describe(films), _describe(films[:, :, ::-1])
     symmetry, either_way = (features * mirrored).sum(axis=1), features + mirrored
     side, none = symmetry < _LOPSIDED - 0.1, np.zeros(len(films), np.bool_)
-    for _ in range(10):
-        if min(side.sum(), (~side).sum()) < MIN_LATERALS:
-            return none
-        near, far = (np.linalg.norm(either_way - either_way[group].mean(axis=0), axis=1) for group in (side, ~side))
-        side = near < far
+    if min(side.sum(), (~side).sum()) < MIN_LATERALS:
+        return none
+    from sklearn.cluster import KMeans
+
+    starts = np.stack([either_way[group].mean(axis=0) for group in (~side, side)])
+    side = KMeans(2, init=starts, n_init=1, max_iter=10).fit_predict(either_way) == 1
+    if min(side.sum(), (~side).sum()) < MIN_LATERALS:
+        return none
     return side if np.median(symmetry[side]) < _LOPSIDED and np.median(symmetry[~side]) > _SYMMETRIC else none
 
 
@@ -171,10 +174,14 @@ def _fit_head(frontals: Floats, laterals: Floats) -> Floats | None:
 
 
 def _discriminant(frontals: Floats, laterals: Floats) -> Floats:
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
     classes = [frontals, laterals.reshape(-1, _FEATURES)]
-    front, side = (features.mean(axis=0) for features in classes)
-    _, metric = _fit_spread(np.concatenate([classes[0] - front, classes[1] - side]))
-    weights = metric @ (side - front)
+    sizes = [len(features) for features in classes]
+    # scikit-learn shrinks by a share of the mean variance, which is near nothing in a uniform archive.
+    variance = np.average([features.var(axis=0).mean() for features in classes], weights=sizes)
+    analysis = LinearDiscriminantAnalysis("lsqr", shrinkage=float(_SHRINKAGE / (_SHRINKAGE + variance)))
+    weights = analysis.fit(np.concatenate(classes), np.repeat([0, 1], sizes)).coef_[0]
     low, high = (np.median(features @ weights) for features in classes)
     return np.append(weights, -low - _BOUNDARY * (high - low)).astype(np.float32)
 

@@ -70,7 +70,7 @@ def shareable(settings: Any) -> dict[str, Any]:
 
 
 _ENCODER_KEYS = ("backbone", "text_encoder", "vgg", "resnet")
-_PATH_KEYS = ("lexicon", "images", "corrections", "view_check", "descriptions", "radgraph")
+_PATH_KEYS = ("lexicon", "images", "corrections", "view_check", "descriptions", "radgraph", "start_from")
 
 
 def read_manifest(location: Location) -> Manifest:
