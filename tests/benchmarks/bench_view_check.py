@@ -16,8 +16,8 @@ from firstread.images.film import squash
 from firstread.images.view_check import THUMBNAIL_SIZE, ViewCheck
 
 
-def thumbnails(sources):
-    return np.stack([squash(load_film(source, 256).pixels, THUMBNAIL_SIZE) for source in sources])
+def thumbnails(sources, size=256):
+    return np.stack([squash(load_film(source, size).pixels, THUMBNAIL_SIZE) for source in sources])
 
 
 def films(table, **wanted):
@@ -30,7 +30,7 @@ def other_kinds(data):
     names = ("CT_small", "MR_small", "leg_RG3_J2KI")
     arrays = [pydicom.dcmread(data / f"dicom/not_chest/{name}.dcm").pixel_array.astype(float) for name in names]
     stretched = [(255 * (array - array.min()) / np.ptp(array)).astype(np.uint8) for array in arrays]
-    return thumbnails([*arrays, *stretched, *(255 - array for array in stretched)])
+    return thumbnails([*arrays, *stretched, *(255 - array for array in stretched)], THUMBNAIL_SIZE)
 
 
 def photographs_and_noise():

@@ -46,9 +46,9 @@ def captioned():
     ],
 )
 def test_bars_are_found_as_exports_leave_them(make, crop):
-    film = load_film(make(), 64)
-    assert film.crop == pytest.approx(crop, abs=film.width // 150)
-    assert np.abs(film.pixels.astype(int) - PLAIN.pixels).mean() < 3
+    film = load_film(make(), 256)
+    assert film.crop == pytest.approx(crop, abs=film.width // 500)
+    assert np.abs(film.pixels.astype(int) - FILM).mean() < 3
 
 
 def test_a_flat_line_across_the_film_cuts_nothing_off():

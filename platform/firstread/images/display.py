@@ -44,7 +44,9 @@ def displayed(dataset: Dataset, stored: Values) -> Pixels:
         return in_bands(levels_of, stored)
     # Transforming each possible value once is many times quicker than transforming each pixel.
     codes = np.dtype(f"u{stored.itemsize}")
-    return in_bands(levels_of(np.arange(256**stored.itemsize, dtype=codes).view(stored.dtype)).take, stored.view(codes))
+    every_value = np.arange(256**stored.itemsize, dtype=codes).view(stored.dtype)
+    table = levels_of(every_value)
+    return stored if np.array_equal(table, every_value) else in_bands(table.take, stored.view(codes))
 
 
 def _padding(dataset: Dataset, stored: Values) -> Transform:
