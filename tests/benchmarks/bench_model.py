@@ -23,7 +23,7 @@ from tests.benchmarks.timing import FIRSTREAD, cost_of, header, row
 import firstread
 from firstread.datasets.shards import StoredPixels, write_part
 from firstread.lexicon import Lexicon
-from firstread.models.encoders import Backbone, BackboneSpec
+from firstread.models.encoders import BackboneSpec, create_backbone
 from firstread.models.ffl import FineHead
 from firstread.models.mavl import Finder
 from firstread.models.pixels import resize
@@ -91,7 +91,7 @@ def our_objective(pixels):
     reports = [
         firstread.label(" ".join(f"{phrases[(3 * row + n) % len(names)]}." for n in range(3))) for row in range(400)
     ]
-    backbone = Backbone(SETTINGS.model, BackboneSpec("resnet50", (0.5,) * 3, (0.25,) * 3))
+    backbone = create_backbone(SETTINGS.model, BackboneSpec("resnet50", (0.5,) * 3, (0.25,) * 3))
     finder = Finder.create(SETTINGS.model, backbone, names, torch.randn(len(names) + 1, 9, 384))
     split = Films(pixels, SETTINGS.pretrain.augment), Supervision(reports, names, SETTINGS.pretrain)
     return Pretraining(finder, torch.randn(len(POSITIONS), 384), split, split, SETTINGS.pretrain).to(DEVICE).train()

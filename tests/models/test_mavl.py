@@ -4,7 +4,8 @@ from tests.models.small import small_finder
 from torch import nn
 
 from firstread.core.errors import FirstreadError
-from firstread.models.encoders.backbones import Backbone, create_network
+from firstread.models.encoders import create_backbone
+from firstread.models.encoders.timm_networks import create_network
 from firstread.models.mavl import Finder
 from firstread.models.mavl.decoder import Attention
 from firstread.models.mavl.paper import AttentionPool
@@ -123,13 +124,13 @@ def test_an_encoder_loads_from_a_folder(tmp_path):
 
     original = create_network("resnet10t", pretrained=False)
     save_for_hf(original, tmp_path, safe_serialization=True)
-    backbone = Backbone(ModelSettings(backbone=str(tmp_path)))
+    backbone = create_backbone(ModelSettings(backbone=str(tmp_path)))
     close(backbone.net.layer3[0].conv1.weight, original.layer3[0].conv1.weight)
 
 
 def test_an_unknown_encoder_is_named_in_the_error():
     with pytest.raises(FirstreadError, match="'resnet5000' could not be loaded"):
-        Backbone(ModelSettings(backbone="resnet5000"))
+        create_backbone(ModelSettings(backbone="resnet5000"))
 
 
 def test_with_other_findings_it_keeps_what_it_learnt_and_trains_on(tmp_path):

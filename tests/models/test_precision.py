@@ -4,7 +4,7 @@ import pytest
 import torch
 from tests.images.files import phantom
 
-from firstread.models.encoders import Backbone, BackboneSpec
+from firstread.models.encoders import BackboneSpec, create_backbone
 from firstread.models.pixels import normalise, resize
 from firstread.models.precision import computing_in, inferred
 from firstread.settings import PRESETS
@@ -15,7 +15,7 @@ CPU = torch.device("cpu")
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
 def test_pretrained_features_stay_close_to_those_in_fp32(dtype):
     """With real weights: random ones have none of the fine differences that bf16 loses."""
-    backbone, images = Backbone(PRESETS["cpu"].model).eval(), resize(torch.tensor(phantom(0))[None], 96)
+    backbone, images = create_backbone(PRESETS["cpu"].model).eval(), resize(torch.tensor(phantom(0))[None], 96)
     with torch.no_grad():
         exact = backbone(images)
         backbone.fix_for_inference(dtype)

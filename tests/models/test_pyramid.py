@@ -2,13 +2,14 @@ import pytest
 import torch
 
 from firstread.core.errors import FirstreadError
+from firstread.models.encoders.timm_networks import spec_of
 from firstread.models.ffl.pyramid import DilatedBlock, PyramidNetwork, SecondOrderPool
 
 
 @pytest.fixture(scope="module")
 def network():
     torch.manual_seed(0)
-    return PyramidNetwork(5, "vgg16", "resnet50", pretrained=False)
+    return PyramidNetwork(5, specs={"vgg": spec_of("vgg16"), "resnet": spec_of("resnet50")})
 
 
 def test_the_pyramid_joins_the_papers_maps(network):
@@ -47,4 +48,4 @@ def test_a_block_is_dilated_and_its_skip_is_the_identity():
 
 def test_a_backbone_of_the_wrong_family_is_refused():
     with pytest.raises(FirstreadError, match=r"labels\.vgg is 'resnet18'"):
-        PyramidNetwork(5, "resnet18", "resnet18", pretrained=False)
+        PyramidNetwork(5, "resnet18", "resnet18", specs=dict.fromkeys(("vgg", "resnet"), spec_of("resnet18")))

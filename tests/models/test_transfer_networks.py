@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from firstread.models.encoders import Backbone, BackboneSpec
+from firstread.models.encoders import BackboneSpec, create_backbone
 from firstread.models.transfer.classifier import PooledClassifier, classification_loss
 from firstread.models.transfer.resunet import ResUNet, segmentation_loss
 from firstread.settings.model import ModelSettings
@@ -11,7 +11,7 @@ from firstread.settings.model import ModelSettings
 
 def backbone(architecture, stages, size, frozen=0):
     settings = ModelSettings(stages=stages, image_size=size, frozen_stages=frozen)
-    return Backbone(settings, BackboneSpec(architecture, (0.5,) * 3, (0.25,) * 3))
+    return create_backbone(settings, BackboneSpec(architecture, (0.5,) * 3, (0.25,) * 3))
 
 
 def test_resunet_on_resnet50_has_the_papers_steps():

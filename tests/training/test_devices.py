@@ -21,7 +21,8 @@ from firstread.settings.finetune import FinetuneSettings
 from firstread.settings.training import PretrainSettings
 from firstread.training import workers
 from firstread.training.augment import augment, draw_views
-from firstread.training.films import CachedFilms, Films, fill_cache
+from firstread.training.feature_cache import cached_films
+from firstread.training.films import Films
 from firstread.training.finetuning import Finetuning, LabelledFilms
 from firstread.training.loop import fit, loaded_ahead
 
@@ -67,9 +68,8 @@ def test_pretraining_learns_and_resumes(device, precision, tmp_path):
 def test_cached_features_equal_fresh_ones(device, architecture, tmp_path):
     backbone, films = small_finder(architecture=architecture, frozen_stages=2).backbone, Films(PIXELS, "gentle")
     fresh = films.trunk(films.load(np.arange(4)), backbone)
-    fill_cache(films, backbone.to(device), 2, str(tmp_path), lambda share: None)
-    cached = CachedFilms(PIXELS, 2, tmp_path)
-    assert (cached.trunk(cached.load(np.arange(4)), backbone) - fresh).norm() < 0.02 * fresh.norm()
+    with cached_films(films, backbone.to(device), 2, str(tmp_path), lambda share: None) as cached:
+        assert (cached.trunk(cached.load(np.arange(4)), backbone) - fresh).norm() < 0.02 * fresh.norm()
 
 
 @pytest.mark.parametrize("kind", ["classifier", "segmenter"])

@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import save_file
 
 from firstread.core.errors import FirstreadError
-from firstread.models.encoders import Backbone, BackboneSpec
+from firstread.models.encoders import create_backbone
 from firstread.models.transfer import Transferred
 from firstread.pipeline.finetune_training import fit_cuts
 from firstread.settings.finetune import FinetuneSettings, resolve_finetune
@@ -21,12 +21,10 @@ from firstread.training.finetuning import Finetuning, LabelledFilms
 PRETRAIN = {"learning_rate": 5e-4, "backbone_rate_factor": 0.3}
 
 
-def pretrained(architecture, stages, size=64):
+def pretrained(architecture, stages, size=64, blocks=None):
     """Stands for a model's MAVL network, of which fine-tuning keeps the backbone."""
-    settings = ModelSettings(stages=stages, image_size=size)
-    with torch.device("meta"):
-        spec = BackboneSpec.of(timm.create_model(architecture))
-    return SimpleNamespace(settings=settings, backbone=Backbone(settings, spec))
+    settings = ModelSettings(architecture, stages=stages, image_size=size, blocks=blocks)
+    return SimpleNamespace(settings=settings, backbone=create_backbone(settings, pretrained=False))
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +58,7 @@ def test_imagenet_weights_of_another_architecture_or_from_nowhere_are_an_error(i
 
 @pytest.mark.parametrize("kind", ["classifier", "segmenter"])
 def test_a_transformer_keeps_its_blocks_at_another_size_and_reloads(kind, tmp_path):
-    source = pretrained("vit_small_patch14_dinov2", 3, size=56)
+    source = pretrained("vit_small_patch14_dinov2", 3, size=56, blocks=4)
     network = Transferred.start(kind, 2, source, None, FinetuneSettings(image_size=80, frozen_stages=2)).eval()
     assert torch.equal(network.net.backbone.net.blocks[2].mlp.fc1.weight, source.backbone.net.blocks[2].mlp.fc1.weight)
     network.save(tmp_path)

@@ -1,7 +1,3 @@
-from firstread.models.encoders import Backbone as _Backbone
 from firstread.models.encoders import create_backbone
 
-
-class Backbone(_Backbone):
-    def __new__(cls, *given):  # type: ignore
-        return create_backbone(*given)
+Backbone = create_backbone

@@ -41,8 +41,7 @@ def load_label_network(folder: Path, labels: Sequence[FineLabel], finder: Finder
     if (folder / PYRAMID_SPECS).exists():
         specs = msgspec.json.decode((folder / PYRAMID_SPECS).read_bytes(), type=dict[str, BackboneSpec])
         vgg, resnet = specs["vgg"].architecture, specs["resnet"].architecture
-        network = Pyramids(labels, finder.findings, vgg, resnet, pretrained=False)
-        network.specs = specs
+        network = Pyramids(labels, finder.findings, vgg, resnet, specs=specs)
     else:
         network = FineHead(labels, finder.findings, finder.classifier.in_features)
     load_weights(network, folder / LABEL_WEIGHTS)

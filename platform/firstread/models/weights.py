@@ -2,20 +2,19 @@
 
 from pathlib import Path
 
+import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from firstread.core.errors import FirstreadError
+from firstread.core.errors import DamagedFile
 
 WEIGHTS, OUTLINE = "weights.safetensors", "network.json"
 
 
-class WrongWeights(FirstreadError):
-    """A file's weights are not those of the network that its outline describes."""
-
-
 def save_weights(module: nn.Module, path: Path) -> None:
-    save_file({name: tensor.cpu().contiguous() for name, tensor in module.state_dict().items()}, path)
+    # As copies, since safetensors refuses weights that two layers share.
+    weights, plain = module.state_dict(), torch.contiguous_format
+    save_file({name: tensor.to("cpu", copy=True, memory_format=plain) for name, tensor in weights.items()}, path)
 
 
 def load_weights(module: nn.Module, path: Path) -> None:
@@ -23,4 +22,4 @@ def load_weights(module: nn.Module, path: Path) -> None:
     try:
         module.load_state_dict(weights)
     except RuntimeError as error:
-        raise WrongWeights(f"{path.name} does not fit the network that is described beside it.") from error
+        raise DamagedFile(path, "Its weights do not match its network.") from error

@@ -1,4 +1,4 @@
-"""How long training will take, from timing the preset's own network on this machine. Nothing is downloaded."""
+"""How long training will take, from timing the preset's own network on this machine. No weights are downloaded."""
 
 import time
 from collections.abc import Callable
@@ -6,11 +6,11 @@ from collections.abc import Callable
 import torch
 
 from firstread.datasets.shards import Summary
-from firstread.models.encoders import BackboneSpec, create_backbone
+from firstread.models.encoders import create_backbone
 from firstread.models.mavl import Finder
 from firstread.models.precision import autocast, current_device
 from firstread.settings import Settings
-from firstread.training.films import views_to_cache
+from firstread.training.feature_cache import views_to_cache
 
 _TEXT_WIDTH = 768
 
@@ -19,7 +19,7 @@ def training_seconds(settings: Settings, summary: Summary, findings: int) -> flo
     """Pretraining, the fine-label head and scoring, on one worker. Start-up and the pyramid networks are left out."""
     device, schedule = current_device(), settings.pretrain
     count = 32 if device.type == "cuda" else 4
-    backbone = create_backbone(settings.model, BackboneSpec(settings.model.backbone, (0.5,) * 3, (0.5,) * 3))
+    backbone = create_backbone(settings.model, pretrained=False)
     texts = torch.randn(findings + 1, settings.model.slots, _TEXT_WIDTH)
     finder = Finder.create(settings.model, backbone, [""] * findings, texts).to(device)
     side = int(backbone.image_size)

@@ -66,7 +66,7 @@ def _viewed(films: Films, view: int, start: int) -> Batch:
 
 def views_to_cache(backbone: Backbone, settings: PretrainSettings, images: Mapping[str, int]) -> int:
     """How many views of each training image fit beside one of each validation image. `images` counts each split."""
-    if not backbone.frozen_parts:
+    if not backbone.has_trunk:
         return 0
     blank = torch.zeros(1, 1, backbone.image_size, backbone.image_size, device=workers.device())
     room = int(settings.cache_gb * 1e9) // backbone.eval().trunk(blank).half().nbytes - images["val"]
@@ -89,7 +89,8 @@ def fill_cache(films: Films, backbone: Backbone, views: int, folder: str, done: 
             batch = {name: values[first : first + _BATCH].to(workers.device()) for name, values in chunk.items()}
             with autocast(workers.device()):
                 # Channels go last, which is how the trained stages want them.
-                parts.append(films.trunk(batch, backbone.eval()).movedim(1, -1 if not backbone.is_transformer else 1))
+                parts.append(films.trunk(batch, backbone.eval()))
+        parts = [part.movedim(1, -1) if part.ndim == 4 else part for part in parts]
         features = torch.cat(parts).half().cpu().numpy()
         rows = np.empty(len(features), [("trunk", "f2", features.shape[1:]), ("affine", "f4", (2, 3))])
         rows["trunk"], rows["affine"] = features, chunk["affine"].numpy()
@@ -117,4 +118,4 @@ class CachedFilms(Films):
     def trunk(self, batch: Batch, backbone: Backbone) -> Tensor:
         kind = batch["trunk"].device.type
         features = batch["trunk"].to(torch.bfloat16 if torch.is_autocast_enabled(kind) else torch.float32)
-        return features if backbone.is_transformer else features.movedim(-1, 1)
+        return features if features.ndim == 3 else features.movedim(-1, 1)

@@ -1,13 +1,14 @@
 """The FFL paper's classifier (its section 2.2): a VGG and ResNet feature pyramid, dilated blocks, square pooling."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from firstread.core.errors import FirstreadError
-from firstread.models.encoders.backbones import BackboneSpec, create_network
+from firstread.models.encoders.backbone import BackboneSpec, loading
+from firstread.models.encoders.timm_networks import create_network, spec_of
 from firstread.models.ffl.head import owners
 from firstread.models.pixels import normalise
 from firstread.reports import FineLabel
@@ -54,22 +55,24 @@ class PyramidNetwork(nn.Module):
         vgg: str = "vgg16.tv_in1k",
         resnet: str = "resnet50.tv_in1k",
         *,
-        pretrained: bool = True,
+        specs: Mapping[str, BackboneSpec] | None = None,
         widths: tuple[int, int, int] = (128, 256, 512),
         pooled: int = 1024,
         dropout: float = 0.2,
     ) -> None:
-        """To load saved weights with no network, pass the architectures in `specs`, and `pretrained=False`."""
+        """With `specs` the weights are random, for a caller that loads its own."""
         super().__init__()
-        encoders = {
-            role: create_network(name, pretrained=pretrained, features_only=True, out_indices=_LEVELS)
-            for role, name in (("vgg", vgg), ("resnet", resnet))
-        }
+        self.specs: dict[str, BackboneSpec] = {}
+        encoders = {}
+        for role, name in (("vgg", vgg), ("resnet", resnet)):
+            with loading(name):
+                spec = self.specs[role] = specs[role] if specs else spec_of(name)
+                options = spec.options | {"features_only": True, "out_indices": _LEVELS}
+                encoders[role] = create_network(spec.architecture if specs else name, pretrained=not specs, **options)
         for role, name, strides in (("vgg", vgg, [2, 4, 8]), ("resnet", resnet, [4, 8, 16])):
             if encoders[role].feature_info.reduction() != strides:
                 raise FirstreadError(f"labels.{role} is '{name}', whose maps do not have the sizes of a {role}'s.")
         self.backbone = nn.ModuleDict(encoders)
-        self.specs = {role: BackboneSpec.of(encoder) for role, encoder in encoders.items()}
         channels = zip(*(encoder.feature_info.channels() for encoder in encoders.values()), strict=True)
         self.blocks = nn.ModuleList(
             DilatedBlock(sum(joined) + carried, width, dropout)
@@ -98,12 +101,19 @@ class Pyramids(nn.Module):
     core_findings: Tensor
 
     def __init__(
-        self, labels: Sequence[FineLabel], findings: Sequence[str], vgg: str, resnet: str, *, pretrained: bool
+        self,
+        labels: Sequence[FineLabel],
+        findings: Sequence[str],
+        vgg: str,
+        resnet: str,
+        *,
+        specs: Mapping[str, BackboneSpec] | None = None,
+        pretrained: bool = True,
     ) -> None:
         super().__init__()
         self.register_buffer("core_findings", owners(labels, findings).unique(), persistent=False)
-        self.core = PyramidNetwork(len(self.core_findings), vgg, resnet, pretrained=pretrained)
-        self.fine = PyramidNetwork(len(labels), vgg, resnet, pretrained=pretrained)
+        self.core = PyramidNetwork(len(self.core_findings), vgg, resnet, specs=specs)
+        self.fine = PyramidNetwork(len(labels), vgg, resnet, specs=specs)
         self.specs = self.core.specs
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:

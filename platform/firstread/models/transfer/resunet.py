@@ -7,9 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from firstread.models.encoders import Backbone
-from firstread.models.pixels import normalise
 
-_TRANSFORMER_STEPS = 4
+_SINGLE_SCALE_TAPS = 4
 
 
 def _two_blocks(channels: int, width: int) -> nn.Sequential:
@@ -23,6 +22,14 @@ def _two_blocks(channels: int, width: int) -> nn.Sequential:
 
 def _resized(maps: Tensor, size: Any) -> Tensor:
     return maps if maps.shape[2:] == size else functional.interpolate(maps, size, mode="bilinear")
+
+
+def _taps(backbone: Backbone) -> list[int]:
+    """Which of the backbone's maps the decoder reads, from the finest to the deepest."""
+    count = len(backbone.strides)
+    if backbone.single_scale:
+        return [-(-count * step // _SINGLE_SCALE_TAPS) - 1 for step in range(1, _SINGLE_SCALE_TAPS + 1)]
+    return list({stride: index for index, stride in enumerate(backbone.strides) if stride > 1}.values())
 
 
 class UpStep(nn.Module):
@@ -44,38 +51,31 @@ class UpStep(nn.Module):
 class ResUNet(nn.Module):
     """Grey images (B, 1, S, S) in [0, 1] to logits (B, classes, S, S).
 
-    On a ResNet the skips are its earlier stages, its stem and the image. A vision transformer has only one scale, so
-    there they are three of its earlier blocks, enlarged, and the image.
+    The skips are the backbone's last map of each finer scale, and the image. A vision transformer has only one scale,
+    so there they are three of its earlier blocks, enlarged, and the image.
     """
 
     def __init__(self, backbone: Backbone, classes: int, width: int | None = None, dropout: float = 0.2) -> None:
         """`width` is the bridge's, by default the backbone's own. Each up-step halves it."""
         super().__init__()
         self.backbone = backbone
-        stages = backbone.stages
-        if backbone.is_transformer:
-            self.taps = [-(-stages * step // _TRANSFORMER_STEPS) - 1 for step in range(1, _TRANSFORMER_STEPS + 1)]
-            skips = [backbone.width] * (_TRANSFORMER_STEPS - 1)
-        else:
-            self.taps = list(range(stages + 1))
-            skips = [stage["num_chs"] for stage in backbone.net.feature_info[:stages]][::-1]
+        self.taps = _taps(backbone)
+        skips = [backbone.channels[tap] for tap in reversed(self.taps[:-1])]
         widths = [max(8, (width or backbone.width) >> step) for step in range(len(skips) + 2)]
         self.bridge = _two_blocks(backbone.width, widths[0])
         self.steps = nn.ModuleList(
-            UpStep(widths[step], skip, widths[step + 1], narrow_skip=backbone.is_transformer)
+            UpStep(widths[step], skip, widths[step + 1], narrow_skip=backbone.single_scale)
             for step, skip in enumerate(skips)
         )
-        self.steps.append(UpStep(widths[-2], 3, widths[-1]))
+        self.steps.append(UpStep(widths[-2], len(backbone.spec.mean), widths[-1]))
         self.dropout = nn.Dropout2d(dropout)
         self.classify = nn.Conv2d(widths[-1], classes, 1)
         self.to(memory_format=torch.channels_last)
 
     def forward(self, images: Tensor) -> Tensor:
-        images = normalise(images, self.backbone.spec.mean, self.backbone.spec.std)
+        images = self.backbone.normalise(images)
         distinct = sorted(set(self.taps))
-        tapped = self.backbone.net.forward_intermediates(
-            images, distinct, norm=True, stop_early=True, intermediates_only=True
-        )
+        tapped = self.backbone.maps(images, distinct)
         *skips, deepest = images, *(tapped[distinct.index(tap)] for tap in self.taps)
         maps = self.bridge(deepest)
         for step, skip in zip(self.steps, reversed(skips), strict=True):

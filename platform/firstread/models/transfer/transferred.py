@@ -7,7 +7,7 @@ import msgspec
 from torch import Tensor, nn
 
 from firstread.core.errors import FirstreadError
-from firstread.models.encoders.backbones import RESNET_STAGES, Backbone, BackboneSpec
+from firstread.models.encoders import Backbone, BackboneSpec, create_backbone
 from firstread.models.mavl import Finder
 from firstread.models.transfer.classifier import PooledClassifier
 from firstread.models.transfer.resunet import ResUNet
@@ -47,7 +47,7 @@ class Transferred(nn.Module):
 
     def backbone_rate_factor(self, settings: FinetuneSettings) -> float:
         """The share of the learning rate at which this network's backbone learns."""
-        slower = settings.transformer_rate_factor if self.net.backbone.is_transformer else 1
+        slower = settings.transformer_rate_factor if self.net.backbone.single_scale else 1
         return settings.backbone_rate_factor * slower
 
     def save(self, folder: Path) -> None:
@@ -58,7 +58,7 @@ class Transferred(nn.Module):
     def load(cls, folder: Path) -> "Transferred":
         outline = msgspec.json.decode((folder / OUTLINE).read_bytes(), type=Outline)
         shape = ModelSettings(stages=outline.stages, frozen_stages=outline.frozen_stages, image_size=outline.image_size)
-        network = cls(outline, Backbone(shape, outline.backbone))
+        network = cls(outline, create_backbone(shape, outline.backbone))
         load_weights(network, folder / WEIGHTS)
         return network.eval()
 
@@ -68,18 +68,20 @@ class Transferred(nn.Module):
     ) -> "Transferred":
         """`imagenet` names the weights that the source started from, where they are known."""
         own = source.backbone
-        whole = RESNET_STAGES if kind == "classifier" and not own.is_transformer else own.stages
+        whole = own.classifier_stages if kind == "classifier" else own.stages
         stages, size = settings.stages or whole, settings.image_size or source.settings.image_size
         shape = ModelSettings(stages=stages, frozen_stages=min(settings.frozen_stages, stages), image_size=size)
-        if settings.start == "imagenet" or (settings.start == "model" and stages > own.stages):
+        is_deeper = stages > own.stages and not own.single_scale
+        if settings.start == "imagenet" or (settings.start == "model" and is_deeper):
             if not (name := settings.backbone or imagenet):
                 raise FirstreadError(
                     "ImageNet weights are needed, and the model's came from a folder. "
                     "Name it with --set finetune.backbone=FOLDER."
                 )
-            backbone = Backbone(replace(shape, backbone=name))
+            blocks = None if settings.backbone else own.spec.blocks
+            backbone = create_backbone(replace(shape, backbone=name, blocks=blocks))
         else:
-            backbone = Backbone(shape, own.spec)
+            backbone = create_backbone(shape, own.spec)
         if settings.start == "model":
             _inherit(backbone, own)
         outline = Outline(kind, classes, backbone.spec, stages, shape.frozen_stages, size, settings.decoder_width)
@@ -93,7 +95,14 @@ def _inherit(backbone: Backbone, source: Backbone) -> None:
             f"The model's weights are those of a {source.spec.architecture}, and do not match finetune.backbone "
             f"({backbone.spec.architecture}) in their shapes or their input's scale."
         )
-    if source.is_transformer:
-        source.net.set_input_size(img_size=(backbone.image_size, backbone.image_size))
+    if not _fits(backbone, source):
+        source.resize_input(backbone.image_size)
+    if not _fits(backbone, source):
+        raise FirstreadError(f"The model's {source.spec.architecture} cannot be adapted to this finetune.image_size.")
     own, given = backbone.state_dict(), source.state_dict()
-    backbone.load_state_dict(own | given if backbone.stages >= source.stages else {name: given[name] for name in own})
+    backbone.load_state_dict(own | given if backbone.stages > source.stages else {name: given[name] for name in own})
+
+
+def _fits(backbone: Backbone, source: Backbone) -> bool:
+    own, given = backbone.state_dict(), source.state_dict()
+    return all(own[name].shape == given[name].shape for name in own.keys() & given.keys())
