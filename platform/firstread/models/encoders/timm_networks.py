@@ -92,7 +92,7 @@ def build(settings: ModelSettings, spec: BackboneSpec, weights: str | None) -> B
 class TimmBackbone(Backbone):
     def maps(self, images: Tensor, indices: Sequence[int]) -> list[Tensor]:
         maps: list[Tensor] = self.net.forward_intermediates(
-            images, indices=list(indices), norm=True, stop_early=True, intermediates_only=True
+            images, indices=list(indices), norm=self.single_scale, stop_early=True, intermediates_only=True
         )
         return maps
 
