@@ -54,3 +54,14 @@ def test_a_pipe_is_written_to_and_a_links_target_is_not(tmp_path):
 def test_the_longest_name_that_a_disk_takes_can_be_written(tmp_path):
     storage.write_bytes(tmp_path / ("a" * 255), b"")
     assert storage.list_files(tmp_path) == ["a" * 255]
+
+
+def test_content_is_synced_before_it_gets_its_name_and_the_name_after(tmp_path, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append((os.fstat(file).st_ino, target.exists())))
+    storage.write_bytes(target := tmp_path / "file", b"content")
+    assert synced == [(target.stat().st_ino, False), (tmp_path.stat().st_ino, True)]
+    synced.clear()
+    with storage.new_folder(target := tmp_path / "model", marker="weights") as folder:
+        (folder / "weights").touch()
+    assert synced == [(path.stat().st_ino, path == tmp_path) for path in (target / "weights", target, tmp_path)]
