@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.tables import Table, parse_columns, write_csv
 
@@ -65,6 +66,15 @@ def test_every_format_gives_the_same_rows(tmp_path):
         packed.writestr("table.csv", CLEAN)
     assert cells(Table(tmp_path / "table.csv.zip", ["report"])) == ROWS
     assert cells(table_of(tmp_path, CLEAN.encode("utf-16"), encoding="utf-16")) == ROWS
+
+
+def test_a_table_is_read_from_s3(s3):
+    for name, content in {
+        "table.csv.gz": gzip.compress(CLEAN.encode()),
+        "table.json": json.dumps(ROWS).encode(),
+    }.items():
+        storage.write_bytes(f"{s3.folder}/{name}", content)
+        assert cells(Table(f"{s3.folder}/{name}", ["report"])) == ROWS
 
 
 def test_json_values_become_text_and_any_line_may_add_a_column(tmp_path):
