@@ -65,7 +65,7 @@ def test_the_copy_has_the_new_reports_and_the_model_is_untouched(model, tmp_path
 @pytest.mark.parametrize("out", ["model", "model/copy", ".", "more.csv"])
 def test_nothing_is_overwritten(model, tmp_path, out):
     before = contents(model)
-    with pytest.raises(FirstreadError, match="--out"):
+    with pytest.raises(FirstreadError, match=r"--out|is a file"):
         add_reports(model, tmp_path / out)
     assert contents(model) == before
 

@@ -1,9 +1,10 @@
 import json
 import shutil
 
+import pytest
 from typer.testing import CliRunner
 
-from firstread import Reader
+from firstread import FirstreadError, Reader
 from firstread.cli.main import build_app
 from firstread.lexicon.descriptions import shipped_descriptions, to_yaml
 
@@ -34,3 +35,14 @@ def test_described_findings_overlays_and_text(tiny_run, tiny_model, tmp_path):
     assert set(record["findings"]["lump"]) == {"probability", "call", "calibrated", "seen", "peak", "aspects"}
     assert list((tmp_path / "maps").glob("*.png"))
     assert record["report"] in predict(tiny_model, film, "--text").stdout
+
+
+def test_a_template_is_filled_and_one_that_is_not_text_is_named(tiny_run, tiny_model, tmp_path):
+    film, template = next((tiny_run / "shards" / "phantoms" / "images").iterdir()), tmp_path / "normal.txt"
+    template.write_text("TECHNIQUE: PA.\r\nFINDINGS: The bones are intact.\r\n", encoding="utf-16")
+    text = predict(tiny_model, film, "--template", template, "--text").stdout
+    assert "TECHNIQUE: [PA.]\nFINDINGS: " in text and "[The bones are intact.]" in text
+    assert "cannot judge:\n  pneumoperitoneum" in text
+    template.write_text(r"{\rtf1 The bones are intact.}")
+    with pytest.raises(FirstreadError, match="not plain text"):
+        predict(tiny_model, film, "--template", template)

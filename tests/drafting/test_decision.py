@@ -70,7 +70,7 @@ def test_what_lies_between_is_suggested_and_only_a_likely_critical_finding_is_he
     model = Model(lexicon)
     decision = model.decide(cardiomegaly=0.45, pleural_effusion=0.25, hyperinflation=0.11)
     assert (decision.labels, decision.hedged) == ([], ("pleural_effusion",))
-    assert [each.split("|")[2] for each in decision.suggested] == ["cardiomegaly", "pleural_effusion"]
+    assert [name for name, _ in decision.suggested] == ["cardiomegaly", "pleural_effusion"]
     assert model.decide(pleural_effusion=0.24).hedged == ()
 
 

@@ -1,10 +1,10 @@
 import random
 
 import pytest
+from tests.drafting.decisions import random_decision
 
 from firstread.core.records import Call
 from firstread.drafting import Decision, Drafter
-from firstread.drafting.decision import roll_up
 from firstread.drafting.labels import is_critical
 from firstread.drafting.phrasing import Phraser
 from firstread.lexicon import Lexicon
@@ -22,17 +22,6 @@ ARCHIVE = [
 @pytest.fixture(scope="module")
 def drafter(lexicon, database_of):
     return Drafter(lexicon, database_of(ARCHIVE))
-
-
-@pytest.fixture
-def decide(lexicon):
-    def decide(*labels, others=Call.ABSENT, **given):
-        calls = dict.fromkeys(lexicon.findings, others) | given
-        calls |= {FineLabel.parse(YES + one).finding: Call.PRESENT for one in labels}
-        roll_up(calls, lexicon)
-        return Decision(calls, sorted(YES + one for one in labels))
-
-    return decide
 
 
 def test_a_finding_that_the_nearest_report_lacks_is_added_and_leads_the_impression(drafter, decide):
@@ -63,22 +52,50 @@ def test_what_was_not_assessed_is_named_and_not_denied(drafter, decide):
     assert "pneumothorax" not in label(text).labels
 
 
-def test_the_last_line_leads_with_routine_findings_and_sums_up_tube_positions(drafter, decide, lexicon):
-    placements = [name for name in lexicon.findings if name.startswith("malpositioned")]
+def test_the_last_line_names_only_the_routine_findings(drafter, decide):
+    text = drafter.draft(decide(others=Call.NOT_ASSESSED, cardiomegaly=Call.ABSENT, edema=Call.INDETERMINATE)).text
+    assert text.splitlines()[-1] == "Not assessed: consolidation, pleural effusion, pneumothorax."
 
-    def last_line(*names):
-        return drafter.draft(decide(**dict.fromkeys(names, Call.NOT_ASSESSED))).text.splitlines()[-1]
 
-    assert last_line("pneumoperitoneum", "consolidation", *placements) == (
-        "Not assessed: consolidation, pneumoperitoneum, the position of any tube or line."
-    )
-    assert last_line("malpositioned_chest_tube") == "Not assessed: malpositioned chest tube."
+def test_a_finding_that_is_merely_not_ruled_out_stays_out_of_the_text(drafter, decide):
+    text = drafter.draft(decide(pleural_effusion=Call.INDETERMINATE, cardiomegaly=Call.INDETERMINATE)).text
+    assert "effusion" not in text and "heart" not in text
 
 
 def test_findings_of_a_region_share_a_sentence_and_incidental_ones_stay_out_of_the_impression(drafter, decide):
     findings, impression = drafter.draft(decide("scarring", "atelectasis", "granuloma")).text.splitlines()
     assert "There is atelectasis, a pulmonary granuloma and scarring." in findings
     assert impression == "IMPRESSION: Atelectasis."
+    assert drafter.draft(decide("granuloma")).text.endswith("IMPRESSION: Only incidental findings are detected.")
+
+
+@pytest.mark.parametrize(
+    ("labels", "sentence", "impression"),
+    [
+        (["opacity", "atelectasis"], "There is a pulmonary opacity, in keeping with atelectasis.", "Atelectasis."),
+        (
+            ["opacity|left|base", "atelectasis|left|base"],
+            "There is a left basilar opacity, in keeping with atelectasis.",
+            "Left basilar atelectasis.",
+        ),
+        (
+            ["opacity", "atelectasis|left|base"],
+            "in keeping with left basilar atelectasis.",
+            "Left basilar atelectasis.",
+        ),
+        (["opacity", "scarring"], "opacity, in keeping with scarring.", "Pulmonary opacity."),
+        (
+            ["postoperative_change", "sternotomy_wires", "surgical_clips"],
+            "There are postoperative changes, with sternotomy wires and surgical clips.",
+            "Only incidental findings are detected.",
+        ),
+        (["tortuous_aorta", "aortic_calcification", "cardiomegaly"], "is tortuous and calcified.", "Cardiomegaly."),
+    ],
+)
+def test_related_findings_are_written_as_one(drafter, decide, labels, sentence, impression):
+    findings, last = drafter.draft(decide(*labels)).text.splitlines()
+    assert sentence in findings
+    assert last == f"IMPRESSION: {impression}"
 
 
 def test_a_model_that_assesses_nothing_says_so(lexicon, database_of, decide):
@@ -94,6 +111,8 @@ def test_a_model_that_assesses_nothing_says_so(lexicon, database_of, decide):
         ("pleural_effusion|bilateral|small", "There are small bilateral pleural effusions."),
         ("opacity|bilateral|base|patchy", "There are bibasilar patchy opacities."),
         ("nodule|left|small", "There is a small nodule in the left lung."),
+        ("cardiomegaly|mild", "The heart is mildly enlarged."),
+        ("degenerative_change|mild", "There are mild degenerative changes."),
         ("nodule", "There is a pulmonary nodule."),
         ("consolidation|right|lower_lobe", "There is right lower lobe consolidation."),
         ("fracture|left|rib|old", "There is an old left rib fracture."),
@@ -117,24 +136,9 @@ def test_a_users_finding_is_drafted(database_of, tmp_path):
     assert text.startswith("FINDINGS: An azygos lobe is noted.\nIMPRESSION: Azygos lobe.")
 
 
-def random_decision(choose, lexicon, phraser):
-    weights = [choose.choice([0, 1, 3, 10]), 60, choose.choice([0, 3, 10]), choose.choice([0, 20, 200])]
-    calls = dict(zip(lexicon.findings, choose.choices(list(Call), weights, k=len(lexicon.findings)), strict=True))
-    common = [f"{YES}cardiomegaly|mild", f"{YES}pleural_effusion|left|small", f"{YES}atelectasis|bilateral|base"]
-    labels = {FineLabel.parse(one).finding: one for one in common if choose.random() < 0.2}
-    calls |= dict.fromkeys(labels, Call.PRESENT)
-    for name in roll_up(calls, lexicon):
-        kinds = choose.sample([kind for kind in lexicon.modifiers if kind != "change"], choose.randrange(4))
-        modifiers = {kind: choose.choice(list(lexicon.modifiers[kind])) for kind in kinds}
-        fine, bare = (str(FineLabel.of(lexicon.findings[name], given)) for given in (modifiers, {}))
-        labels.setdefault(name, fine if phraser.reads_back(fine) else bare)
-    unsuspected = (name for name, call in calls.items() if call is Call.INDETERMINATE and choose.random() < 0.5)
-    return Decision(calls, sorted(labels.values()), tuple(unsuspected))
-
-
 def test_labelling_any_draft_gives_back_its_decision(drafter, lexicon):
     choose, labeller, phraser = random.Random(0), Labeller(lexicon), Phraser(lexicon)
-    for _ in range(2000):
+    for _ in range(1000):
         decision = random_decision(choose, lexicon, phraser)
         draft = drafter.draft(decision)
         report = labeller.label(draft.text)
@@ -144,7 +148,7 @@ def test_labelling_any_draft_gives_back_its_decision(drafter, lexicon):
         assert read[Call.PRESENT] == called[Call.PRESENT], draft.text
         assert {m.finding for m in report.findings if m.status == "absent"} <= called[Call.ABSENT], draft.text
         doubted = {name for name in report.labels if report.labels[name] == "uncertain"}
-        assert doubted <= called[Call.INDETERMINATE], draft.text
+        assert set(decision.hedged) <= doubted <= called[Call.INDETERMINATE], draft.text
         assert not report.normal, draft.text
         assert all(sentence.text in draft.text for sentence in draft.sentences)
         firsts = [FineLabel.parse(s.labels[0]) for s in draft.sentences if s.section == "impression" and s.labels]

@@ -4,7 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
+from tests.images.files import dicom, dicom_file
 
 import firstread
 from firstread import FirstreadError, Reader
@@ -100,8 +102,59 @@ def test_a_wrong_folder_is_named(tiny_run, tiny_model, tmp_path):
         Reader.load(tiny_run)
     copy = shutil.copytree(tiny_model, tmp_path / "model", ignore=shutil.ignore_patterns("text_encoder"))
     (copy / "weights.safetensors").write_bytes(b"cut short")
-    with pytest.raises(FirstreadError, match="incomplete or damaged"):
+    with pytest.raises(FirstreadError, match="damaged"):
         Reader.load(copy)
     (copy / "model.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(FirstreadError, match=r"format 2.*Upgrade"):
         Reader.load(copy)
+
+
+def test_what_lies_between_the_thresholds_is_suggested_with_a_sentence_that_labels_as_it(tiny_model, films):
+    doubtful = Reader.load(tiny_model)
+    doubtful.rule.thresholds = dict.fromkeys(doubtful.rule.thresholds, 2.0)
+    readings = doubtful.read(films[:8])
+    assert any(reading.suggestions for reading in readings)
+    for reading in readings:
+        assert (reading.labels, reading.warnings) == ([], [])
+        assert "pneumoperitoneum" in reading.not_assessed and "scoliosis" not in reading.not_assessed
+        assert reading.suggestions == sorted(reading.suggestions, key=lambda each: -each.probability)
+        for each in reading.suggestions:
+            score, (mention,) = reading.findings[each.finding], firstread.label(each.sentence).findings
+            assert (score.call, score.probability) == ("indeterminate", each.probability)
+            assert (mention.finding, mention.status) == (each.finding, "present")
+
+
+def test_a_mirrored_film_gets_a_warning_and_no_sides(reader, films):
+    def read(orientation):
+        pictures = (np.array(Image.open(film)) for film in films[:24])
+        readings = reader.read([dicom_file(dicom(pixels, PatientOrientation=orientation)) for pixels in pictures])
+        return readings, " ".join(str((each.report, each.labels, each.suggestions)) for each in readings).lower()
+
+    (plain, said), (mirrored, said_of_mirrored) = read(["L", "F"]), read(["R", "F"])
+    assert "left" in said or "right" in said
+    assert "left" not in said_of_mirrored and "right" not in said_of_mirrored
+    assert all(not one.warnings and "mirrored" in other.warnings[0] for one, other in zip(plain, mirrored, strict=True))
+
+
+def test_a_child_is_read_only_when_allowed_and_then_with_a_warning(reader, tiny_model, films):
+    child = dicom_file(dicom(np.array(Image.open(films[0])), PatientAge="009Y"))
+    assert "--allow-children" in reader.read(child)[0].reason
+    (reading,) = Reader.load(tiny_model, allow_children=True).read(child)
+    assert reading.findings and "not validated on children" in reading.warnings[0]
+
+
+@pytest.mark.parametrize("value", [np.nan, -np.inf])
+def test_a_film_whose_score_is_not_finite_is_refused_alone(reader, films, monkeypatch, value):
+    predictor, marks = reader._predictor, []
+
+    def overflowing(self, images, described=None):
+        outputs = predict(self, images, described)
+        marks.append(images[-1])
+        outputs.logits[[torch.equal(image, marks[0]) for image in images], 0] = value
+        return outputs
+
+    predict = type(predictor).__call__
+    monkeypatch.setattr(type(predictor), "__call__", overflowing)
+    good, bad = reader.read([films[0], films[-1]])
+    assert (good.status, bad.status, bad.findings, bad.report) == ("ok", "refused", None, None)
+    assert "not a finite number" in bad.reason

@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 
-from firstread.core import storage
-from firstread.inference.folder import MANIFEST
+from firstread.inference.folder import new_model_folder, read_manifest
 from firstread.lexicon.descriptions import ASPECTS
 
 TOKEN = "a-token-for-these-tests"
@@ -30,7 +30,8 @@ def expected(reader, film, **options):
 
 def assert_same_reading(given, wanted):
     """Equal but for rounding: a film's sums are added in another order in another batch."""
-    assert given | {"findings": None} == wanted | {"findings": None}
+    assert given | {"findings": None, "suggestions": None} == wanted | {"findings": None, "suggestions": None}
+    assert [each["sentence"] for each in given["suggestions"]] == [each["sentence"] for each in wanted["suggestions"]]
     assert list(given["findings"]) == list(wanted["findings"])
     for field, tolerance in (("probability", 0.01), ("call", None)):
         ours, theirs = ([score[field] for score in record["findings"].values()] for record in (given, wanted))
@@ -77,6 +78,6 @@ def load(client, host, films, clients=4):
 
 
 def renamed_copy(model, folder, model_id):
-    shutil.copytree(model, folder)
-    storage.write_json(folder / MANIFEST, storage.read_json(folder / MANIFEST) | {"id": model_id})
+    with new_model_folder(folder, msgspec.structs.replace(read_manifest(model), id=model_id)) as local:
+        shutil.copytree(model, local, dirs_exist_ok=True)
     return folder

@@ -168,3 +168,12 @@ def test_metrics_count_by_route_and_hold_nothing_from_a_request(service, host):
         ("other", "404", ""): 1,
     }
     assert "Zebedee" not in text
+
+
+@pytest.mark.parametrize("path", ["/v1/read", "/v1/preview", "/v1/models/twin/read"])
+@pytest.mark.parametrize("second", ["image", "lateral"])
+def test_a_second_image_is_refused_and_never_dropped(client, films, path, second):
+    parts = [(name, (film.name, film.read_bytes())) for name, film in zip(("image", second), films, strict=False)]
+    response = client.post(path, files=parts)
+    assert (response.status_code, response.json()["status"]) == (422, "refused")
+    assert "2 images" in response.json()["reason"]

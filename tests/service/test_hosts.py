@@ -7,18 +7,20 @@ import time
 from types import FunctionType, ModuleType
 
 import pytest
+from tests.images.files import dicom, dicom_file
 from tests.service.calls import DESCRIPTION, assert_same_reading, expected
 
 from firstread.core.errors import RefusedImage
-from firstread.images import load_film
+from firstread.drafting import NormalTemplate
+from firstread.images import decode, load_film
 from firstread.lexicon.descriptions import Description
 from firstread.service.decoding import Decoders
-from firstread.service.hosts import IndexHost, Job
+from firstread.service.hosts import FilmRequest, IndexHost, ModelHost
 from firstread.service.schemas import Upload
 
 
 def job(host, film, heat_maps=False, describe=()):
-    return Job(film.name, load_film(film, host.reader.image_size), heat_maps, describe)
+    return FilmRequest(film.name, load_film(film, host.reader.image_size), heat_maps, describe)
 
 
 def test_each_film_of_a_mixed_batch_gets_its_own_answer(host, films):
@@ -92,3 +94,12 @@ def test_a_labelled_report_is_not_kept(tiny_model):
         if id(held) not in seen and not isinstance(held, (type, FunctionType, ModuleType)):
             seen.add(id(held))
             reachable += [*gc.get_referents(held), *(held if isinstance(held, dict) else ())]
+
+
+def test_a_host_takes_a_template_and_reads_children_only_when_allowed(host, tiny_model, films, monkeypatch):
+    child = Upload("child", dicom_file(dicom(decode(films[0]).pixels, PatientAge="004Y")))
+    monkeypatch.setattr(host, "_decoders", Decoders(1))
+    assert asyncio.run(host.read(child)).status == 422
+    allowing = ModelHost(str(tiny_model), 1, NormalTemplate("The bones are intact."), allow_children=True)
+    reading = json.loads(asyncio.run(allowing.read(child)).body)
+    assert "[The bones are intact.]" in reading["report"] and "children" in reading["warnings"][0]

@@ -70,7 +70,13 @@ def known_reading():
         "model": "known",
         "findings": {"cardiomegaly": score(0.9, "present", 1, 1), "pleural_effusion": score(0.8, "present", 3, 3)},
         "report": "FINDINGS: " + " ".join(sentences) + "\nIMPRESSION: See above.",
-        "sentences": [{"text": text, "labels": [f"anatomical_finding|yes|{name}"]} for text, name in sentences.items()],
+        "sentences": [
+            {"section": "findings", "text": text, "labels": [f"anatomical_finding|yes|{name}"]}
+            for text, name in sentences.items()
+        ],
+        "suggestions": [{"finding": "pleural_effusion", "probability": 0.3, "sentence": "It is on the left."}],
+        "not_assessed": ["pneumothorax", "bone_lesion"],
+        "warnings": [MARKUP],
     }
 
 
@@ -206,3 +212,15 @@ def test_the_viewer_asks_for_the_token(page, service, host):
 def test_the_api_page_works_without_the_internet(page):
     page.get_by_role("link", name="API").click()
     expect(page.locator("[data-path='/v1/read']")).to_be_visible()
+
+
+def test_warnings_and_suggestions_stand_beside_the_draft_and_one_click_adds_a_suggestion(known_page):
+    page = known_page
+    expect(page.locator("#warnings")).to_have_text(MARKUP)
+    expect(page.locator("#unassessed")).to_contain_text("Pneumothorax, Bone lesion")
+    page.get_by_role("button", name="It is on the left.", exact=True).click()
+    expect(page.locator("#evidence-title")).to_have_text("Pleural effusion")
+    page.get_by_role("button", name="Add to the draft").click()
+    assert page.locator("#draft").text_content().endswith("an effusion. It is on the left.\nIMPRESSION: See above.")
+    page.click("#revert")
+    assert page.locator("#draft").text_content() == known_reading()["report"]

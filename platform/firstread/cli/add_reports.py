@@ -18,6 +18,7 @@ def add_reports(
     """Copy a model, adding reports to its pattern database. Its weights, thresholds and labels stay as they are."""
     from firstread.cluster.executor import RayExecutor
     from firstread.core import storage
+    from firstread.core.locks import locked
     from firstread.core.tables import parse_columns
     from firstread.pipeline.extend import extend_model
     from firstread.reports.sources import read_reports
@@ -25,5 +26,5 @@ def add_reports(
 
     storage.require_writable(storage.parent(out))
     stream = read_reports(reports, columns=parse_columns(column), encoding=encoding, header=not no_header)
-    with RayExecutor(ClusterSettings()) as executor:
+    with locked(out), RayExecutor(ClusterSettings()) as executor:
         extend_model(model, stream, out, executor)

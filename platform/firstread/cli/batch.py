@@ -6,10 +6,11 @@ import typer
 from typer import Argument, Option
 
 from firstread.cli.label import ColumnOption, EncodingOption, LexiconOption, NoHeaderOption
+from firstread.cli.predict import AllowChildrenOption, TemplateOption, image_paths
 from firstread.cli.run_options import Address, Column, overrides_from
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.core.tables import Table, parse_columns
+from firstread.core.tables import parse_columns
 from firstread.reports.schemes import Scheme
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ Out = Annotated[str, Option(metavar="DIR", help="A folder for the Parquet parts.
 Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A `cluster.` setting.")]
 
 _IMAGES_PER_PART, _REPORTS_PER_PART = 256, 2048
+_KEYS = ("study_id", "patient_id")
+_OF_REGIONS = frozenset({"x", "mask"})
 
 batch = typer.Typer(help="Read or label a whole archive on Ray Data, into Parquet. Resumes.", no_args_is_help=True)
 
@@ -26,26 +29,34 @@ batch = typer.Typer(help="Read or label a whole archive on Ray Data, into Parque
 @batch.command()
 def predict(
     model: Annotated[str, Argument(help="A model folder.")],
-    images: Annotated[str, Argument(help="A folder of images, or a table with an `image` column.")],
+    images: Annotated[str, Argument(help="A folder of images, or a table of them.")],
     out: Out,
     describe: Annotated[str | None, Option(metavar="FILE", help="Descriptions of further findings.")] = None,
+    template: TemplateOption = None,
+    allow_children: AllowChildrenOption = False,
     column: Column = None,
     encoding: EncodingOption = "utf-8",
     address: Address = None,
     changes: Changes = None,
 ) -> None:
     """The records of `predict`, one row for each image. Exits with 1 if any image was refused."""
-    from firstread.cluster.batch import Batch
     from firstread.inference.folder import read_manifest
+    from firstread.inference.models import template_for
     from firstread.lexicon.descriptions import load_descriptions
-    from firstread.pipeline.archive import ReadImages
+    from firstread.pipeline.archive import READING_FORMAT, ReadImages
+    from firstread.pipeline.batch import BatchJob
 
     model, images = storage.absolute(model), storage.absolute(images)
-    work = ReadImages(model, read_manifest(model).id, load_descriptions(describe) if describe else {})
+    described = load_descriptions(describe) if describe else {}
+    work = ReadImages(model, read_manifest(model).id, described, template_for(model, template), allow_children)
     rows = _image_rows(images, parse_columns(column), encoding)
     identity = {"archive": images, "model": work.model_id, "set of descriptions": storage.fingerprint(work.describe)}
+    # A part made under other options would not match the rest.
+    version = (READING_FORMAT, work.template, allow_children)
     with _executor(address, changes, out, [model, images]) as executor:
-        counts = Batch(work, identity, _IMAGES_PER_PART, "images", holds_model=True).run(rows, out, executor)
+        counts = BatchJob(work, identity, _IMAGES_PER_PART, "images", version, holds_model=True).run(
+            rows, out, executor
+        )
     print(f"Read {counts['ok']:,} of {counts.total():,} images into {out}; {counts['refused']:,} were refused.")
     raise typer.Exit(int(counts["refused"] > 0))
 
@@ -63,9 +74,9 @@ def label(
     changes: Changes = None,
 ) -> None:
     """The records of `label`, one row for each report."""
-    from firstread.cluster.batch import Batch
     from firstread.lexicon import Lexicon
     from firstread.pipeline.archive import LabelReports
+    from firstread.pipeline.batch import BatchJob
     from firstread.reports import Labeller, rules_fingerprint
     from firstread.reports.sources import read_reports
 
@@ -75,25 +86,26 @@ def label(
     identity = {"archive": storage.absolute(reports), "scheme": scheme}
     version = storage.fingerprint(work.labeller.lexicon.to_dict(), rules_fingerprint())
     with _executor(address, changes, out, []) as executor:
-        counts = Batch(work, identity, _REPORTS_PER_PART, "reports", version).run(rows, out, executor)
+        counts = BatchJob(work, identity, _REPORTS_PER_PART, "reports", version).run(rows, out, executor)
     print(f"Labelled {counts['ok']:,} of {counts.total():,} reports into {out}.")
 
 
 def _image_rows(images: str, columns: dict[str, str], encoding: str) -> list[dict[str, Any]]:
     """Each image with its keys, and a stamp that changes with the file."""
-    from firstread.cli.predict import image_paths
-    from firstread.datasets.files import locate, stamps
+    from firstread.datasets.files import stamps
+    from firstread.datasets.sources import source_rows
 
     rows: list[dict[str, Any]]
     if storage.is_folder(images):
         rows = [{"image": path} for path in image_paths([images])]
     else:
-        table, folder = Table(images, ["image"], columns=columns, encoding=encoding), storage.parent(images)
-        keys = [name for name in ("study_id", "patient_id") if name in table.columns]
-        rows = [
-            {"row": row.number, "image": locate(folder, row["image"]), **{key: row[key] for key in keys}}
-            for row in table
-        ]
+        rows, listed = [], set()
+        for row in source_rows(images, columns=columns, encoding=encoding):
+            # A table of boxes or masks has a row for each of them, and its image is read once.
+            if row["image"] not in listed or _OF_REGIONS.isdisjoint(row.cells):
+                keys = {key: row[key] for key in _KEYS if key in row.cells}
+                rows.append({"row": row.number, "image": row["image"], **keys})
+            listed.add(row["image"])
     found = stamps(row["image"] for row in rows)
     if not found:
         raise FirstreadError(f"None of the images of {images} exists. Paths are absolute, or relative to the table.")

@@ -1,5 +1,6 @@
 """`firstread predict`: findings, locations and a draft for each image."""
 
+import textwrap
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Annotated, Any
@@ -9,13 +10,20 @@ from typer import Argument, Exit, Option
 from firstread.cli.outputs import claim_file, opened
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.core.records import Call, Reading
+from firstread.core.records import Call, FindingScore, Reading
 from firstread.core.threads import loading_threads, mapped_ahead
 
 # In a folder, these are known not to be images. Any other file is tried, since DICOM files often have no extension.
 _NOT_IMAGES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".txt", ".md", ".xml", ".yaml", ".html", ".log", ".db")
 # A record as JSON, a refusal as text, or a reading as text, which ends in its notice.
-_EARLIER_READINGS = rb'{"image":.*,"status":"(ok|refused)"|.*: refused\. |(.*\n){4,200}A draft for research'
+_EARLIER_READINGS = rb'{"image":.*,"status":"(ok|refused)"|.*: refused\. |(.*\n){2,200}A draft for research'
+
+TemplateOption = Annotated[
+    str | None, Option(metavar="FILE", help="Your normal report as plain text, for each draft to fill.")
+]
+AllowChildrenOption = Annotated[
+    bool, Option("--allow-children", help="Read films tagged under 16, though the model was not validated on children.")
+]
 
 
 def image_paths(inputs: list[str]) -> Iterator[str]:
@@ -37,12 +45,24 @@ def as_text(reading: Reading) -> str:
     if reading.findings is None:
         return f"{reading.image}: refused. {reading.reason}\n"
     ranked = sorted(reading.findings.items(), key=lambda item: -item[1].probability)
-    rows = (
-        f"  {name:<24} {score.probability:.2f}  {score.call} at {score.peak}"
-        for name, score in ranked
-        if score.call in (Call.PRESENT, Call.INDETERMINATE)
-    )
-    return "\n".join([reading.image, *rows, "", reading.report or "", "", reading.notice or "", ""])
+    suggested = {each.finding: each.sentence for each in reading.suggestions or ()}
+
+    def rows(title: str, lines: list[str]) -> list[str]:
+        return ["", title, *(f"  {line}" for line in lines)] if lines else []
+
+    def row(name: str, score: FindingScore, ending: str = "") -> str:
+        return f"{name:<24} {score.probability:.2f}  at {score.peak}  {ending}".rstrip()
+
+    unassessed = ", ".join(reading.not_assessed or ()).replace("_", " ")
+    lines = [
+        reading.image,
+        *(f"Warning: {warning}" for warning in reading.warnings or ()),
+        *rows("Present:", [row(name, score) for name, score in ranked if score.call is Call.PRESENT]),
+        *(["", reading.report] if reading.report else []),
+        *rows("Worth a look:", [row(name, reading.findings[name], sentence) for name, sentence in suggested.items()]),
+        *rows("Critical findings that this model cannot judge:", textwrap.wrap(unassessed, 100)),
+    ]
+    return "\n".join([*lines, "", reading.notice or "", ""])
 
 
 def predict(
@@ -51,6 +71,8 @@ def predict(
     describe: Annotated[
         str | None, Option(metavar="FILE", help="Descriptions of further findings to look for.")
     ] = None,
+    template: TemplateOption = None,
+    allow_children: AllowChildrenOption = False,
     overlay: Annotated[str | None, Option(metavar="DIR", help="Draw heat maps over the films, as PNG.")] = None,
     masks: Annotated[str | None, Option(metavar="DIR", help="Write a segmenter's masks, as PNG.")] = None,
     heat_maps: Annotated[bool, Option("--heat-maps", help="Put the heat maps in the records.")] = False,
@@ -60,17 +82,18 @@ def predict(
     """Findings, locations and a draft for each image. Exits with 1 if any image was refused."""
     from firstread.core.progress import progress_bar
     from firstread.inference.folder import read_manifest
+    from firstread.inference.models import load_model, template_for
     from firstread.lexicon.descriptions import load_descriptions
 
     # Mistakes in the call are found before torch is imported.
     if read_manifest(model).kind != "segmenter" and masks:
         raise FirstreadError("--masks needs a model from `firstread finetune segment`. --overlay draws heat maps.")
+    normal = template_for(model, template)
     paths = list(image_paths(images))
     claim_file(out, _EARLIER_READINGS)
     options: dict[str, Any] = {"describe": load_descriptions(describe)} if describe else {}
 
     from firstread.inference.masks import write_masks
-    from firstread.inference.models import load_model
     from firstread.inference.overlay import write_overlays
 
     def with_pictures(each: tuple[str, Reading]) -> Reading:
@@ -83,7 +106,8 @@ def predict(
             write_masks(reading, masks)
         return reading
 
-    read = load_model(model).stream(paths, heat_maps=heat_maps or bool(overlay), **options)
+    reader = load_model(model, template=normal, allow_children=allow_children)
+    read = reader.stream(paths, heat_maps=heat_maps or bool(overlay), **options)
     readings = mapped_ahead(with_pictures, zip(paths, read, strict=True), loading_threads())
     refused = False
     # Left to the garbage collector, as after Ctrl-C, the readings could be closed by one of their own threads.

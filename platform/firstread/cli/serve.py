@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from firstread.cli.predict import AllowChildrenOption, TemplateOption
 from firstread.core.errors import FirstreadError
 
 
@@ -18,6 +19,8 @@ def serve(
             metavar="NAME=MODEL", help="Host another model, such as a fine-tuned one, at /v1/models/NAME/read."
         ),
     ] = None,
+    template: TemplateOption = None,
+    allow_children: AllowChildrenOption = False,
     batch_size: Annotated[int, typer.Option(min=1, max=256, help="The most films in one forward pass.")] = 8,
     cores: Annotated[int | None, typer.Option(min=1, help="Cores for each replica. Default: all.")] = None,
     max_replicas: Annotated[int, typer.Option(min=1, help="How far each model scales out under load.")] = 1,
@@ -37,6 +40,8 @@ def serve(
     options = ServiceOptions(
         model=model,
         others=others,
+        template=template,
+        allow_children=allow_children,
         batch_size=batch_size,
         cores=cores,
         max_replicas=max_replicas,

@@ -31,7 +31,7 @@ _WORD = re.compile("[a-z]+")
 _GARBLED = re.compile(r"\bthere (?!is|are|appear)|\b(?:the|an?|of|in|or|and)(?:,|$| (?:or|and|of|is|are)\b)")
 
 
-class Sentence(msgspec.Struct, frozen=True, array_like=True):
+class ArchiveSentence(msgspec.Struct, frozen=True, array_like=True):
     """An admitted sentence. It states one finding, or only denies."""
 
     text: str
@@ -89,7 +89,7 @@ class SentenceFilter:
         kept = (s.text for s in admitted if s and (s.label in labels if s.label else set(s.denies).isdisjoint(found)))
         return ArchiveReport(tuple(labels), tuple(dict.fromkeys(kept)))
 
-    def admit(self, text: str) -> Sentence | None:
+    def admit(self, text: str) -> ArchiveSentence | None:
         """The sentence in its normal form, or None."""
         written = text.rstrip().removesuffix(".").split()
         plain = " ".join(written).lower()
@@ -102,7 +102,7 @@ class SentenceFilter:
             return None
         return self._accounted(plain)
 
-    def _account_for(self, plain: str) -> Sentence | None:
+    def _account_for(self, plain: str) -> ArchiveSentence | None:
         text = _WORD.sub(lambda word: self._acronyms.get(word[0], word[0]), plain)
         text = f"{text[0].upper()}{text[1:]}."
         report = self._labeller.label(text)
@@ -114,10 +114,10 @@ class SentenceFilter:
         if all(mention.status is Status.ABSENT for mention in mentions):
             denies = tuple(sorted({mention.finding for mention in mentions}))
             blanket = "normal" in words and (len(denies) > 1 or "size" not in words)
-            return None if blanket or len(denies) < len(mentions) else Sentence(text, None, denies)
+            return None if blanket or len(denies) < len(mentions) else ArchiveSentence(text, None, denies)
         content = [word for word in words if word not in GRAMMAR]
         if len(mentions) == 1 and mentions[0].status is Status.PRESENT and len(set(content)) == len(content):
-            return Sentence(text, mentions[0].ffl, ())
+            return ArchiveSentence(text, mentions[0].ffl, ())
         return None
 
     def _words_of(self, mention: Mention) -> set[str]:

@@ -1,6 +1,7 @@
 """The pattern database: for each set of labels seen in the archive, its reports' admitted sentences, best first."""
 
 import math
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
@@ -11,7 +12,7 @@ import msgspec
 from firstread.core.errors import FirstreadError, suggestion
 from firstread.core.records import Record, Status
 from firstread.core.storage import read_bytes
-from firstread.drafting.admission import ArchiveReport, Sentence, SentenceFilter
+from firstread.drafting.admission import ArchiveReport, ArchiveSentence, SentenceFilter
 from firstread.drafting.labels import bare_label, with_modifiers
 from firstread.drafting.phrasing import Phraser
 from firstread.drafting.search import PatternIndex
@@ -21,6 +22,7 @@ from firstread.reports import FineLabel
 
 PATTERNS_FILE = "patterns.json"
 _TOP_CRITICALITY = 10
+_BUILDING = threading.Lock()
 
 Numbers = tuple[int, ...]
 
@@ -44,7 +46,7 @@ class _Pattern(msgspec.Struct, array_like=True, gc=False):
 class _Stored(msgspec.Struct):
     support: dict[str, int]
     labels: list[str]
-    sentences: list[Sentence]
+    sentences: list[ArchiveSentence]
     """The most common first."""
     patterns: list[_Pattern]
     """The most common first, which settles ties in a search."""
@@ -129,7 +131,7 @@ class PatternDatabase:
             for weight, position in self._index.nearest(self._columns(query), k)
         ]
 
-    def nearest_report(self, labels: Iterable[str]) -> list[Sentence]:
+    def nearest_report(self, labels: Iterable[str]) -> list[ArchiveSentence]:
         """The highest-ranked report of the pattern nearest to a prediction's labels."""
         columns = self._columns(labels)
         if not self._position:
@@ -137,8 +139,13 @@ class PatternDatabase:
         position = self._position[columns] if columns in self._position else self._index.nearest(columns, 1)[0][1]
         return self._best_report(self._stored.patterns[position])
 
-    @cached_property
+    @property
     def _index(self) -> PatternIndex:
+        with _BUILDING:
+            return self._built_index
+
+    @cached_property
+    def _built_index(self) -> PatternIndex:
         weights = [self._weight(label) for label in self.labels]
         return PatternIndex([pattern.labels for pattern in self._stored.patterns], weights)
 
@@ -148,7 +155,7 @@ class PatternDatabase:
     def _columns(self, labels: Iterable[str]) -> Numbers:
         return tuple(sorted(self._column[label] for label in labels if label in self._column))
 
-    def _best_report(self, pattern: _Pattern) -> list[Sentence]:
+    def _best_report(self, pattern: _Pattern) -> list[ArchiveSentence]:
         return [self.sentences[number] for number in pattern.reports[0][1]]
 
     def _match(self, pattern: _Pattern, weight: int) -> Match:

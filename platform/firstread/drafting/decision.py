@@ -22,8 +22,8 @@ class Decision(NamedTuple):
     """One label for each present finding, but for parents of present findings, which those imply."""
     hedged: tuple[str, ...] = ()
     """The critical findings that are indeterminate, and likely enough to be named in the text."""
-    suggested: tuple[str, ...] = ()
-    """A label for each indeterminate finding that is worth a look, likeliest first."""
+    suggested: tuple[tuple[str, str], ...] = ()
+    """Each indeterminate finding that is worth a look, with its label, likeliest first."""
 
 
 def roll_up(calls: dict[str, Call], lexicon: Lexicon) -> list[str]:
@@ -130,7 +130,7 @@ class DecisionRule:
             calls,
             labels=sorted(self._label(name, fine_scores, sides) for name in present),
             hedged=tuple(rule.most_specific(hedged)),
-            suggested=tuple(self._label(name, fine_scores, sides) for name in likely),
+            suggested=tuple((name, self._label(name, fine_scores, sides)) for name in likely),
         )
 
     def _label(self, finding: str, scores: list[float], sides: bool) -> str:

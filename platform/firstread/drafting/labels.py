@@ -8,6 +8,12 @@ from firstread.lexicon import Lexicon
 from firstread.reports import FineLabel, Mention
 
 CRITICAL_FROM = 7
+_INCIDENTAL_UP_TO = 2
+_ALSO_DENIES = {
+    "airspace_disease": ("consolidation",),
+    "infiltrate": ("consolidation",),
+    "costophrenic_blunting": ("pleural_effusion",),
+}
 SIDE = "laterality"
 GRADED_KINDS = frozenset({SIDE, "location", "size", "severity"})
 """Every finding has one value of each, so a report that gives none says nothing. Of other kinds, silence means no."""
@@ -15,6 +21,15 @@ GRADED_KINDS = frozenset({SIDE, "location", "size", "severity"})
 
 def is_critical(finding: str, lexicon: Lexicon) -> bool:
     return lexicon.findings[finding].criticality >= CRITICAL_FROM
+
+
+def is_incidental(finding: str, lexicon: Lexicon) -> bool:
+    return lexicon.findings[finding].criticality <= _INCIDENTAL_UP_TO
+
+
+def denied_with(finding: str, lexicon: Lexicon) -> tuple[str, ...]:
+    """All that a reader takes as denied when this finding is: itself, its kinds, and what would show as it."""
+    return (finding, *lexicon.descendants(finding), *_ALSO_DENIES.get(finding, ()))
 
 
 def bare_label(finding: str, lexicon: Lexicon, status: Status = Status.PRESENT) -> FineLabel:

@@ -1,17 +1,21 @@
 """Sentences built from labels. Each wording is checked by labelling it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from firstread.core.records import Status
-from firstread.drafting.labels import SIDE, bare_label, positive_labels
+from firstread.drafting.labels import SIDE, bare_label, positive_labels, with_modifiers
 from firstread.drafting.words import (
+    ACCOMPANIED_BY,
     ADVERBS,
     PLACE_ADJECTIVES,
     PLACE_NAMES,
     SHORT_PLACES,
+    SIGNS_OF,
+    STATEMENTS,
     are_several,
     is_countable,
     is_plural,
@@ -23,6 +27,11 @@ from firstread.reports import FineLabel, LabelledReport, Labeller
 _ADJECTIVE_ORDER = ("number", "size", "severity", "chronicity", "distribution", "appearance")
 _SIDED_SITES = ("pleura", "diaphragm", "costophrenic_angle", "hilum")
 _TIPPED = (FindingType.TUBE_LINE, FindingType.TUBE_LINE_PLACEMENT)
+_AORTA = "The aorta is "
+_SHARED_OPENING = re.compile(f"There (is|are) |{_AORTA}")
+
+Statement = tuple[str, list[str]]
+"""A sentence, and the labels that it states."""
 
 
 class Claims(NamedTuple):
@@ -70,6 +79,16 @@ def _noun_phrases(finding: Finding, modifiers: dict[str, str]) -> Iterator[tuple
         yield (text, "are", "") if is_plural(noun) else (text, "is", article if is_countable(finding) else "")
 
 
+def _usual_statements(label: FineLabel) -> Iterator[str]:
+    if label.finding not in STATEMENTS:
+        return
+    if not label.modifiers:
+        yield _sentence(STATEMENTS[label.finding])
+    elif len(label.modifiers) == 1 and (grade := label.modifiers[0]) in ADVERBS:
+        opening, verb, ending = re.split(" (is|are) ", STATEMENTS[label.finding])
+        yield _sentence(f"{opening} {verb} {grade if opening == 'there' else ADVERBS[grade]} {ending}")
+
+
 def _placements(finding: Finding, side: str, place: str) -> Iterator[tuple[str, str]]:
     """The words for a side and place that go before the noun, and those that go after it."""
     name = PLACE_NAMES.get(place, place.replace("_", " "))
@@ -97,13 +116,13 @@ def _placements(finding: Finding, side: str, place: str) -> Iterator[tuple[str, 
 
 class Phraser:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+        self.lexicon = lexicon
         self._wording = lru_cache(maxsize=None)(self._find_wording)
-        self._reads_as = lru_cache(maxsize=4096)(self._is_read_as)
+        self.reads_as = lru_cache(maxsize=4096)(self._is_read_as)
 
     @cached_property
     def _labeller(self) -> Labeller:
-        return Labeller(self._lexicon)
+        return Labeller(self.lexicon)
 
     def read(self, text: str) -> Claims:
         report = self._labeller.label(text)
@@ -112,7 +131,7 @@ class Phraser:
             {mention.finding for mention in report.findings if mention.status is status}
             for status in (Status.ABSENT, Status.UNCERTAIN)
         )
-        return Claims(report, stated, positive_labels(report.findings, self._lexicon), denied, doubted, report.normal)
+        return Claims(report, stated, positive_labels(report.findings, self.lexicon), denied, doubted, report.normal)
 
     def findings_section(self, text: str) -> str:
         """A report's findings, which is what papers score, or its impression where it has none."""
@@ -127,13 +146,59 @@ class Phraser:
         """For the findings: "There is a small left pleural effusion." """
         return self._wording(label).statement
 
-    def statements(self, labels: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
-        """One sentence for all the labels, or one for each where a modifier would seem to be shared."""
-        if len(labels) > 1 and not any(FineLabel.parse(label).modifiers for label in labels):
-            names = [self.statement(labels[0])[:-1], *(self._wording(label).listed for label in labels[1:])]
-            if self._reads_as(together := _sentence(_listed(names, "and")), frozenset(labels)):
-                return [(together, labels)]
-        return [(self.statement(label), [label]) for label in labels]
+    def statements(self, labels: Sequence[str]) -> list[Statement]:
+        """As few sentences as read well. A label with a modifier has its own, or the modifier would seem shared."""
+        by_opening: dict[str, list[str]] = {}
+        for label in labels:
+            shared = _SHARED_OPENING.match(self.statement(label))
+            by_opening.setdefault(shared[0] if shared and not FineLabel.parse(label).modifiers else label, []).append(
+                label
+            )
+        built: list[Statement] = []
+        for opening, group in by_opening.items():
+            endings = [self.statement(label)[:-1].removeprefix(opening) for label in group]
+            if len(group) > 1 and self.reads_as(together := f"{opening}{_listed(endings, 'and')}.", frozenset(group)):
+                built.append((together, group))
+            else:
+                built += [(self.statement(label), [label]) for label in group]
+        return built
+
+    def related_statements(self, labels: Sequence[str]) -> tuple[list[Statement], list[str]]:
+        """A sentence for each finding with its causes and companions, and the labels that are left."""
+        left = {FineLabel.parse(label).finding: label for label in labels}
+        built: list[Statement] = []
+        for lead in SIGNS_OF | ACCOMPANIED_BY:
+            beside, causes = (
+                [left[n] for n in table.get(lead, ()) if n in left] for table in (ACCOMPANIED_BY, SIGNS_OF)
+            )
+            if lead in left and (beside or causes):
+                group = [left[lead], *beside, *causes]
+                wordings = self._related_wordings(left[lead], beside, causes)
+                if text := next((each for each in wordings if self.reads_as(each, frozenset(group))), None):
+                    built.append((text, group))
+                    left = {name: label for name, label in left.items() if label not in group}
+        aorta = [label for label in left.values() if self.statement(label).startswith(_AORTA)]
+        if len(aorta) > 1:
+            built += self.statements(aorta[::-1])
+        return built, [label for label in left.values() if len(aorta) < 2 or label not in aorta]
+
+    def _related_wordings(self, lead: str, beside: list[str], causes: list[str]) -> Iterator[str]:
+        def named(labels: list[str]) -> str:
+            return _listed([self._wording(label).listed for label in labels], "and")
+
+        opening = self.statement(lead)[:-1] + (f", with {named(beside)}" if beside else "")
+        if not causes:
+            yield f"{opening}."
+            return
+        if not beside:
+            # A cause shares the side and place of its sign.
+            bare = [str(with_modifiers(FineLabel.parse(label), ())) for label in causes]
+            yield f"{opening}, in keeping with {named(bare)}."
+        yield f"{opening}, in keeping with {named(causes)}."
+        # These keep a side or place that only one of the two has to itself.
+        yield f"{opening}; {'they are' if ' are ' in opening else 'it is'} in keeping with {named(causes)}."
+        sign = re.sub("^an? ", "", named([lead]))
+        yield f"There is {named(causes)}, and the {sign} {'are' if ' are ' in opening else 'is'} in keeping with this."
 
     def summary(self, label: str) -> str:
         """For the impression: "Small left pleural effusion." """
@@ -145,9 +210,8 @@ class Phraser:
     def can_word(self, finding: str) -> bool:
         """Whether a finding can be stated, doubted and denied so that the labeller reads just that."""
         return (
-            self.reads_back(str(bare_label(finding, self._lexicon)))
+            self.reads_back(str(bare_label(finding, self.lexicon)))
             and self._says(self.hedge([finding]), [finding], Status.UNCERTAIN)
-            and self._says(self.limitation([finding]), [finding], Status.UNCERTAIN)
             and self._says(self.denial([finding]), [finding], Status.ABSENT)
         )
 
@@ -157,20 +221,16 @@ class Phraser:
     def hedge(self, findings: Sequence[str]) -> str:
         return self._about("{} cannot be excluded", "and", findings, Status.UNCERTAIN)
 
-    def limitation(self, findings: Sequence[str]) -> str:
-        """A hedge that voices no suspicion."""
-        return self._about("the model cannot rule out {}", "or", findings, Status.UNCERTAIN)
-
     def _about(self, frame: str, conjunction: str, findings: Sequence[str], status: Status) -> str:
         """One sentence for all the findings, or one for each where their list would read as something else."""
-        phrases = [self._lexicon.findings[name].phrase for name in findings]
+        phrases = [self.lexicon.findings[name].phrase for name in findings]
         together = _sentence(frame.format(_listed(phrases, conjunction)))
         if self._says(together, findings, status):
             return together
         return " ".join(_sentence(frame.format(phrase)) for phrase in phrases)
 
     def _says(self, text: str, findings: Sequence[str], status: Status) -> bool:
-        return self._reads_as(text, frozenset(str(bare_label(name, self._lexicon, status)) for name in findings))
+        return self.reads_as(text, frozenset(str(bare_label(name, self.lexicon, status)) for name in findings))
 
     def _is_read_as(self, text: str, labels: frozenset[str]) -> bool:
         report = self._labeller.label(text)
@@ -178,11 +238,12 @@ class Phraser:
 
     def _find_wording(self, text: str) -> _Wording:
         label = FineLabel.parse(text)
-        modifiers = {self._lexicon.kind_of[value]: value for value in label.modifiers}
-        forms = list(_noun_phrases(self._lexicon.findings[label.finding], modifiers))
+        modifiers = {self.lexicon.kind_of[value]: value for value in label.modifiers}
+        forms = list(_noun_phrases(self.lexicon.findings[label.finding], modifiers))
         for (name, verb, article), full in product(forms, (True, False)):
             sentences = _sentence(f"there {verb} {article}{name}" if full else name), _sentence(name)
             if all(self._is_read_as(sentence, frozenset([text])) for sentence in sentences):
-                return _Wording(*sentences, article + name, reads_back=True)
+                usual = (each for each in _usual_statements(label) if self._is_read_as(each, frozenset([text])))
+                return _Wording(next(usual, sentences[0]), sentences[1], article + name, reads_back=True)
         name = forms[0][0]
         return _Wording(_sentence(name), _sentence(name), name, reads_back=False)

@@ -1,10 +1,13 @@
 """Nearest patterns by Eq. 4 of the FFL paper, with FAISS."""
 
+import threading
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
+
+from firstread.core.gpus import usable_gpu
 
 _ROWS_AT_ONCE = 4096
 _GPU_NEIGHBOURS = 1024
@@ -25,7 +28,8 @@ class PatternIndex:
         for start in range(0, len(patterns), _ROWS_AT_ONCE):
             self._index.add(self._codes(patterns[start : start + _ROWS_AT_ONCE]))
         self._gpu_index: Any = None
-        if faiss.get_num_gpus():
+        self._on_gpu = threading.Lock()  # Two threads searching one GPU index can abort the process.
+        if faiss.get_num_gpus() and usable_gpu():
             self._gpu_resources = faiss.StandardGpuResources()
             self._gpu_resources.setTempMemory(64 << 20)  # FAISS would take gigabytes from the model.
             self._gpu_index = faiss.GpuIndexBinaryFlat(self._gpu_resources, self._index)
@@ -47,7 +51,8 @@ class PatternIndex:
         query, k = self._codes([labels]), min(k, total)
         if self._gpu_index is not None and k < _GPU_NEIGHBOURS:
             # A GPU breaks ties in any order, so its answer counts only if it holds all that tie for the last place.
-            found = _search(self._gpu_index, query, min(total, _GPU_NEIGHBOURS))
+            with self._on_gpu:
+                found = _search(self._gpu_index, query, min(total, _GPU_NEIGHBOURS))
             if len(found) == total or found[-1][0] > found[k - 1][0]:
                 return found[:k]
         return _search(self._index, query, k)

@@ -61,6 +61,38 @@ MODIFIER_WORDS = {
     }.items()
 }
 
+STATEMENTS = {
+    "aortic_calcification": "the aorta is calcified",
+    "aortic_dilation": "the aorta is dilated",
+    "cardiomegaly": "the heart is enlarged",
+    "degenerative_change": "there are degenerative changes",
+    "hyperinflation": "the lungs are hyperinflated",
+    "interstitial_markings": "the interstitial markings are increased",
+    "limited_study": "the study is limited",
+    "low_lung_volumes": "lung volumes are low",
+    "mediastinal_widening": "the mediastinum is widened",
+    "postoperative_change": "there are postoperative changes",
+    "rotation": "the patient is rotated",
+    "tortuous_aorta": "the aorta is tortuous",
+}
+"""How radiologists state these findings, where "there is" with the finding's phrase would be stilted."""
+SIGNS_OF = {
+    "opacity": ("atelectasis", "pneumonia", "edema", "nodule", "mass", "fibrosis", "scarring"),
+    "consolidation": ("pneumonia",),
+    "infiltrate": ("pneumonia",),
+    "airspace_disease": ("pneumonia", "edema"),
+    "interstitial_markings": ("edema", "interstitial_lung_disease", "fibrosis"),
+    "costophrenic_blunting": ("pleural_effusion",),
+    "hyperinflation": ("emphysema", "copd"),
+}
+"""Where a sign and its cause are both present, they are one finding."""
+ACCOMPANIED_BY = {
+    "postoperative_change": ("sternotomy_wires", "surgical_clips", "prosthetic_valve"),
+    "hyperinflation": ("flattened_diaphragm",),
+    "low_lung_volumes": ("bronchovascular_crowding",),
+    "cardiomegaly": ("vascular_congestion",),
+}
+
 PLACE_ADJECTIVES = {
     "apex": "apical",
     "base": "basilar",

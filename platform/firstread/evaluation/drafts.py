@@ -175,7 +175,7 @@ def system_texts(
     texts = {
         "drafts": [drafter.draft(decision).text for decision in decisions],
         "cfl_only": [drafter.draft(_core_only(decision, reader.lexicon)).text for decision in decisions],
-        "templates": [drafter.from_templates(decision).text for decision in decisions],
+        "templates": [drafter.from_labels(decision).text for decision in decisions],
         "constant": [CONSTANT_REPORT] * len(claims),
         "true_labels": [drafter.draft(true_decision(*pair, reader)).text for pair in zip(claims, targets, strict=True)],
     }

@@ -13,11 +13,12 @@ import numpy as np
 import torch
 
 from firstread.core import storage
-from firstread.core.errors import FirstreadError, RefusedImage
+from firstread.core.errors import ChildImage, FirstreadError, RefusedImage, StorageUnavailable
 from firstread.core.records import Reading
 from firstread.core.threads import loading_threads, mapped_ahead
 from firstread.drafting import CallRule
 from firstread.images import Film, ImageSource, load_film
+from firstread.images.film import ADULT_AGE
 from firstread.images.view_check import ViewCheck
 from firstread.inference.folder import CALIBRATION, Manifest
 from firstread.metrics.calibration import Calibration
@@ -25,6 +26,9 @@ from firstread.models.precision import current_device
 
 NOTICE = "A draft for research use only. Not for diagnosis."
 SYNTHETIC_NOTICE = "This model was trained on synthetic phantoms, and says nothing about real patients."
+_MIRRORED = "The image may be mirrored, by its Patient Orientation tag. Check left and right: no side is stated."
+_CHILD = f"The patient is under {ADULT_AGE}, by the image's tags, and the model was not validated on children."
+_HOW_TO_ALLOW = "--allow-children (allow_children=True in Python) reads it all the same."
 _MAX_LANES = 4
 
 
@@ -44,16 +48,36 @@ def peaks_of(heat_maps: np.ndarray) -> np.ndarray:
 
 def in_pixels(peaks: np.ndarray, film: Film) -> list[list[int]]:
     """Peaks (C, 2) in [0, 1], in pixels of the image as given."""
-    pixels: list[list[int]] = (peaks * (film.width, film.height)).astype(int).tolist()
+    pixels: list[list[int]] = film.to_image(peaks).astype(int).tolist()
     return pixels
+
+
+class NotFinite(FirstreadError):
+    """The network gave a score that is infinite or not a number."""
+
+
+def require_finite(*outputs: np.ndarray) -> None:
+    """Before calibration, which would turn an infinite logit into a certain answer."""
+    if not all(np.isfinite(each).all() for each in outputs):
+        raise NotFinite("The model gave a score that is not a finite number. Its weights may be damaged.")
+
+
+def lanes_for(cores: int, most: int) -> tuple[int, Callable[[], None]]:
+    """How many batches to have under way at once, and what each one's thread calls first to take its share of cores.
+
+    A batch for each core is twice as fast as all cores on one batch, which leaves them waiting for each other.
+    """
+    lanes = min(cores, most)
+    return lanes, partial(torch.set_num_threads, cores // lanes)
 
 
 class BaseReader:
     rule: CallRule
 
-    def __init__(self, manifest: Manifest, local: Path) -> None:
+    def __init__(self, manifest: Manifest, local: Path, allow_children: bool = False) -> None:
         self.manifest, self.view_check = manifest, ViewCheck.load(local)
         self.findings, self.image_size = manifest.findings, manifest.image_size
+        self.reads_children = allow_children or manifest.reads_children
         self._calibration = msgspec.convert(storage.read_json(local / CALIBRATION), Calibration)
         self.calibrated = [name for name, done in zip(self.findings, self._calibration.calibrated, strict=True) if done]
         self.device = current_device()
@@ -87,7 +111,7 @@ class BaseReader:
 
     def read_films(self, films: Sequence[Film | FirstreadError], names: Sequence[str], **options: Any) -> list[Reading]:
         """For films that `load_film` has decoded at `image_size`, or the errors that it raised."""
-        reasons = [str(film) if isinstance(film, FirstreadError) else None for film in films]
+        reasons = [_reason(film) if isinstance(film, FirstreadError) else None for film in films]
         decoded = {place: film for place, film in enumerate(films) if isinstance(film, Film)}
         if decoded:
             refusals = self.view_check.refusals(np.stack([film.pixels for film in decoded.values()]))
@@ -98,35 +122,54 @@ class BaseReader:
             Reading(name, "refused" if reason else "ok", reason, model=manifest.id, synthetic=manifest.synthetic)
             for name, reason in zip(names, reasons, strict=True)
         ]
-        accepted = [(readings[place], film) for place, film in decoded.items() if not reasons[place]]
-        for reading, film in accepted:
-            reading.size = (film.width, film.height)
-            reading.notice = f"{NOTICE} {SYNTHETIC_NOTICE}" if manifest.synthetic else NOTICE
-        if accepted:
-            self._fill([reading for reading, _ in accepted], [film for _, film in accepted], **options)
+        if accepted := [place for place in decoded if not reasons[place]]:
+            self._complete([readings[place] for place in accepted], [decoded[place] for place in accepted], options)
         return readings
+
+    def _complete(self, readings: list[Reading], films: list[Film], options: dict[str, Any]) -> None:
+        try:
+            self._fill(readings, films, **options)
+        except NotFinite as error:
+            if len(films) == 1:
+                readings[0].status, readings[0].reason = "refused", str(error)
+                return
+            for reading, film in zip(readings, films, strict=True):
+                self._complete([reading], [film], options)
+            return
+        for reading, film in zip(readings, films, strict=True):
+            reading.size, reading.warnings = (film.width, film.height), self._warnings(film)
+            reading.notice = f"{NOTICE} {SYNTHETIC_NOTICE}" if self.manifest.synthetic else NOTICE
 
     _fill: Callable[..., None]
     """(readings, films, **options): adds what the model sees in each film to its record."""
 
+    def _warnings(self, film: Film) -> list[str]:
+        unvalidated_child = film.age is not None and film.age < ADULT_AGE and not self.manifest.reads_children
+        return [text for text, applies in ((_MIRRORED, film.mirrored), (_CHILD, unvalidated_child)) if applies]
+
     def _load(self, source: ImageSource) -> Film | FirstreadError:
         try:
-            return load_film(source, self.image_size)
+            return load_film(source, self.image_size, children=self.reads_children)
         except FirstreadError as error:
             return error
+        except StorageUnavailable:
+            # S3 being away is no fault of the image, and must not be stored as its result.
+            raise
         except OSError as error:
             return RefusedImage(f"The file cannot be read: {error.strerror or error}.")
 
 
+def _reason(error: FirstreadError) -> str:
+    return f"{error} {_HOW_TO_ALLOW}" if isinstance(error, ChildImage) else str(error)
+
+
 def _in_lanes(read: Callable[[Any], list[Reading]], batches: Iterator[Any]) -> Generator[list[Reading], None, None]:
-    """A batch for each core is twice as fast as all cores on one batch, which leaves them waiting for each other."""
     first, threads = list(islice(batches, 2)), torch.get_num_threads()
     if len(first) < 2:
         yield from map(read, first)
         return
-    lanes = min(threads, _MAX_LANES)
     try:
-        yield from mapped_ahead(read, chain(first, batches), lanes, partial(torch.set_num_threads, threads // lanes))
+        yield from mapped_ahead(read, chain(first, batches), *lanes_for(threads, _MAX_LANES))
     finally:
         torch.set_num_threads(threads)
 

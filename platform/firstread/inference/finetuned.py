@@ -1,6 +1,7 @@
 """A fine-tuned classifier or segmenter, loaded. It reads images as the Reader does, but drafts no report."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,16 +12,19 @@ from torch.nn import functional
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.core.records import FindingScore, Reading
+from firstread.core.records import FindingScore, Reading, Suggestion
 from firstread.core.storage import Location
 from firstread.drafting import CallRule
+from firstread.drafting.labels import bare_label
+from firstread.drafting.phrasing import Phraser
 from firstread.images import Film
 from firstread.inference import folder
-from firstread.inference.base import BaseReader, in_pixels, peaks_of
+from firstread.inference.base import BaseReader, in_pixels, peaks_of, require_finite
 from firstread.inference.masks import encode_mask
+from firstread.lexicon import Lexicon
+from firstread.models.pixels import resize
 from firstread.models.precision import inference_dtype, inferred
-from firstread.models.transferred import Transferred
-from firstread.training.augment import resize
+from firstread.models.transfer import Transferred
 
 _SEGMENTER_GRID = 32
 
@@ -49,18 +53,19 @@ class FinetunedObservation(NamedTuple):
 
 
 class FinetunedReader(BaseReader):
-    def __init__(self, manifest: folder.Manifest, local: Path) -> None:
-        super().__init__(manifest, local)
+    def __init__(self, manifest: folder.Manifest, local: Path, allow_children: bool = False) -> None:
+        super().__init__(manifest, local, allow_children)
         self._network, self._dtype = Transferred.load(local).to(self.device), inference_dtype(self.device)
         self._network.net.backbone.fix_for_inference(self._dtype)
         self.rule = CallRule.from_dict(storage.read_json(local / folder.DECISION), self.findings)
-        self.seen, self.thresholds = self.rule.seen, self.rule.thresholds
+        self.seen = self.rule.seen
+        self._stored_lexicon = storage.read_json(file) if (file := local / folder.LEXICON).exists() else None
 
     @classmethod
-    def load(cls, path: Location) -> "FinetunedReader":
+    def load(cls, path: Location, *, allow_children: bool = False) -> "FinetunedReader":
         manifest = folder.read_manifest(path)
         with folder.opened(path) as local:
-            return cls(manifest, local)
+            return cls(manifest, local, allow_children)
 
     @torch.inference_mode()
     def observe(self, pixels: np.ndarray) -> FinetunedObservation:
@@ -68,6 +73,7 @@ class FinetunedReader(BaseReader):
         network, batches = self._network, torch.tensor(pixels).split(self.batch_size)
         images = (resize(batch.to(self.device), network.image_size) for batch in batches)
         parts = [inferred(lambda each: [network(each)], batch, self._dtype)[0] for batch in images]
+        require_finite(*parts)
         maps = torch.from_numpy(np.concatenate(parts))
         masks, heat = None, maps
         if self.manifest.kind == "segmenter":
@@ -100,6 +106,24 @@ class FinetunedReader(BaseReader):
                     calibrated=name in self.calibrated,
                     seen=name in self.seen,
                     peak=(x, y),
-                    heat_map=seen.heat_maps[place, column].astype(float).round(5).tolist() if heat_maps else None,
-                    mask=None if seen.masks is None else encode_mask(seen.masks[place, column] >= 0.5),
+                    heat_map=film.uncropped(seen.heat_maps[place, column]).astype(float).round(5).tolist()
+                    if heat_maps
+                    else None,
+                    mask=None if seen.masks is None else encode_mask(film.uncropped(seen.masks[place, column] >= 0.5)),
                 )
+            called = dict(zip(self.findings, calls[place], strict=True))
+            scores = dict(zip(self.findings, seen.probabilities[place].tolist(), strict=True))
+            reading.suggestions = [
+                Suggestion(name, reading.findings[name].probability, self._sentence(name))
+                for name in self.rule.worth_a_look(called, scores)
+            ]
+            reading.not_assessed = self.rule.critical_not_assessed(called)
+
+    @cached_property
+    def _phraser(self) -> Phraser:
+        return Phraser(Lexicon.from_dict(self._stored_lexicon) if self._stored_lexicon else Lexicon.load())
+
+    def _sentence(self, finding: str) -> str:
+        if finding not in self._phraser.lexicon.findings:
+            return f"{finding.replace('_', ' ').capitalize()}."
+        return self._phraser.statement(str(bare_label(finding, self._phraser.lexicon)))

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import httpx
 
 from firstread.core.errors import FirstreadError
+from firstread.core.gpus import usable_gpu
 
 Message = dict[str, str]
 """A turn of a chat: its `role` (user or assistant) and `content`."""
@@ -30,7 +31,7 @@ class LocalModel:
         from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
         self.name = name
-        on_gpu = torch.cuda.is_available()
+        on_gpu = usable_gpu()
         try:
             kind = (
                 AutoModelForSeq2SeqLM if AutoConfig.from_pretrained(name).is_encoder_decoder else AutoModelForCausalLM
@@ -52,7 +53,7 @@ class LocalModel:
         else:
             tokens = self._tokenizer("".join(f"{turn['content']}\n" for turn in chat), return_tensors="pt")
         decoding = {"do_sample": True, "temperature": 0.8, "top_p": 0.9} if attempt else {"do_sample": False}
-        with torch.random.fork_rng(), torch.inference_mode():
+        with torch.random.fork_rng(None if self._model.device.type == "cuda" else []), torch.inference_mode():
             torch.manual_seed(attempt)
             output = self._model.generate(**tokens.to(self._model.device), max_new_tokens=max_tokens, **decoding)[0]
         start = 0 if self._model.config.is_encoder_decoder else tokens["input_ids"].shape[1]

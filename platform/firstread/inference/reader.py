@@ -11,18 +11,19 @@ import torch
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.core.records import Call, FindingScore, Reading
+from firstread.core.records import Call, FindingScore, Reading, Suggestion
 from firstread.core.storage import Location
-from firstread.drafting import DecisionRule, Drafter, PatternDatabase
+from firstread.drafting import DecisionRule, Drafter, NormalTemplate, PatternDatabase
 from firstread.images import Film
 from firstread.inference import folder
-from firstread.inference.base import BaseReader, in_pixels, peaks_of
+from firstread.inference.base import BaseReader, in_pixels, peaks_of, require_finite
+from firstread.inference.models import template_for
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import ASPECTS, Description
-from firstread.models.finder import Finder
+from firstread.models.encoders.text import TextEncoder
+from firstread.models.mavl import Finder
+from firstread.models.pixels import resize
 from firstread.models.predictor import Outputs, Predictor, load_label_network
-from firstread.models.text_encoder import TextEncoder
-from firstread.training.augment import resize
 
 
 class Observation(NamedTuple):
@@ -44,15 +45,22 @@ class Observation(NamedTuple):
 
 
 class Reader(BaseReader):
-    def __init__(self, location: Location, manifest: folder.Manifest, local: Path) -> None:
-        super().__init__(manifest, local)
+    def __init__(
+        self,
+        location: Location,
+        manifest: folder.Manifest,
+        local: Path,
+        template: NormalTemplate | None = None,
+        allow_children: bool = False,
+    ) -> None:
+        super().__init__(manifest, local, allow_children)
         self._location = storage.absolute(location)
         self.lexicon = Lexicon.from_dict(storage.read_json(local / folder.LEXICON))
         as_paper = manifest.settings.get("drafts", {}).get("threshold_rule") == "paper"
         self.decision_rule = DecisionRule.from_dict(storage.read_json(local / folder.DECISION), self.lexicon, as_paper)
         self.rule, self.vocabulary = self.decision_rule.call_rule, self.decision_rule.vocabulary
         self.database = PatternDatabase.load(local / folder.PATTERNS, self.lexicon)
-        self.drafter = Drafter(self.lexicon, self.database)
+        self.drafter = Drafter(self.lexicon, self.database, template)
         finder, labels = Finder.load(local), self.vocabulary.fine_labels
         self.seen = [name for name, seen in zip(self.findings, finder.seen.tolist(), strict=True) if seen]
         self._predictor = Predictor(finder, load_label_network(local, labels, finder), labels, self.device)
@@ -61,13 +69,18 @@ class Reader(BaseReader):
         self._vectors = lru_cache(maxsize=256)(self._encode)
 
     @classmethod
-    def load(cls, path: Location) -> "Reader":
-        """From a model folder, local or in S3. It needs no network beyond that."""
+    def load(
+        cls, path: Location, *, template: Location | NormalTemplate | None = None, allow_children: bool = False
+    ) -> "Reader":
+        """From a model folder, local or in S3. It needs no network beyond that.
+
+        `template` is a text file with a site's normal report, which each draft then fills.
+        """
         manifest = folder.read_manifest(path)
         if manifest.kind != "reader":
             raise FirstreadError(f"{path} is a fine-tuned {manifest.kind}, and a model from `firstread run` is needed.")
         with folder.opened(path) as local:
-            return cls(path, manifest, local)
+            return cls(path, manifest, local, template_for(path, template), allow_children)
 
     def observe(self, pixels: np.ndarray, describe: Mapping[str, Description] | None = None) -> Observation:
         """From films as uint8 (N, S, S). Described findings follow the model's own."""
@@ -79,6 +92,7 @@ class Reader(BaseReader):
         batches = torch.tensor(pixels).split(self.batch_size)
         parts = [self._predictor(resize(batch.to(self.device), size), described) for batch in batches]
         outputs = Outputs(*map(np.concatenate, zip(*parts, strict=True)))
+        require_finite(*outputs)
         probabilities = self._calibration.probabilities(outputs.logits)
         return Observation(
             findings=[*self.findings, *describe],
@@ -94,8 +108,8 @@ class Reader(BaseReader):
         with self._encoding:
             # On first use: transformers takes longer to import than the rest of a model takes to load.
             if self._encoder is None:
-                with storage.local_folder(storage.join(self._location, folder.TEXT_ENCODER)) as local:
-                    self._encoder = TextEncoder(self._predictor.finder.settings, local)
+                with folder.opened(self._location) as local:
+                    self._encoder = TextEncoder(self._predictor.finder.settings, local / folder.TEXT_ENCODER)
             return self._encoder.describe([description])
 
     def _fill(
@@ -108,12 +122,11 @@ class Reader(BaseReader):
         seen = self.observe(np.stack([film.pixels for film in films]), describe)
         flags = [(name in self.calibrated, name in self.seen) for name in seen.findings]
         for place, (reading, film) in enumerate(zip(readings, films, strict=True)):
-            decision = self.decision_rule.decide(
-                seen.probabilities[place, : len(self.findings)], seen.fine_probabilities[place]
-            )
+            own = seen.probabilities[place, : len(self.findings)]
+            decision = self.decision_rule.decide(own, seen.fine_probabilities[place], sides=not film.mirrored)
             draft = self.drafter.draft(decision)
             reading.labels, reading.report, reading.sentences = decision.labels, draft.text, draft.sentences
-            maps = _rounded(seen.heat_maps[place], 5) if heat_maps else [None] * len(flags)
+            maps = _rounded(film.uncropped(seen.heat_maps[place]), 5) if heat_maps else [None] * len(flags)
             scores = _rounded(seen.probabilities[place], 6), _rounded(seen.aspects[place], 4)
             columns = zip(seen.findings, flags, in_pixels(seen.peaks[place], film), *scores, maps, strict=True)
             reading.findings = {
@@ -128,6 +141,11 @@ class Reader(BaseReader):
                 )
                 for name, (calibrated, was_seen), (x, y), probability, shares, heat_map in columns
             }
+            reading.suggestions = [
+                Suggestion(name, reading.findings[name].probability, self.database.phraser.statement(label))
+                for name, label in decision.suggested
+            ]
+            reading.not_assessed = self.rule.critical_not_assessed(decision.calls)
 
 
 def _rounded(values: np.ndarray, digits: int) -> list:

@@ -8,14 +8,18 @@ from typing import Any
 import pyarrow as pa
 
 from firstread.core.errors import FirstreadError
+from firstread.drafting import NormalTemplate
 from firstread.lexicon.descriptions import Description
 from firstread.reports import Labeller
 from firstread.reports.schemes import COLUMNS, NO_FINDING, Scheme, scheme_labels
 
+READING_FORMAT = 2
+"""Rises when the columns or the meaning of the calls change, so that older parts are made again."""
 _TEXT, _TEXTS, _PAIR = pa.string(), pa.list_(pa.string()), pa.list_(pa.int32())
 _SCORE = pa.struct(
     {"probability": pa.float64(), "call": _TEXT, "calibrated": pa.bool_(), "seen": pa.bool_(), "peak": _PAIR}
 )
+_SUGGESTION = pa.struct({"finding": _TEXT, "probability": pa.float64(), "sentence": _TEXT})
 _MENTION = pa.struct(
     {
         **dict.fromkeys(("finding", "type", "status", "ffl", "site", "hedge"), _TEXT),
@@ -39,12 +43,14 @@ class ReadImages:
     model: str
     model_id: str
     describe: dict[str, Description] = field(default_factory=dict)
+    template: NormalTemplate | None = None
+    allow_children: bool = False
 
     @cached_property
     def _reader(self) -> Any:
         from firstread.inference.models import load_model
 
-        reader = load_model(self.model)
+        reader = load_model(self.model, template=self.template, allow_children=self.allow_children)
         if reader.manifest.id != self.model_id:
             raise FirstreadError(f"The model at {self.model} was replaced while the archive was being read.")
         return reader
@@ -52,10 +58,6 @@ class ReadImages:
     def __call__(self, rows: pa.Table) -> pa.Table:
         options = {"describe": self.describe} if self.describe else {}
         readings = self._reader.read(rows["image"].to_pylist(), **options)
-        for reading in readings:
-            # S3 being away is no fault of the image, and must not be stored as its result.
-            if reading.reason and "AWS Error" in reading.reason:
-                raise OSError(reading.reason)
         fields = {
             "status": _TEXT,
             "reason": _TEXT,
@@ -63,6 +65,9 @@ class ReadImages:
             "findings": pa.struct(dict.fromkeys([*self._reader.findings, *self.describe], _SCORE)),
             "labels": _TEXTS,
             "report": _TEXT,
+            "suggestions": pa.list_(_SUGGESTION),
+            "not_assessed": _TEXTS,
+            "warnings": _TEXTS,
             "model": _TEXT,
             "synthetic": pa.bool_(),
             "notice": _TEXT,
@@ -83,7 +88,7 @@ class LabelReports:
         for text in rows["report"].to_pylist():
             labelled = self.labeller.label(text)
             labels = scheme_labels(labelled, self.scheme) if self.scheme else labelled.labels
-            records.append({"normal": False} | labelled.to_dict() | {"labels": labels})
+            records.append({"normal": False, "unmatched": []} | labelled.to_dict() | {"labels": labels})
         names = [NO_FINDING, *COLUMNS[self.scheme]] if self.scheme else self.labeller.lexicon.findings
         fields = {
             "status": _TEXT,
@@ -92,5 +97,6 @@ class LabelReports:
             "normal": pa.bool_(),
             "labels": pa.struct(dict.fromkeys(names, _TEXT)),
             "findings": pa.list_(_MENTION),
+            "unmatched": pa.list_(pa.struct({"text": _TEXT, "span": _PAIR})),
         }
         return _beside(rows.drop_columns("report"), records, fields)

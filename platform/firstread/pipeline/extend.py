@@ -14,11 +14,10 @@ from firstread.core.storage import Location
 from firstread.drafting import PatternDatabase
 from firstread.inference import folder
 from firstread.lexicon import Lexicon
-from firstread.pipeline.executor import Executor, LocalExecutor
+from firstread.pipeline.executor import Executor
 from firstread.pipeline.index import digest_reports
 from firstread.reports.sources import Report
 
-_WORTH_A_CLUSTER = 50_000
 _LISTED = 20
 
 
@@ -37,7 +36,6 @@ def extend_model(model: Location, reports: Iterable[Report], out: Location, exec
     with folder.opened(model) as local:
         lexicon = Lexicon.from_dict(storage.read_json(local / folder.LEXICON))
         database = PatternDatabase.load(local / folder.PATTERNS, lexicon)
-        executor = executor if len(texts) > _WORTH_A_CLUSTER else LocalExecutor()
         digests = dict(digest_reports(pa.table({"report": pa.array(texts, pa.large_string())}), lexicon, executor))
         if not digests:
             raise FirstreadError("None of the reports can be labelled. `firstread label` says why.")

@@ -18,7 +18,7 @@ from firstread.drafting.admission import ArchiveReport, KnownLabels, SentenceFil
 from firstread.drafting.database import PATTERNS_FILE
 from firstread.inference.folder import DECISION, PATTERNS
 from firstread.lexicon import Lexicon
-from firstread.pipeline.executor import Executor
+from firstread.pipeline.executor import Executor, cpu_seconds
 from firstread.settings.drafts import DraftSettings
 
 if TYPE_CHECKING:
@@ -55,7 +55,8 @@ def digest_reports(reports: pa.Table, lexicon: Lexicon, executor: Executor) -> I
     parts = (numbered["row"][start : start + _REPORTS_A_TASK] for start in range(0, len(reports), _REPORTS_A_TASK))
     tables = [numbered.take(rows) for rows in parts]
     with progress_bar("index", len(reports), "reports") as bar:
-        for table in executor.map_tables(partial(_digest, msgspec.json.encode(lexicon.to_dict())), tables):
+        work = partial(_digest, msgspec.json.encode(lexicon.to_dict()))
+        for table in executor.map_tables(work, tables, cpu_s=cpu_seconds(reports=len(reports))):
             for row, *columns in zip(*(table[name].to_pylist() for name in _DIGESTS.names), strict=True):
                 yield row, ArchiveReport(*(tuple(map(sys.intern, column)) for column in columns))
             bar.update(len(table))

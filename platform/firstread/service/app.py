@@ -96,7 +96,7 @@ def _add_model_routes(api: APIRouter, model: "ModelHost", others: Mapping[str, "
         return (await model.read(upload)).response()
 
     @api.post("/v1/preview", responses=responses(media_type="image/png"))
-    async def preview(image: ImageField) -> Response:
+    async def preview(image: Annotated[UploadFile, Depends(_only_image)]) -> Response:
         """The image as firstread decodes it: upright, windowed, and without tags."""
         return (await model.preview(await image.read())).response()
 
@@ -146,8 +146,18 @@ def _add_operating_routes(api: APIRouter, models: list["ModelHost"], metrics: Me
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
+async def _only_image(request: Request, image: ImageField) -> UploadFile:
+    """Of a field that is given twice, FastAPI would keep the last without a word."""
+    parts = (await request.form()).multi_items()
+    if (images := sum(name == "image" or not isinstance(part, str) for name, part in parts)) > 1:
+        raise FirstreadError(f"The request has {images} images. Send each in a request of its own, as `image`.")
+    if len({name for name, _ in parts}) < len(parts):
+        raise FirstreadError("The request gives a field more than once.")
+    return image
+
+
 async def _upload(
-    image: ImageField,
+    image: Annotated[UploadFile, Depends(_only_image)],
     heat_maps: Annotated[bool, Form(description="Add each finding's heat map.")] = False,
     describe: Annotated[str | None, Form(description=_DESCRIBE)] = None,
 ) -> Upload:

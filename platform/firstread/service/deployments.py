@@ -6,14 +6,16 @@ from typing import Any
 import ray
 from fastapi import FastAPI
 from ray import serve
-from ray._private.utils import get_num_cpus
-from ray.serve.context import _get_global_client
 from ray.serve.handle import DeploymentHandle
 
+from firstread.cluster.ray_internals import serve_http_host
 from firstread.core import storage
+from firstread.core.threads import available_cores
+from firstread.drafting import NormalTemplate
 from firstread.inference.folder import read_manifest
+from firstread.inference.models import template_for
 from firstread.service.access import check_binding, configured_token_digest
-from firstread.service.hosts import LANES, IndexHost, Job, ModelHost
+from firstread.service.hosts import LANES, FilmRequest, IndexHost, ModelHost
 from firstread.service.options import INDEX, MODEL, ServiceOptions
 from firstread.service.remote import ANSWER_SECONDS, remote_app
 from firstread.service.replies import RETRY_AFTER_SECONDS, Reply
@@ -35,9 +37,8 @@ class Gateway:
     """The app as a deployment, for `serve run` and `serve deploy`."""
 
     def __init__(self, handles: dict[str, DeploymentHandle], options: ServiceOptions, token_digest: str | None) -> None:
-        client: Any = _get_global_client()
         # A config that names no host gets 0.0.0.0 from Ray.
-        check_binding(client.http_config.host, token_digest)
+        check_binding(serve_http_host(), token_digest)
         self._app = remote_app(handles, options, token_digest)
 
     def __serve_build_asgi_app__(self) -> FastAPI:
@@ -45,22 +46,29 @@ class Gateway:
 
 
 class Model(ModelHost):
-    async def __init__(self, folder: str, batch_size: int, cores: int | None) -> None:  # type: ignore[misc]
-        assigned = int(ray.get_runtime_context().get_assigned_resources().get("CPU", 0))
-        super().__init__(folder, cores or assigned or max(1, int(get_num_cpus())))
-        self._in_batch.set_max_batch_size(batch_size)  # type: ignore[attr-defined]
+    async def __init__(self, folder: str, options: ServiceOptions, template: NormalTemplate | None) -> None:  # type: ignore[misc]
+        super().__init__(folder, options.cores or _cores_given(), template, options.allow_children)
+        self._in_batch.set_max_batch_size(options.batch_size)  # type: ignore[attr-defined]
         await self.start()
 
     @serve.batch(batch_wait_timeout_s=0.001, max_concurrent_batches=LANES)
-    async def _in_batch(self, jobs: list[Job]) -> list[Reply]:
+    async def _in_batch(self, jobs: list[FilmRequest]) -> list[Reply]:
         return await self.read_batch(jobs)
 
-    async def submit(self, job: Job) -> Reply:
+    async def submit(self, job: FilmRequest) -> Reply:
         reply: Reply = await self._in_batch(job)
         return reply
 
     async def check_health(self) -> None:
         await self.check()
+
+
+def _cores_given() -> int:
+    """Those that this replica asked Ray for, or else its node's, which follow a container's limit."""
+    context = ray.get_runtime_context()
+    node = next(node for node in ray.nodes() if node["NodeID"] == context.get_node_id())
+    given = context.get_assigned_resources().get("CPU") or node["Resources"].get("CPU", 1)
+    return max(1, min(int(given), available_cores()))
 
 
 def _deployment(host: type, **settings: Any) -> serve.Deployment:
@@ -82,8 +90,10 @@ def hosts(options: ServiceOptions) -> dict[str, serve.Application]:
     # The gateway bounds the work. A replica takes all of it, so that a health probe never queues.
     scaled: dict[str, Any] = {"autoscaling_config": scaling, "max_ongoing_requests": options.max_pending + 8}
     model = _deployment(Model, **scaled, ray_actor_options={"num_cpus": 0, "num_gpus": gpu_share})
+    # As text, since a replica may run on a machine that lacks the file.
+    template = template_for(options.model, options.template)
     models = {
-        name: model.options(name=name).bind(folder, options.batch_size, options.cores)
+        name: model.options(name=name).bind(folder, options, template if name == MODEL else None)
         for name, folder in folders.items()
     }
     return models | {INDEX: _deployment(IndexHost, name=INDEX, **scaled).bind(folders[MODEL])}

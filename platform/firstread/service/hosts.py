@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, cast
 
@@ -12,10 +13,12 @@ import numpy as np
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, RefusedImage
+from firstread.core.gpus import without_gpus
 from firstread.core.records import Reading
-from firstread.drafting import PatternDatabase
+from firstread.drafting import NormalTemplate, PatternDatabase
 from firstread.images import Film, load_film
 from firstread.inference import folder
+from firstread.inference.models import load_model
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import Description
 from firstread.reports import Labeller
@@ -33,7 +36,7 @@ _TRUSTED_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Job:
+class FilmRequest:
     name: str
     film: Film
     heat_maps: bool
@@ -41,16 +44,17 @@ class Job:
 
 
 class ModelHost:
-    def __init__(self, location: str, cores: int) -> None:
+    def __init__(
+        self, location: str, cores: int, template: NormalTemplate | None = None, allow_children: bool = False
+    ) -> None:
         # Only a model's replicas pay for torch.
-        import torch
+        from firstread.inference.base import lanes_for
 
-        from firstread.inference.models import load_model
-
-        self.reader = cast("Reader | FinetunedReader", load_model(location))
+        reader = load_model(location, template=template, allow_children=allow_children)
+        self.reader = cast("Reader | FinetunedReader", reader)
         self.model_id = self.reader.manifest.id
-        lanes = min(LANES, cores)
-        self._lanes = ThreadPoolExecutor(lanes, initializer=torch.set_num_threads, initargs=(cores // lanes,))
+        lanes, take_cores = lanes_for(cores, LANES)
+        self._lanes = ThreadPoolExecutor(lanes, initializer=take_cores)
         self._decoders = Decoders(cores)
         self._trusted_until = 0.0
 
@@ -78,8 +82,8 @@ class ModelHost:
 
     async def read_all(self, uploads: list[Upload]) -> list[Reply]:
         # All are decoded first, so that they reach the network together.
-        size = self.reader.image_size
-        decoding = (self._decoders.run(load_film, upload.content, size) for upload in uploads)
+        load = partial(load_film, size=self.reader.image_size, children=self.reader.reads_children)
+        decoding = (self._decoders.run(load, upload.content) for upload in uploads)
         films = await asyncio.gather(*decoding, return_exceptions=True)
         return await asyncio.gather(*map(self._answer, uploads, films))
 
@@ -89,16 +93,18 @@ class ModelHost:
             return json_reply(self.reader.read_films([film], [upload.name])[0], status_of(film))
         if isinstance(film, BaseException):
             raise film
-        return await self.submit(Job(upload.name, film, upload.heat_maps, tuple((upload.describe or {}).items())))
+        return await self.submit(
+            FilmRequest(upload.name, film, upload.heat_maps, tuple((upload.describe or {}).items()))
+        )
 
-    async def submit(self, job: Job) -> Reply:
+    async def submit(self, job: FilmRequest) -> Reply:
         """Read one film. The deployment replaces this with a form that gathers batches."""
         return (await self.read_batch([job]))[0]
 
-    async def read_batch(self, jobs: list[Job]) -> list[Reply]:
+    async def read_batch(self, jobs: list[FilmRequest]) -> list[Reply]:
         return await asyncio.wrap_future(self._lanes.submit(self._read_by_options, jobs))
 
-    def _read_by_options(self, jobs: list[Job]) -> list[Reply]:
+    def _read_by_options(self, jobs: list[FilmRequest]) -> list[Reply]:
         alike: dict[Any, list[int]] = defaultdict(list)
         for place, job in enumerate(jobs):
             alike[job.heat_maps, job.describe].append(place)
@@ -107,7 +113,7 @@ class ModelHost:
             replies.update(zip(places, self._read_alike([jobs[place] for place in places]), strict=True))
         return [replies[place] for place in range(len(jobs))]
 
-    def _read_alike(self, jobs: list[Job]) -> list[Reply]:
+    def _read_alike(self, jobs: list[FilmRequest]) -> list[Reply]:
         films, names = [job.film for job in jobs], [job.name for job in jobs]
         try:
             readings = self.reader.read_films(
@@ -130,18 +136,21 @@ def _reading_reply(reading: Reading) -> Reply:
 
 
 class IndexHost:
-    """The text side of a model, without its network. A fine-tuned model has only the shipped lexicon."""
+    """The text side of a model, without its network. A fine-tuned model has no pattern database."""
 
     def __init__(self, location: str) -> None:
         manifest = folder.read_manifest(location)
         self.model_id = manifest.id
-        lexicon, self._database = None, None
-        if manifest.kind == "reader":
-            with folder.opened(location) as local:
-                lexicon = Lexicon.from_dict(storage.read_json(local / folder.LEXICON))
-                self._database = PatternDatabase.load(local / folder.PATTERNS, lexicon)
-            # The first search builds the FAISS index.
-            self._database.retrieve([], 1)
+        with folder.opened(location) as local:
+            stored = local / folder.LEXICON
+            lexicon = Lexicon.from_dict(storage.read_json(stored)) if stored.exists() else Lexicon.load()
+            self._database = (
+                PatternDatabase.load(local / folder.PATTERNS, lexicon) if manifest.kind == "reader" else None
+            )
+        if self._database:
+            # The first search builds the FAISS index. This replica asked for no GPU.
+            with without_gpus():
+                self._database.retrieve([], 1)
         self._labeller = Labeller(lexicon)
 
     @replying

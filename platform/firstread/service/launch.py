@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import secrets
 import socket
 import threading
@@ -16,8 +15,10 @@ import uvicorn
 from firstread.cluster.session import cluster_address, environment, ray_session, shows_ray_logs
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.core.gpus import without_gpus
 from firstread.core.progress import say
 from firstread.inference.folder import read_manifest
+from firstread.inference.models import load_model, template_for
 from firstread.service.access import check_binding, configured_token_digest
 from firstread.service.options import ServiceOptions
 
@@ -38,6 +39,7 @@ def serve_until_stopped(options: ServiceOptions, host: str, port: int, address: 
     token_digest = configured_token_digest()
     check_binding(host, token_digest)
     served = _model_ids(options)
+    template_for(options.model, options.template)
     tuning = (
         {} if cluster_address(address) else {key: os.environ.get(key, value) for key, value in _PRIVATE_RAY.items()}
     )
@@ -103,8 +105,9 @@ def _deployer(options: ServiceOptions, handles: dict[str, Any]) -> Iterator[Call
         try:
             started = serve.run_many([serve.RunTarget(host, prefix + name, None) for name, host in bound.items()])
         except RuntimeError as error:
-            causes = re.findall(r"FirstreadError: (.+)", str(error))
-            raise FirstreadError(causes[-1] if causes else f"The service did not start. {error}") from None
+            # Serve passes on only the text of a replica's error. Loading again gives the error itself.
+            _try_loading(options)
+            raise FirstreadError(f"The service did not start. {error}") from None
         if not handles:
             handles.update(zip(bound, started, strict=True))
 
@@ -126,10 +129,9 @@ def _try_loading(options: ServiceOptions) -> None:
 
     @ray.remote(num_cpus=0, max_calls=1)
     def load(folders: list[str]) -> None:
-        from firstread.inference.models import load_model
-
-        for folder in folders:
-            load_model(folder)
+        with without_gpus():
+            for folder in folders:
+                load_model(folder)
 
     try:
         ray.get(load.remote([storage.absolute(folder) for folder in options.folders().values()]))

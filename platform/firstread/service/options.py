@@ -18,6 +18,9 @@ class ServiceOptions(BaseModel):
     """The model folder behind /v1/read."""
     others: dict[Annotated[str, Field(pattern=MODEL_NAME)], str] = {}
     """More model folders, each behind /v1/models/NAME/read."""
+    template: str | None = None
+    """A text file with a site's normal report, which the main model's drafts fill."""
+    allow_children: bool = False
     batch_size: int = Field(8, ge=1, le=256)
     cores: int | None = Field(None, ge=1)
     """What each replica of a model computes on. None: those that Ray gave it, or else the machine's."""

@@ -1,6 +1,7 @@
 // The draft as editable text, each sentence tied to the findings that it rests on.
 
 import { byId, element } from "./page.js";
+import { showRemarks } from "./remarks.js";
 
 const draft = byId("draft");
 let drafted = null;
@@ -9,17 +10,18 @@ let drafted = null;
 const findingOf = (label) => label.split("|")[2];
 const findingsOf = (sentence) => sentence.dataset.findings.split(" ");
 
-function sentenceSpan({ text, labels }, findings) {
+function sentenceSpan({ section, text, labels }, findings) {
   const names = labels.map(findingOf).filter((name) => Object.hasOwn(findings, name));
-  const aside = text.startsWith("Not assessed:") ? "aside" : "";
+  const aside = text.startsWith("Not assessed:") ? "aside" : text.startsWith("[") ? "field" : "";
   const span = element("span", { className: names.length ? findings[names[0]].call : aside }, text);
   if (names.length) span.dataset.findings = names.join(" ");
+  span.dataset.section = section;
   return span;
 }
 
 /** What lies between sentences: spaces, line breaks and the sections' headings. */
 function between(text) {
-  return text.split(/([A-Z]+:)/).map((part, index) => (index % 2 ? element("span", { className: "section" }, part) : part));
+  return text.split(/^([A-Z][A-Z ]+:)/m).map((part, index) => (index % 2 ? element("span", { className: "section" }, part) : part));
 }
 
 /** Show a reading's draft, or with null, none. Until it is edited, the text is exactly the reading's `report`. */
@@ -39,6 +41,18 @@ export function showDraft(reading) {
   byId("revert").disabled = true;
   byId("copied").textContent = "";
   byId("notice").textContent = reading?.notice ?? "";
+  showRemarks(reading, addSentence);
+}
+
+/** At the end of the findings: on a line of its own where those have headings, so that it falls under none. */
+function addSentence({ finding, sentence }) {
+  const findings = [...draft.querySelectorAll("[data-section=findings]")];
+  const span = element("span", { className: "present" }, sentence);
+  Object.assign(span.dataset, { findings: finding, section: "findings" });
+  const gap = /findings:?\s*\n/i.test(drafted.report) ? "\n" : " ";
+  if (findings.length) findings.at(-1).after(gap, span);
+  else draft.append(gap, span);
+  draft.dispatchEvent(new Event("input"));
 }
 
 export const isEdited = () => !byId("revert").disabled;

@@ -1,6 +1,6 @@
 // The ranked list of findings, and the evidence for the chosen one.
 
-import { byId, element, words } from "./page.js";
+import { byId, element, percent, words } from "./page.js";
 
 const list = byId("findings");
 const GROUPS = {
@@ -10,14 +10,10 @@ const GROUPS = {
 };
 const VERDICTS = {
   present: "Called present.",
-  indeterminate: "Indeterminate: neither called nor ruled out.",
-  absent: "Called absent.",
+  indeterminate: "Indeterminate: neither stated nor ruled out.",
+  absent: "Absent: ruled out.",
   not_assessed: "Not assessed: the draft neither claims nor denies it.",
 };
-
-function percent(share) {
-  return share < 0.01 ? "<1%" : share > 0.99 ? ">99%" : `${Math.round(100 * share)}%`;
-}
 
 // A score that is no probability never looks like one.
 const figure = (score) => (score.calibrated ? percent(score.probability) : score.probability.toFixed(2));

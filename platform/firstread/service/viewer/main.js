@@ -6,6 +6,7 @@ import { clearFindings, neighbour, onChoice, showEvidence, showFindings } from "
 import "./labels.js";
 import { clearFilm, showFilm, showHeat, zoom } from "./lightbox.js";
 import { byId, showProblem, words } from "./page.js";
+import { onSuggestion } from "./remarks.js";
 
 let study = { underway: new AbortController() };
 
@@ -37,8 +38,8 @@ function showReading(reading) {
   showDraft(reading);
   byId("film-name").append(`\n${reading.size.join(" × ")}`);
   byId("describe").disabled = false;
-  // A film with nothing called opens bare.
-  if (count("present") + count("indeterminate")) choose(neighbour(1));
+  // A film with nothing stated or suggested opens bare.
+  if (count("present") || reading.suggestions?.length) choose(neighbour(1));
 }
 
 async function openFilm(file) {
@@ -114,6 +115,7 @@ const SHORTCUTS = {
 for (const tab of tabs) tab.addEventListener("click", () => showTab(tab));
 onChoice(choose);
 onSentence(choose);
+onSuggestion(choose);
 byId("open").addEventListener("click", press("file"));
 byId("file").addEventListener("change", ({ target }) => {
   openFilm(target.files[0]);

@@ -17,3 +17,7 @@ export function showProblem(message) {
   byId("problem").textContent = message;
   byId("problem").hidden = !message;
 }
+
+export function percent(share) {
+  return share < 0.01 ? "<1%" : share > 0.99 ? ">99%" : `${Math.round(100 * share)}%`;
+}

@@ -1,3 +1,0 @@
-from firstread.pipeline.batch import BatchJob as Batch
-
-__all__ = ["Batch"]
