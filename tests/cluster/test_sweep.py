@@ -8,13 +8,14 @@ import yaml
 from typer.testing import CliRunner
 
 from firstread.cli.main import build_app
-from firstread.cluster.sweep.plan import Plan
-from firstread.cluster.sweep.runs import Run, Scores, load_runs
-from firstread.cluster.sweep.search import Search
-from firstread.cluster.sweep.spec import SweepSpec
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.tables import Table, write_csv
+from firstread.pipeline.sweep.plan import SweepPlan
+from firstread.pipeline.sweep.runner import Round
+from firstread.pipeline.sweep.runs import Run, Scores, load_runs
+from firstread.pipeline.sweep.search import Search
+from firstread.pipeline.sweep.spec import SweepSpec
 from firstread.settings import resolve_settings
 
 pytestmark = pytest.mark.ray
@@ -74,7 +75,7 @@ def test_optuna_stops_a_poor_pretraining_and_trains_a_shared_one_once_for_its_la
     fields = {"search": "optuna", "trials": 5, "stop_early_after": 1, "parallel": 1}
     later = {"drafts.min_training_cases": [10_000, 10]}
     # Only a run that trails an earlier one is stopped, so the good rate goes where Optuna looks first.
-    plan = Plan(SweepSpec({RATE: [1e-8, 3e-3]} | later, **fields), None, {}, default_preset="demo")
+    plan = SweepPlan(SweepSpec({RATE: [1e-8, 3e-3]} | later, **fields), None, {}, default_preset="demo")
     first = next(Search(plan, storage.fingerprint, {}).proposed(lambda point: True))
     space = {RATE: [1e-8, 3e-3] if first.point[RATE] == 3e-3 else [3e-3, 1e-8]} | later
 
@@ -83,6 +84,7 @@ def test_optuna_stops_a_poor_pretraining_and_trains_a_shared_one_once_for_its_la
     assert result.exit_code == 0
     assert [(row["status"], row["learning_rate"]) for row in poor] == [("stopped_early", "1e-08")] * 2
     assert (best["min_training_cases"], best["val_auc"]) == ("10", silent["val_auc"])
+    assert float(best["val_edits"]) < float(silent["val_edits"]) == 1
     assert float(best["val_f1"]) > float(silent["val_f1"]) == 0, "with nothing assessed, drafts state nothing"
     assert len(set(out.glob("runs/*/checkpoints")) - before) == 2
     assert len(list(out.glob("runs/*/stages/labels-*"))) == 1
@@ -95,7 +97,8 @@ def test_optuna_stops_a_poor_pretraining_and_trains_a_shared_one_once_for_its_la
 
 
 def test_poor_runs_stop_early_also_after_a_resume_and_a_crash_is_recorded(shared_ray, tmp_path, monkeypatch):
-    from firstread.cluster.sweep.tuning import Ledger, run_all
+    from firstread.cluster.executor import RayExecutor
+    from firstread.cluster.tuning import TuneRunner
 
     monkeypatch.chdir(tmp_path)
     Path("message.txt").write_text("A clear message.")
@@ -104,7 +107,7 @@ def test_poor_runs_stop_early_also_after_a_resume_and_a_crash_is_recorded(shared
         if run.id == "no_encoder":
             raise FirstreadError("No such encoder.")
 
-        def train(on_epoch):
+        def train(executor, on_epoch):
             if run.id == "bug":
                 raise ZeroDivisionError("a bug")
             if run.id == "refused":
@@ -119,8 +122,10 @@ def test_poor_runs_stop_early_also_after_a_resume_and_a_crash_is_recorded(shared
     earlier = Run("earlier", {}, 0, status="done", history=[Scores(epoch, 0.8, None, None) for epoch in range(1, 7)])
     aucs = {"poor": 0.6, "no_encoder": 0, "good": 0.9, "refused": 0, "bug": 0}
     runs, ended = [None, *(Run(name, {"auc": auc}, 0) for name, auc in aucs.items())], []
-    ledger = Ledger(str(tmp_path), iter(runs), training_for, print, ended.append, wait_s=1)
-    run_all(ledger, parallel=1, stop_early_after=2, earlier=[earlier])
+    plan = SweepPlan(SweepSpec({RATE: [1e-3]}, parallel=1), None, {}, default_preset="demo")
+    due = Round(str(tmp_path), iter(runs), training_for, print, ended.append, 5, 5, 2, [earlier])
+    with RayExecutor(plan.base.cluster) as executor:
+        TuneRunner(plan, executor).run(due)
     assert [run.id for run in ended] == list(aucs)
     records = load_runs(str(tmp_path))
     assert {name: (run.status, len(run.history)) for name, run in records.items()} == {

@@ -29,11 +29,11 @@ from tests.docs import stand_ins
 from tests.docs.manual import PAGES, blocks, commands, is_run
 
 from firstread.cli.job_spec import load_job
-from firstread.cluster.sweep.plan import Plan
-from firstread.cluster.sweep.spec import load_sweep_spec
 from firstread.datasets.corrections import Corrections
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import load_descriptions
+from firstread.pipeline.sweep.plan import SweepPlan
+from firstread.pipeline.sweep.spec import load_sweep_spec
 from firstread.reports import Labeller
 from firstread.settings import PRESETS, resolve_settings
 
@@ -154,7 +154,7 @@ def test_the_example_files_load(tmp_path):
 
     assert "hampton_hump" in Lexicon.load(file("labelling.md")).findings
     assert list(load_descriptions(file("new-findings.md"))) == ["miliary_pattern"]
-    assert Plan(load_sweep_spec(file("sweeps.md")), None, {}, default_preset="cpu").spec.space
+    assert SweepPlan(load_sweep_spec(file("sweeps.md")), None, {}, default_preset="cpu").spec.space
     assert Corrections(file("own-data.md", "csv"), Labeller(Lexicon.load())).coverage({"CXR12"})
     save(tmp_path / "best.yaml", "pretrain.alpha: 0.2")
     assert load_job(file("cluster.md")).arguments[0] == "run"

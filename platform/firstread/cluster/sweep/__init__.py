@@ -1,1 +1,1 @@
-"""Sweeps of settings on Ray Tune. Only `tuning` needs Ray."""
+"""Moved to firstread.pipeline.sweep."""

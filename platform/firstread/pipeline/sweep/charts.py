@@ -9,43 +9,34 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
-from firstread.cluster.sweep.runs import pretraining_part
-from firstread.cluster.sweep.spec import Range
-from firstread.cluster.sweep.summary import Level, Trial, families, shown
+from firstread.pipeline.sweep.spec import Range
+from firstread.pipeline.sweep.summary import Level, Trial
 
-_CURVES = {"seen": "AUC, seen findings", "withheld": "AUC, withheld findings", "location": "Location score"}
-_NAMED_CURVES = 6
-_INK, _ACCENT = "#7d8a99", "#2f86d1"
+CURVE_COLOURS = ("#2f86d1", "#e8820c", "#2ca02c", "#d64545", "#9467bd", "#17a9b8")
+"""Of the first few pretrainings. The others are grey."""
+_INK, _ACCENT = "#7d8a99", CURVE_COLOURS[0]
+_SIZE = (4.2, 2.6)
 _LEAST_MARGIN = 0.01
 
 
-def learning_curves(trials: Sequence[Trial], names: dict[str, str]) -> str | None:
-    """A line for each pretraining, under the rank of its best trial."""
-    history = [scores for trial in trials for run in trial.runs for scores in run.history]
-    drawn = [score for score in _CURVES if any(getattr(scores, score) is not None for scores in history)]
-    if not drawn:
-        return None
-    figure = Figure(figsize=(12, 3.8), layout="constrained")
-    for axes, score in zip(figure.subplots(1, len(drawn), squeeze=False)[0], drawn, strict=True):
-        for place, (trial, *_) in enumerate(families(trials)):
-            named, point = place < _NAMED_CURVES, pretraining_part(trial.point)
-            values = ", ".join(f"{names[key]} {shown(value)}" for key, value in point.items())
-            is_keyed = named and point and score == drawn[0]
-            for run in trial.runs:
-                axes.plot(
-                    [scores.epoch for scores in run.history],
-                    [getattr(scores, score) for scores in run.history],
-                    color=f"C{place}" if named else _INK,
-                    alpha=0.9 if named else 0.3,
-                    linewidth=1.3,
-                    marker=".",
-                    zorder=-place,
-                    label=_plain(f"{trials.index(trial) + 1}: {values}") if is_keyed and run is trial.runs[0] else None,
-                )
-        axes.set(title=_CURVES[score], xlabel="Epoch")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    if figure.axes[0].get_legend_handles_labels()[0]:
-        figure.legend(loc="outside lower center", ncols=2, frameon=False, labelcolor=_INK)
+def learning_curves(trials: Sequence[Trial], score: str, title: str) -> str:
+    """A line for each run of each trial."""
+    figure = Figure(figsize=_SIZE, layout="constrained")
+    axes = figure.subplots()
+    for place, trial in enumerate(trials):
+        named = place < len(CURVE_COLOURS)
+        for run in trial.runs:
+            axes.plot(
+                [scores.epoch for scores in run.history],
+                [getattr(scores, score) for scores in run.history],
+                color=CURVE_COLOURS[place] if named else _INK,
+                alpha=0.9 if named else 0.3,
+                linewidth=1.3,
+                marker=".",
+                zorder=-place,
+            )
+    axes.set(xlabel="Epoch", ylabel=title)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return _picture(figure)
 
 
@@ -59,7 +50,7 @@ def effect(
     labels: tuple[str, str],
 ) -> str:
     """A dot for each run. All charts of a score span all `trials`, so that a small effect looks small."""
-    figure = Figure(figsize=(4.6, 2.6), layout="constrained")
+    figure = Figure(figsize=_SIZE, layout="constrained")
     axes = figure.subplots()
     for place, level in enumerate(levels):
         for status, fill in (("done", "full"), ("stopped_early", "none")):

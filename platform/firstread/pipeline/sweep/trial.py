@@ -6,17 +6,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from firstread.cluster.executor import RayExecutor
-from firstread.cluster.sweep.drafts import draft_scores, held_out_decisions
-from firstread.cluster.sweep.outside import OutsideSet
-from firstread.cluster.sweep.runs import Scores
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.progress import Report
 from firstread.datasets.shards import Shards
-from firstread.pipeline.plan import SUMMARY
-from firstread.pipeline.plan import Plan as Folders
+from firstread.pipeline.executor import Executor
+from firstread.pipeline.plan import SUMMARY, Plan
 from firstread.pipeline.pretrain import load_finder, pretrain
+from firstread.pipeline.sweep.drafts import draft_scores
+from firstread.pipeline.sweep.outside import OutsideSet
+from firstread.pipeline.sweep.runs import Scores
 from firstread.pipeline.train_labels import Validation, train_labels
 from firstread.settings import Settings
 from firstread.training import workers
@@ -26,7 +25,7 @@ from firstread.training import workers
 class Training:
     shards: Shards
     settings: Settings
-    folders: Folders
+    folders: Plan
     outside: list[OutsideSet]
     has_later_stages: bool
 
@@ -35,10 +34,9 @@ class Training:
         stages = [self.folders.pretrain, self.folders.labels] if self.has_later_stages else [self.folders.pretrain]
         return {file for file in [*map(_summary, stages), *map(self._result, self.outside)] if not storage.exists(file)}
 
-    def __call__(self, on_epoch: Callable[[Scores], None]) -> dict[str, Any]:
+    def __call__(self, executor: Executor, on_epoch: Callable[[Scores], None]) -> dict[str, Any]:
         """The fields of the finished Run. `on_epoch` sees each epoch but the last, and may raise to stop."""
-        with RayExecutor(self.settings.cluster, out=self.folders.pretrain) as executor:
-            executor.outlasting_outages(lambda: self._train(executor, on_epoch))
+        self._train(executor, on_epoch)
         summary = storage.read_json(_summary(self.folders.pretrain))
         history = [Scores.reported(epoch) for epoch in summary["history"]]
         kept = history[summary["best_epoch"] - 1]
@@ -46,9 +44,7 @@ class Training:
             raise FirstreadError("There is no validation AUC: no finding has both classes, or the scores are NaN.")
         drafts = None
         if self.has_later_stages:
-            validation = Validation(self.shards, self.folders)
-            decisions = held_out_decisions(validation, self.settings.drafts)
-            drafts = draft_scores(decisions, validation.reports, validation.vocabulary.lexicon)
+            drafts = draft_scores(Validation(self.shards, self.folders), self.settings.drafts)
         return {
             "history": history,
             "kept": kept,
@@ -58,7 +54,7 @@ class Training:
             "left_out": summary["left_out_of_val_auc"],
         }
 
-    def _train(self, executor: RayExecutor, on_epoch: Callable[[Scores], None]) -> None:
+    def _train(self, executor: Executor, on_epoch: Callable[[Scores], None]) -> None:
         shards, settings, folders, missing = self.shards, self.settings, self.folders, self.missing()
 
         def on_report(message: dict[str, Any]) -> None:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Any, TypeVar
 
-from firstread.cluster.sweep.runs import DraftScores, Point, Run, Status, pretraining_part
 from firstread.core import storage
+from firstread.pipeline.sweep.measures import DRAFT_MEASURES, MEASURES
+from firstread.pipeline.sweep.runs import LATER_SECTIONS, Point, Run, Status
 
 T = TypeVar("T")
 _MOST_LEVELS = 6
@@ -27,16 +28,19 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
 
 
 @dataclass
-class Group:
+class RunSet:
     """Runs whose scores are averaged."""
 
     runs: list[Run]
 
     @property
+    def finished(self) -> "RunSet":
+        return RunSet([run for run in self.runs if run.status == "done" and run.kept])
+
+    @property
     def scored(self) -> list[Run]:
         """Finished runs; where there is none, those stopped early, which had less training."""
-        done = [run for run in self.runs if run.status == "done" and run.kept]
-        return done or [run for run in self.runs if run.status == "stopped_early" and run.kept]
+        return self.finished.runs or [run for run in self.runs if run.status == "stopped_early" and run.kept]
 
     @property
     def pretrainings(self) -> list[Run]:
@@ -44,7 +48,7 @@ class Group:
         return list({run.pretraining: run for run in self.scored}.values())
 
     def values(self, score: str = "auc") -> list[float]:
-        runs = self.scored if score in DraftScores.__struct_fields__ else self.pretrainings
+        runs = self.scored if score in DRAFT_MEASURES else self.pretrainings
         return [value for run in runs if (value := run.score(score)) is not None]
 
     def mean(self, score: str = "auc") -> float | None:
@@ -59,8 +63,19 @@ class Group:
         return stdev(aucs) if len(aucs := self.values()) > 1 else None
 
 
+def pooled(sets: Iterable[RunSet]) -> RunSet:
+    return RunSet([run for each in sets for run in each.runs])
+
+
+def shortfall(score: str, one: RunSet, others: Iterable[RunSet]) -> float:
+    """How much worse its score is than the best of the others'; 0 where it is not, or either is unknown."""
+    own, sign = one.mean(score), MEASURES[score].sign
+    known = [value for other in others if (value := other.mean(score)) is not None]
+    return 0 if own is None else max([0, *(sign * (value - own) for value in known)])
+
+
 @dataclass
-class Trial(Group):
+class Trial(RunSet):
     """One point, trained with one seed or more."""
 
     @property
@@ -76,20 +91,41 @@ class Trial(Group):
     def error(self) -> str | None:
         return next((run.error for run in self.runs if run.error), None)
 
+    def moved_rules(self, baseline: Point) -> int:
+        """How many of its `drafts.` settings differ from the baseline's."""
+        return sum(self.point[key] != value for key, value in baseline.items() if key.startswith("drafts."))
 
-def ranked(runs: Iterable[Run]) -> list[Trial]:
-    """Best first, by the mean validation AUC of a trial's seeds and then by F1. Trials without a score come last."""
+
+def ranked(runs: Iterable[Run], baseline: Point | None = None) -> list[Trial]:
+    """Finished trials first, by the mean validation AUC of their seeds, and within a pretraining by their edits.
+
+    Where the edits are equal, `drafts.` settings stay at the `baseline`, since loosening a guard raises the detail F1
+    that ranks the rest. Trials without a score come last.
+    """
+
+    def worst_last(score: str, trial: Trial) -> float:
+        mean = trial.mean(score)
+        return math.inf if mean is None else -MEASURES[score].sign * mean
+
+    def order(trial: Trial) -> tuple[float, ...]:
+        auc, edits, details = (worst_last(score, trial) for score in ("auc", "edits", "detail_f1"))
+        return trial.status != "done", auc, edits, trial.moved_rules(baseline or {}), details
+
     by_point = grouped(sorted(runs, key=lambda run: run.repeat), lambda run: storage.fingerprint(run.point))
-    return sorted(map(Trial, by_point), key=lambda trial: [-fmean(trial.values(s) or [-1]) for s in ("auc", "f1")])
+    return sorted(map(Trial, by_point), key=order)
 
 
-def families(trials: Iterable[Trial]) -> list[list[Trial]]:
-    """The trials that differ only in later settings, in the order of each family's first."""
-    return grouped(trials, lambda trial: storage.fingerprint(pretraining_part(trial.point)))
+def families(trials: Iterable[Trial], differing_in: tuple[str, ...] = LATER_SECTIONS) -> list[list[Trial]]:
+    """The trials that differ only in these sections of the settings, in the order of each family's first."""
+
+    def shared(trial: Trial) -> str:
+        return storage.fingerprint({key: v for key, v in trial.point.items() if not key.startswith(differing_in)})
+
+    return grouped(trials, shared)
 
 
 @dataclass
-class Level(Group):
+class Level(RunSet):
     label: str
 
 
@@ -101,6 +137,16 @@ def shown(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(shown, value)) or "none"
     return f"{value:.4g}" if isinstance(value, float) else "none" if value is None else str(value)
+
+
+def point_in_words(point: Point) -> str:
+    return ", ".join(f"{name} {shown(point[key])}" for key, name in column_names(list(point)).items())
+
+
+def column_names(keys: Sequence[str]) -> dict[str, str]:
+    """Each setting without its section, unless that leaves it open which one is meant."""
+    short = [key if key.startswith("labels.") else key.rpartition(".")[2] for key in keys]
+    return {key: name if short.count(name) == 1 else key for key, name in zip(keys, short, strict=True)}
 
 
 def levels(key: str, trials: Sequence[Trial], held_at: Point | None) -> list[Level]:

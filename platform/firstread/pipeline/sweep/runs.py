@@ -6,18 +6,19 @@ from typing import Any, Literal
 import msgspec
 
 from firstread.core import storage
-from firstread.core.errors import FirstreadError
+from firstread.core.progress import say
 
 Point = dict[str, Any]
 """A value for each swept setting."""
 
 Status = Literal["unfinished", "done", "stopped_early", "failed"]
+LATER_SECTIONS = ("labels.", "drafts.")
 _RECORD = "run.json"
 
 
 def acts_later(key: str) -> bool:
     """Whether a setting acts only after pretraining, where no AUC can show it."""
-    return key.startswith(("labels.", "drafts."))
+    return key.startswith(LATER_SECTIONS)
 
 
 def pretraining_part(point: Point) -> Point:
@@ -42,7 +43,10 @@ class Scores(msgspec.Struct):
 
 
 class DraftScores(msgspec.Struct):
+    edits: float | None
+    precision: float | None
     f1: float | None
+    detail_f1: float | None
     ruled_out: float | None
     false_denials: float | None
 
@@ -82,7 +86,7 @@ class Run(msgspec.Struct):
         self.history = [earlier for earlier in self.history if earlier.epoch < scores.epoch] + [scores]
 
     def save(self, out: str) -> None:
-        storage.write_json(storage.join(run_folder(out, self.id), _RECORD), msgspec.to_builtins(self))
+        storage.write_json(_record(out, self.id), msgspec.to_builtins(self))
 
 
 def run_folder(out: str, run_id: str) -> str:
@@ -90,13 +94,24 @@ def run_folder(out: str, run_id: str) -> str:
 
 
 def load_run(out: str, run_id: str) -> Run:
-    location = storage.join(run_folder(out, run_id), _RECORD)
-    try:
-        return msgspec.convert(storage.read_json(location), Run)
-    except msgspec.ValidationError as error:
-        raise FirstreadError(f"{location} is not a run's record: {error}.") from None
+    stored = msgspec.json.decode(storage.read_bytes(_record(out, run_id)), type=dict)
+    # Release 0.2.0 scored drafts by other rules, so its runs are scored again.
+    if isinstance(stored.get("drafts"), dict) and "edits" not in stored["drafts"]:
+        stored["drafts"] = None
+    return msgspec.convert(stored, Run)
 
 
 def load_runs(out: str) -> dict[str, Run]:
-    names = (name.partition("/") for name in storage.list_files(storage.join(out, "runs")))
-    return {run_id: load_run(out, run_id) for run_id, _, rest in names if rest == _RECORD}
+    """Without those whose record is damaged: such a run starts again from its checkpoints."""
+    runs = {}
+    for run_id, _, rest in (name.partition("/") for name in storage.list_files(storage.join(out, "runs"))):
+        if rest == _RECORD:
+            try:
+                runs[run_id] = load_run(out, run_id)
+            except msgspec.DecodeError:
+                say(f"{_record(out, run_id)} is damaged, and is made again when its run is due.")
+    return runs
+
+
+def _record(out: str, run_id: str) -> str:
+    return storage.join(run_folder(out, run_id), _RECORD)

@@ -12,10 +12,10 @@ from firstread.images import load_film
 from firstread.images.view_check import ViewCheck
 from firstread.lexicon import Lexicon
 from firstread.metrics.classification import mean_auc
-from firstread.models.finder import Finder
+from firstread.models.mavl import Finder
+from firstread.models.pixels import resize
 from firstread.models.precision import autocast
 from firstread.training import workers
-from firstread.training.augment import resize
 from firstread.training.loop import Batch, loaded_ahead
 
 _BATCH = 16

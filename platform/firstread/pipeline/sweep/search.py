@@ -7,12 +7,13 @@ from typing import Any
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
-from firstread.cluster.sweep.plan import Plan
-from firstread.cluster.sweep.runs import Point, Run
-from firstread.cluster.sweep.spec import Range
-from firstread.cluster.sweep.summary import Trial, families, ranked
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
+from firstread.pipeline.sweep.choice import Conclusion
+from firstread.pipeline.sweep.plan import SweepPlan
+from firstread.pipeline.sweep.runs import Point, Run
+from firstread.pipeline.sweep.spec import Range
+from firstread.pipeline.sweep.summary import Trial, families, ranked
 
 _PROPOSALS_PER_RUN = 100
 
@@ -22,7 +23,7 @@ class Search:
 
     def __init__(
         self,
-        plan: Plan,
+        plan: SweepPlan,
         identify: Callable[[Point, int], str],
         earlier: Mapping[str, Run],
         test_keys: Collection[str] = (),
@@ -55,20 +56,24 @@ class Search:
         """The further seeds of the best pretrainings, for all trials that share them, so that those stay comparable."""
         spec = self._plan.spec
         firsts = ranked(run for run in self.runs.values() if run.repeat == 0 and run.status == "done")
+        # The trial that would be chosen now is the one most worth confirming.
+        firsts = firsts and Conclusion.of(firsts, self._plan.baseline).trials
         points = [trial.point for family in families(firsts)[: spec.repeat_best] for trial in family]
         return _spread([run for point in points for seed in range(1, spec.seeds) for run in self._due(point, seed)])
 
     def trials(self) -> list[Trial]:
         """Best first. Ties keep the spec's order, or for Optuna one that a resumed sweep has too."""
         runs = self.runs.values()
-        return ranked(sorted(runs, key=lambda run: run.id) if self._plan.spec.search == "optuna" else runs)
+        in_order = sorted(runs, key=lambda run: run.id) if self._plan.spec.search == "optuna" else runs
+        return ranked(in_order, self._plan.baseline)
 
     def _due(self, point: Point, repeat: int, study: str = "") -> list[Run]:
         """Add a run to the sweep, and return it unless there is nothing left to do for it."""
         run_id = self._identify(point, repeat)
         run = self.runs[run_id] = self._earlier.get(run_id) or Run(run_id, point, repeat)
         run.point, run.study = point, study or run.study
-        if run.status == "done" and all(key in run.test_sets for key in self._test_keys):
+        lacks_drafts = self._plan.has_later_stages and run.drafts is None
+        if run.status == "done" and not lacks_drafts and all(key in run.test_sets for key in self._test_keys):
             return []
         if run.status == "stopped_early" and self._plan.spec.stop_early_after and not repeat:
             return []
@@ -96,12 +101,14 @@ class Search:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         study = optuna.create_study(direction="maximize", sampler=sampler)
         space = {key: _distribution(each) for key, each in values.items()}
-        for run in self.runs.values():
-            if run.status != "unfinished":
-                # A failed run counts as 0, or its region would look unexplored and be tried again and again.
-                worth = sum(run.score(name) or 0 for name in ("auc", "f1"))
-                params = {key: _encoded(values[key], value) for key, value in run.point.items()}
-                study.add_trial(optuna.trial.create_trial(params=params, distributions=space, value=worth))
+        ended = [run for run in self.runs.values() if run.status != "unfinished"]
+        most_edits = max((run.score("edits") or 0 for run in ended), default=0)
+        for run in ended:
+            # What is missing counts as the worst, or its region would look unexplored and be tried again and again.
+            edits = run.score("edits")
+            worth = (run.score("auc") or 0) - (most_edits if edits is None else edits)
+            params = {key: _encoded(values[key], value) for key, value in run.point.items()}
+            study.add_trial(optuna.trial.create_trial(params=params, distributions=space, value=worth))
         return {key: _decoded(values[key], value) for key, value in study.ask(space).params.items()}
 
 

@@ -5,28 +5,26 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from firstread.cluster.executor import RayExecutor
-from firstread.cluster.placement import capacity, place
-from firstread.cluster.sweep.plan import Plan
-from firstread.cluster.sweep.report import column_names, figures, write_results
-from firstread.cluster.sweep.runs import Point, Run, load_runs, pretraining_part, run_folder
-from firstread.cluster.sweep.search import Search
-from firstread.cluster.sweep.summary import Group, Trial, shown
 from firstread.core import storage
 from firstread.core.progress import progress_bar, say
 from firstread.datasets.shards import Shards
 from firstread.metrics.classification import MIN_CASES
-from firstread.pipeline.plan import Plan as Folders
-from firstread.pipeline.plan import check_training_inputs
+from firstread.pipeline.executor import Executor
+from firstread.pipeline.plan import Plan, check_training_inputs
 from firstread.pipeline.prepare import prepared
 from firstread.pipeline.run import claim
+from firstread.pipeline.sweep.choice import Conclusion
+from firstread.pipeline.sweep.plan import SweepPlan
+from firstread.pipeline.sweep.report import figures, write_results
+from firstread.pipeline.sweep.runner import Round, Runner
+from firstread.pipeline.sweep.runs import Point, Run, load_runs, pretraining_part, run_folder
+from firstread.pipeline.sweep.search import Search
+from firstread.pipeline.sweep.summary import RunSet, point_in_words
 from firstread.settings import Settings
 
 if TYPE_CHECKING:
-    from firstread.cluster.sweep.trial import Training
+    from firstread.pipeline.sweep.trial import Training
 
-# Each trial is several processes that hold torch, so memory runs out before cores do.
-_CPU_TRIALS_PER_NODE = 4
 _PHANTOMS = "Trained on synthetic phantoms. These figures say nothing about real films."
 _UNLIKE = "The swept settings changed the validation films or their labels, so the trials were not set the same task."
 
@@ -41,12 +39,11 @@ def findings_to_withhold(shards: Shards, count: int) -> list[str]:
 
 
 class Sweep:
-    def __init__(self, plan: Plan, dataset: str | None, out: str, executor: RayExecutor) -> None:
-        self._plan, self._executor = plan, executor
+    def __init__(self, plan: SweepPlan, dataset: str | None, out: str, executor: Executor, runner: Runner) -> None:
+        self._plan, self._executor, self._runner = plan, executor, runner
         self._dataset, self._out = dataset and storage.absolute(dataset), storage.absolute(out)
         self._cache = storage.join(self._out, "cache")
         self._shards: dict[str, Shards] = {}
-        self._cluster = replace(plan.base.cluster, workers=plan.base.cluster.workers or 1)
         self._under_way: dict[str, set[str]] = {}
         """The files that each running run is making."""
         check_training_inputs(plan.settings(plan.points[0]))
@@ -58,13 +55,13 @@ class Sweep:
             say(f"Withheld from training: {', '.join(self._withheld['pretrain.withheld']) or 'nothing'}.")
         self._outside = {}
         if plan.spec.test_sets:
-            from firstread.cluster.sweep.outside import OutsideSet
+            from firstread.pipeline.sweep.outside import OutsideSet
 
             lexicon = self._first.lexicon()
             self._outside = {name: OutsideSet.read(table, lexicon) for name, table in plan.spec.test_sets.items()}
 
-    def run(self) -> list[Trial]:
-        """The trials, best first. The results are written also where the sweep is interrupted."""
+    def run(self) -> Conclusion:
+        """The results are written also where the sweep is interrupted."""
         tests = {name: outside.key for name, outside in self._outside.items()}
         search = Search(self._plan, self._identify, load_runs(self._out), tests.values())
         try:
@@ -73,8 +70,9 @@ class Sweep:
                 self._make("Further seeds", repeats, len(repeats), len({run.pretraining for run in repeats}))
         finally:
             if trials := search.trials():
-                write_results(self._out, self._plan, trials, tests, self._cautions())
-        return trials
+                conclusion = Conclusion.of(trials, self._plan.baseline)
+                write_results(self._out, self._plan, conclusion, tests, self._cautions())
+        return conclusion
 
     def _make_first_runs(self, search: Search) -> None:
         plan, listed = self._plan, search.listed()
@@ -100,7 +98,7 @@ class Sweep:
         settings = self._plan.settings(self._withheld | point)
         pretrain = replace(settings.pretrain, seed=settings.pretrain.seed + repeat)
         labels = replace(settings.labels, seed=settings.labels.seed + repeat)
-        return replace(settings, pretrain=pretrain, labels=labels, cluster=self._cluster)
+        return replace(settings, pretrain=pretrain, labels=labels, cluster=self._plan.cluster)
 
     def _shards_for(self, settings: Settings) -> Shards:
         """Trials share their shards, unless a data setting is swept."""
@@ -116,17 +114,17 @@ class Sweep:
 
     def _identify(self, point: Point, repeat: int) -> str:
         settings = self._settings(point, repeat)
-        stages = Folders.of("/", self._shards_for(settings), settings)
-        pretraining = storage.fingerprint(stages.pretrain, self._cluster.workers, pretraining_part(point))
+        stages = Plan.of("/", self._shards_for(settings), settings)
+        pretraining = storage.fingerprint(stages.pretrain, self._plan.cluster.workers, pretraining_part(point))
         later = storage.fingerprint(stages.thresholds, point)
         return f"{pretraining}-{later}" if self._plan.has_later_stages else pretraining
 
     def _training(self, run: Run) -> "Training":
-        from firstread.cluster.sweep.trial import Training
+        from firstread.pipeline.sweep.trial import Training
 
         settings, folder = self._settings(run.point, run.repeat), run_folder(self._out, run.pretraining)
         shards = self._shards_for(settings)
-        folders = replace(Folders.of(folder, shards, settings), pretrain=folder, cache=self._cache)
+        folders = replace(Plan.of(folder, shards, settings), pretrain=folder, cache=self._cache)
         return Training(shards, settings, folders, [*self._outside.values()], self._plan.has_later_stages)
 
     def _in_turn(self, runs: Iterable[Run | None], stopped: dict[str, Run]) -> Iterator[Run | None]:
@@ -157,10 +155,7 @@ class Sweep:
         stop_after: int | None = None,
         earlier: Collection[Run] = (),
     ) -> None:
-        parallel = self._share_cluster(total, pretrainings)
         stopped = {run.pretraining: run for run in earlier if run.status == "stopped_early"}
-        from firstread.cluster.sweep.tuning import Ledger, run_all
-
         with progress_bar(title, total, "runs") as bar:
 
             def on_epoch(run: Run) -> None:
@@ -171,31 +166,13 @@ class Sweep:
                 self._under_way.pop(run.id, None)
                 if run.status == "stopped_early":
                     stopped[run.pretraining] = run
-                say(f"  {self._named(run)}: {run.status.replace('_', ' ')}, {run.error or figures(Group([run]))}")
+                say(f"  {self._named(run)}: {run.status.replace('_', ' ')}, {run.error or figures(RunSet([run]))}")
                 bar.update()
 
             pending = self._in_turn(runs, stopped)
-            ledger = Ledger(self._out, pending, self._start, on_epoch, on_end, self._cluster.wait_s)
-            run_all(ledger, parallel=parallel, stop_early_after=stop_after, earlier=earlier)
-
-    def _share_cluster(self, runs: int, pretrainings: int) -> int:
-        """How many runs go at once. Each then gets an even share of the cores."""
-        asked, nodes = replace(self._plan.base.cluster, workers=self._cluster.workers), self._executor.nodes()
-        alone = place(asked, nodes)
-        room = capacity(nodes, gpu=alone.gpu, cpus=asked.cpus_per_worker or 1) // alone.workers
-        if not alone.gpu:
-            # Cores set aside for runs that wait for a shared pretraining would only slow it.
-            room = min(room, min(_CPU_TRIALS_PER_NODE, pretrainings) * len(nodes))
-        parallel = min(runs, self._plan.spec.parallel or max(1, room))
-        each = place(asked, nodes, runs=parallel)
-        self._cluster = replace(asked, use_gpu=each.gpu, cpus_per_worker=each.cpus)
-        schedule = self._plan.base.pretrain
-        say(
-            f"{runs} run(s), {parallel} at a time, each on {each}; unless swept, global batch "
-            f"{schedule.batch_size * each.workers} and learning rate {schedule.learning_rate:g}."
-        )
-        return parallel
+            self._runner.run(
+                Round(self._out, pending, self._start, on_epoch, on_end, total, pretrainings, stop_after, earlier)
+            )
 
     def _named(self, run: Run) -> str:
-        values = [f"{name} {shown(run.point[key])}" for key, name in column_names(list(run.point)).items()]
-        return ", ".join(values) + (f" (seed {run.repeat + 1})" if run.repeat else "")
+        return point_in_words(run.point) + (f" (seed {run.repeat + 1})" if run.repeat else "")
