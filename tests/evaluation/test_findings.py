@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from firstread.evaluation.findings import refitted_thresholds, repeated_parents, score_findings, score_refitted
-from firstread.evaluation.outcomes import ABSENT, INDETERMINATE, NOT_ASSESSED, PRESENT, Outcomes
+from firstread.evaluation.outcomes import ABSENT, NOT_ASSESSED, PRESENT, SUGGESTED, Outcomes
 from firstread.lexicon import Lexicon
 
 
 def outcomes(**columns):
     """Each finding as (truth, probabilities); every image is its own patient's, and `rare` is not assessed."""
     truth, probabilities = (np.array(part).T for part in zip(*columns.values(), strict=True))
-    calls = np.select([probabilities >= 0.5, probabilities < 0.2], [PRESENT, ABSENT], INDETERMINATE)
+    calls = np.select([probabilities >= 0.5, probabilities < 0.2], [PRESENT, ABSENT], SUGGESTED)
     calls[:, [name == "rare" for name in columns]] = NOT_ASSESSED
     return Outcomes(
         list(columns), truth.astype(np.int8), probabilities.astype(np.float32), calls, np.arange(len(truth))
@@ -40,6 +40,7 @@ def test_the_safety_table_counts_each_call_and_npv_rests_on_absent_alone():
     safety = findings["common"]["safety"]
     assert safety["cases"] == {"present": 5, "indeterminate": 4, "absent": 1, "not_assessed": 0}
     assert safety["non_cases"] == {"present": 2, "indeterminate": 0, "absent": 18, "not_assessed": 0}
+    assert safety["suggested"] == {"cases": 4, "non_cases": 0}
     assert (safety["ppv"], safety["npv"]) == (round(5 / 7, 4), round(18 / 19, 4))
     rare = findings["rare"]["safety"]
     assert (rare["cases"]["not_assessed"], rare["ppv"], rare["npv"], rare["npv_interval"]) == (1, None, None, None)

@@ -80,6 +80,8 @@ def test_the_counts_are_those_of_predicts_calls(scored, observer):
         entry = metrics["test"]["findings"][name]
         cases, others = (Counter(c for c, e in zip(calls, north, strict=True) if e.truth[column] == t) for t in (1, 0))
         assert (Counter(entry["safety"]["cases"]), Counter(entry["safety"]["non_cases"])) == (cases, others)
+        suggested = sum(name in [each.finding for each in reading.suggestions] for reading in readings)
+        assert name == "pleural_abnormality" or sum(entry["safety"]["suggested"].values()) == suggested
         assert entry["sensitivity"] == (None if name == "edema" else round(cases["present"] / cases.total(), 4))
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from firstread.core.records import Call
-from firstread.evaluation.outcomes import ABSENT, CALLS, NOT_ASSESSED, PRESENT, Outcomes
+from firstread.evaluation.outcomes import ABSENT, CALLS, NOT_ASSESSED, PRESENT, SUGGESTED, Outcomes
 from firstread.lexicon import Lexicon
 from firstread.metrics.bootstrap import DIGITS, Estimates, bootstrap, plain
 from firstread.metrics.classification import (
@@ -49,16 +50,15 @@ def estimate(outcomes: Outcomes, in_mean: Collection[str]) -> Estimates:
     expected = np.where(truth >= 0, probabilities, 0).T
     averaged = np.array([name in in_mean for name in outcomes.findings], dtype=bool)
     assessed = (outcomes.calls != NOT_ASSESSED).any(axis=0)
-    called, denied = outcomes.calls == PRESENT, (outcomes.calls == ABSENT)[:, assessed]
-    rightly_denied, all_denied = (denied & (truth[:, assessed] == 0)).T, (denied & (truth[:, assessed] >= 0)).T
+    called, denied = outcomes.calls == PRESENT, (outcomes.calls == ABSENT) & (truth >= 0)
+    denied_cases = csr_array((denied & (truth == 1)).T, dtype=float)
     has_negatives = (truth == 0).any(axis=0)
 
     def statistics(weights: np.ndarray) -> dict[str, np.ndarray]:
         counts = Confusion.count(truth, called, weights)
         cases = counts.hits + counts.misses
         figures = {name: np.where(assessed[:, None], getattr(counts, name)(), np.nan) for name in AT_THRESHOLD}
-        figures["npv"] = np.full(cases.shape, np.nan)
-        figures["npv"][assessed] = ratio(rightly_denied @ weights, all_denied @ weights)
+        figures["npv"] = 1 - ratio(denied_cases @ weights, denied.T @ weights)
         figures["auc"] = np.array([auc(weights) for auc in aucs]).reshape(cases.shape)
         figures["expected_over_observed"] = ratio(expected @ weights, cases)
         figures["f1"][cases == 0] = np.nan
@@ -76,7 +76,8 @@ def estimate(outcomes: Outcomes, in_mean: Collection[str]) -> Estimates:
 
 
 def _by_call(calls: np.ndarray) -> dict[str, int]:
-    return {call.value: int((calls == CALLS.index(call)).sum()) for call in Call}
+    counts = np.bincount(calls, minlength=len(CALLS))
+    return {call.value: int(counts[[each is call for each in CALLS]].sum()) for call in Call}
 
 
 def finding_entry(outcomes: Outcomes, estimates: Estimates, column: int) -> dict[str, Any]:
@@ -95,6 +96,10 @@ def finding_entry(outcomes: Outcomes, estimates: Estimates, column: int) -> dict
         "safety": {
             "cases": _by_call(calls[truth == 1]),
             "non_cases": _by_call(calls[truth == 0]),
+            "suggested": {
+                "cases": int((calls[truth == 1] == SUGGESTED).sum()),
+                "non_cases": int((calls[truth == 0] == SUGGESTED).sum()),
+            },
             "ppv": figures["precision"],
             "ppv_interval": figures["precision_interval"],
             **estimates.entries("npv", at=column),

@@ -12,7 +12,7 @@ from PIL import Image
 from firstread.core.storage import Location
 from firstread.evaluation.examples import Example
 from firstread.evaluation.observer import Observer
-from firstread.evaluation.outcomes import ABSENT, CALLS, NOT_ASSESSED, PRESENT, Outcomes
+from firstread.evaluation.outcomes import ABSENT, CALLS, NOT_ASSESSED, PRESENT, SUGGESTED, Outcomes
 from firstread.evaluation.pages import write_page
 from firstread.evaluation.regions import SIDE
 from firstread.evaluation.sites import ScoredSite
@@ -62,7 +62,7 @@ def _films(observer: Observer, site: ScoredSite, name: str, rows: list[int]) -> 
         films[row] = {
             "jpeg": base64.b64encode(encoded.getvalue()).decode(),
             "probability": sample.probabilities[row][column],
-            "call": CALLS[call].value,
+            "call": "suggested" if call == SUGGESTED else CALLS[call].value,
             "name": PurePosixPath(example.facts.image).name,
         }
     return films

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 import numpy as np
 
 from firstread.core.errors import FirstreadError
+from firstread.core.records import Call
 from firstread.core.storage import Location
 from firstread.core.tables import column_name
-from firstread.evaluation.outcomes import CALLS, PRESENT
+from firstread.evaluation.outcomes import ABSENT, INDETERMINATE, NOT_ASSESSED, PRESENT, SUGGESTED
 from firstread.evaluation.regions import HEAT, PIXEL_PROBABILITY
 from firstread.inference.base import peaks_of
 from firstread.inference.models import load_model
@@ -99,9 +100,15 @@ class Observer:
         return found
 
     def calls(self, observation: Observed, names: list[str]) -> np.ndarray:
-        """The calls that `predict` makes, (N, len(names)), as places in `CALLS`."""
+        """The calls that `predict` makes, (N, len(names)), in the codes of `outcomes`."""
         made = self._rule.calls(observation.probabilities)
-        every = np.select([made == call for call in CALLS], range(len(CALLS)))
+        named = [made == call for call in (Call.PRESENT, Call.INDETERMINATE, Call.ABSENT)]
+        every, findings = np.select(named, [PRESENT, INDETERMINATE, ABSENT], NOT_ASSESSED), observation.findings
+        for codes, *film in zip(every, made, observation.probabilities.tolist(), strict=True):
+            calls, probabilities = (dict(zip(findings, row, strict=True)) for row in film)
+            for name in self._rule.worth_a_look(calls, probabilities):
+                columns = [findings.index(each) for each in (name, *self._rule.ancestors.get(name, ()))]
+                codes[columns] = np.minimum(codes[columns], SUGGESTED)
         found = np.empty((len(every), len(names)), np.int8)
         for column, name in enumerate(names):
             found[:, column] = every[:, self._columns(observation, name)].min(axis=1)

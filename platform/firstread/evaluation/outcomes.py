@@ -6,9 +6,10 @@ import numpy as np
 
 from firstread.core.records import Call
 
-CALLS = (Call.PRESENT, Call.INDETERMINATE, Call.NOT_ASSESSED, Call.ABSENT)
-"""Arrays hold a call as its place here. A name that covers several findings gets the earliest of their calls."""
-PRESENT, INDETERMINATE, NOT_ASSESSED, ABSENT = range(len(CALLS))
+PRESENT, SUGGESTED, INDETERMINATE, NOT_ASSESSED, ABSENT = range(5)
+"""How arrays hold calls. A name that covers several findings gets the lowest of their codes."""
+CALLS = (Call.PRESENT, Call.INDETERMINATE, Call.INDETERMINATE, Call.NOT_ASSESSED, Call.ABSENT)
+"""The call of each code. A suggestion is an indeterminate call that `predict` puts before the reader."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from firstread.metrics.classification import MIN_CASES
 STRONG_AUC, WEAK_AUC = 0.85, 0.7
 WORRYING_GAP = 0.05
 """Between two groups' mean AUCs."""
+WORRYING_ABSENT = 0.1
+"""The share of cases that rule-out thresholds are meant to stay under."""
 FEW_ASSESSED = 5
 _MOST_NAMED = 8
 
@@ -111,36 +113,45 @@ def _ranking(scores: Scores) -> list[Remark]:
 
 
 def _calls(scores: Scores) -> list[Remark]:
-    with_cases = {name: entry for name, entry in scores["findings"].items() if entry["cases"]}
-    assessed = {name: entry for name, entry in with_cases.items() if entry["threshold_from"] == "model"}
-    calls = sum((Counter(entry["safety"]["cases"]) for entry in assessed.values()), Counter[str]())
-    remarks = []
-    if total := calls.total():
-        present, between, absent = (_percent(calls[call], total) for call in ("present", "indeterminate", "absent"))
-        text = f"Of {counted(total, 'case')} of assessed findings, the model calls {present} present, "
-        remarks.append(
-            Remark("Calls", f"{text}{between} indeterminate and {absent} absent.", calls["absent"] > total / 10)
-        )
-    common = sorted(
-        (name for name, entry in with_cases.items() if entry["case_patients"] >= MIN_CASES),
-        key=lambda name: -with_cases[name]["cases"],
+    assessed = [entry["safety"] for entry in scores["findings"].values() if entry["threshold_from"] == "model"]
+    calls = sum((Counter(safety["cases"]) for safety in assessed), Counter[str]())
+    if not (total := calls.total()):
+        return []
+    present, between, absent = (_percent(calls[call], total) for call in ("present", "indeterminate", "absent"))
+    suggested = _percent(sum(safety["suggested"]["cases"] for safety in assessed), total)
+    text = (
+        f"Of {counted(total, 'case')} of assessed findings, the model calls {present} present, {between} "
+        f"indeterminate and {absent} absent. It suggests {suggested} without stating them."
     )
-    never, unassessed = [], []
-    for name in common:
-        entry = with_cases[name]
-        if not entry["safety"]["cases"]["present"]:
+    return [Remark("Calls", text, calls["absent"] > WORRYING_ABSENT * total)]
+
+
+def _never_stated(scores: Scores) -> list[Remark]:
+    """A high AUC is little use to a reader who is never told of the finding."""
+    never: list[str] = []
+    unassessed: list[str] = []
+    for name, entry in sorted(scores["findings"].items(), key=lambda item: -item[1]["cases"]):
+        if entry["case_patients"] >= MIN_CASES and not entry["safety"]["cases"]["present"]:
             (unassessed if entry["not_assessed"] else never).append(f"{words(name)} ({entry['cases']:,})")
-    sentences = [f"None of the cases of {_listed(never)} is called present."] if never else []
+    sentences = [f"The model calls present none of the cases of {_listed(never)}."] if never else []
     sentences += [f"The cases of {_listed(unassessed)} are not assessed."] if unassessed else []
-    return remarks + ([Remark("Never found", " ".join(sentences), True)] if sentences else [])
+    return [Remark("Never stated", " ".join(sentences), True)] if sentences else []
 
 
 def _location(scores: Scores) -> list[Remark]:
     if scores.get("pointing_game") is None:
         return []
-    regions = counted(scores["grounding"]["regions"], "region")
-    figures = (with_interval(scores, name) for name in ("pointing_game", "dice", "iou"))
-    return [Remark("Location", "Pointing game {}, Dice {} and IoU {} over {}.".format(*figures, regions))]
+    grounding = scores["grounding"]
+    pointing, dice, iou = (with_interval(scores, name) for name in ("pointing_game", "dice", "iou"))
+    text = (
+        f"Over {counted(grounding['regions'], 'region')}, the pointing game is {pointing}, Dice {dice} and IoU {iou}."
+    )
+    found = grounding["findings"].items()
+    ranked = sorted((entry["pointing_game"], words(name)) for name, entry in found if entry["regions"] >= MIN_CASES)
+    if len(ranked) > 1:
+        (low, worst), (high, best) = ranked[0], ranked[-1]
+        text += f" The model points best at {best} ({figure(high, 2)}) and worst at {worst} ({figure(low, 2)})."
+    return [Remark("Location", text)]
 
 
 def worst_subgroup(scores: Scores) -> Remark | None:
@@ -175,4 +186,11 @@ def site_remarks(scores: Scores) -> list[Remark]:
         if "drafts" in scores
         else []
     )
-    return [*_ranking(scores), *_calls(scores), *_location(scores), *drafts, *filter(None, [worst_subgroup(scores)])]
+    return [
+        *_ranking(scores),
+        *_calls(scores),
+        *_never_stated(scores),
+        *_location(scores),
+        *drafts,
+        *filter(None, [worst_subgroup(scores)]),
+    ]

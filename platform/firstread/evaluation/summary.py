@@ -27,12 +27,12 @@ def _findings_table(scores: Scores) -> list[str]:
     if not (in_mean := scores["in_mean"]):
         return []
     width = max(map(len, [*in_mean, "finding"]))
-    lines = [f"  {'finding':<{width}}  {'cases':>6}  {'AUC (95% interval)':<22}  cases called present, absent"]
+    lines = [f"  {'finding':<{width}}  {'cases':>6}  {'AUC (95% interval)':<22}  cases: present  suggested  absent"]
     for name in by_auc(scores, in_mean):
         entry = scores["findings"][name]
-        calls = (
-            "not assessed" if entry["not_assessed"] else "{present:,}, {absent:,}".format(**entry["safety"]["cases"])
-        )
+        called, suggested = entry["safety"]["cases"], entry["safety"]["suggested"]["cases"]
+        calls = f"{called['present']:>14,}  {suggested:>9,}  {called['absent']:>6,}"
+        calls = "not assessed" if entry["not_assessed"] else calls
         lines.append(f"  {name:<{width}}  {figure(entry['cases'], 0):>6}  {with_interval(entry, 'auc'):<22}  {calls}")
     rest = f" (too few cases: {len(scores['too_few_cases'])} more)" if scores["too_few_cases"] else ""
     return [*lines, f"Mean AUC {with_interval(scores, 'mean_auc')} over {counted(len(in_mean), 'finding')}{rest}."]

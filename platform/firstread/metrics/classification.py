@@ -86,7 +86,9 @@ class Confusion(NamedTuple):
     def count(cls, truth: np.ndarray, called: np.ndarray, weights: np.ndarray) -> "Confusion":  # type: ignore[override]
         """Weighted counts (C, R), from truth and calls (N, C)."""
         has, lacks = truth == 1, truth == 0
-        return cls(*(cell.T @ weights for cell in (has & called, lacks & called, has & ~called, lacks & ~called)))
+        # Most findings are rare, so only the rejections need a dense product.
+        rare = (csr_array(cell.T, dtype=float) @ weights for cell in (has & called, lacks & called, has & ~called))
+        return cls._make([*rare, (lacks & ~called).T @ weights])
 
     @classmethod
     def sweep(cls, truth: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, "Confusion"]:
