@@ -154,3 +154,18 @@ def test_a_model_that_assesses_nothing_says_so(observer, examples, tmp_path, mon
     assert summary_lines(metrics)[-1].startswith("Warning: This model can assess none of its 95 findings.")
     opening = (tmp_path / files.REPORT).read_text().partition("<table")[0]
     assert "can assess none of its 95 findings" in opening and "Edema is borrowed." in opening
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_mix_of_known_and_unknown_gives_a_page_and_a_summary(observer, examples, tmp_path, seed):
+    random, names = np.random.default_rng(seed), ["nodule", "cardiomegaly", "edema"]
+
+    def task(site):
+        chosen = examples(random.choice([1, 2, 3, 5, 10, 15], random.integers(1, 4), replace=False).tolist(), names)
+        listed = Listed(each._replace(truth=random.integers(-1, seed % 3, 3, np.int8)) for each in chosen)
+        return Task("test", listed, dict.fromkeys(names, "coders"), by=["sex"], validation=listed, site=site)
+
+    metrics = score(observer, [task(site) for site in "AB"[: 1 + seed % 2]], tmp_path)
+    assert json.loads(json.dumps(metrics, allow_nan=False)) == metrics
+    for text in ("\n".join(summary_lines(metrics)), (tmp_path / files.REPORT).read_text()):
+        assert not re.search(r"\b(None|nan|inf)\b(?! (of|reaches))", text)

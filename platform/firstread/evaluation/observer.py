@@ -58,15 +58,17 @@ class Observer:
         """Whether a name without a threshold is still called, through the narrower findings that it covers."""
         return name not in self.thresholds and not self._called.isdisjoint(self.members[name])
 
+    def _why_not_assessed(self, name: str) -> str:
+        return "only described" if name in self._describe else self._rule.not_assessed.get(name, "no threshold")
+
     def standing(self, name: str) -> dict[str, Any]:
         """How the model comes to its calls of a finding, or why it makes none."""
         source = "model" if name in self.thresholds else BY_KINDS if self._follows_kinds(name) else None
-        reason = "only described" if name in self._describe else self._rule.not_assessed.get(name, "no threshold")
         return {
             "threshold": plain(self.thresholds.get(name)),
             "rule_out": plain(self._rule.rule_outs.get(name)),
             "threshold_from": source,
-            "not_assessed": None if source else reason,
+            "not_assessed": None if source else self._why_not_assessed(name),
             "seen": not self.seen.isdisjoint(self.members[name]),
             "calibrated": name in self.calibrated,
         }
@@ -79,7 +81,7 @@ class Observer:
             "kind": manifest.kind,
             "synthetic": manifest.synthetic,
             "assessed": [name for name in findings if name in self.thresholds],
-            "not_assessed": {name: self._rule.not_assessed[name] for name in findings if name not in self.thresholds},
+            "not_assessed": {name: self._why_not_assessed(name) for name in findings if name not in self.thresholds},
             "never_absent": [name for name in self.thresholds if not self._rule.rule_outs.get(name)],
             "called_by_kinds": [name for name in findings if self._follows_kinds(name)],
             "critical": self._rule.critical,

@@ -66,8 +66,10 @@ def coverage_warning(model: Scores) -> str | None:
     if assessed:
         verdict = f"This model can assess only {len(assessed)} of its {known}: {_listed([*map(words, assessed)])}."
     else:
-        drafts = ", and its drafts state nothing" if model["kind"] == "reader" else ""
-        verdict = f"This model can assess none of its {known}. It calls nothing present or absent{drafts}."
+        rest = {"reader": ", and its drafts state nothing", "segmenter": ", though it draws masks"}.get(
+            model["kind"], ""
+        )
+        verdict = f"This model can assess none of its {known}. It calls nothing present or absent{rest}."
     return f"{verdict} It needs more training and validation patients with the findings that matter to you."
 
 
