@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from moto.server import DomainDispatcherApplication, create_backend_app
+from werkzeug import Response
 from werkzeug.serving import make_server
 
 from firstread.core import storage
@@ -72,6 +73,8 @@ def signers(s3, tmp_path, monkeypatch):
         if environ["PATH_INFO"].startswith("/archive/"):
             signed = re.search(r"Credential=(\w+)/\d+/([\w-]+)", environ.get("HTTP_AUTHORIZATION", ""))
             seen.append(signed and signed.groups())
+            if signed and (tmp_path / f"{signed[1]}.expired").exists():
+                return Response("<Error><Code>ExpiredToken</Code></Error>", 400)(environ, respond)
         return moto(environ, respond)
 
     server = make_server("127.0.0.1", 0, app, threaded=True, ssl_context=certificate_for_loopback(tmp_path))
@@ -135,8 +138,9 @@ def test_an_open_file_takes_up_new_credentials(s3, signers, tmp_path, source):
     with storage.open_binary(f"{s3.folder}/file") as stream:
         assert stream.read(3) == b"con" and {key for key, _ in signers} == {"FIRST"}
         issue("SECOND")
-        signers.clear()
+        (tmp_path / "FIRST.expired").touch()
         assert stream.read() == b"tent"
+    signers.clear()
     storage.write_bytes(f"{s3.folder}/file", b"")
     assert {key for key, _ in signers} == {"SECOND"}
 

@@ -100,7 +100,7 @@ class Bucket:
         self._reader = lru_cache(maxsize=1)(self._connect_reader)
 
     def reader(self) -> "FileSystem":
-        """Ask again for each read: boto3 renews credentials that are about to expire, and pyarrow cannot."""
+        """Ask again for each use: boto3 renews credentials that are about to expire, and pyarrow cannot."""
         keys = self._credentials.get_frozen_credentials() if self._credentials else None
         with _connecting:
             return self._reader(keys)
@@ -191,23 +191,27 @@ class RemoteFile(io.RawIOBase):
 
     def __init__(self, location: str) -> None:
         self._location, self._position = location, 0
-        self._opened: tuple[Any, Any] = None, None
         with typed_errors(location):
-            self._size: int = self._file().size()
+            self._open()
+            self._size: int = self._file.size()
 
-    def _file(self) -> Any:
-        files, (opener, file) = bucket_of(self._location).reader(), self._opened
-        if files is not opener:
-            file = files.open_input_file(self._location.removeprefix(SCHEME))
-            self._opened = files, file
-        return file
+    def _open(self) -> None:
+        files = bucket_of(self._location).reader()
+        self._file, self._opener = files.open_input_file(self._location.removeprefix(SCHEME)), files
 
     def read_at(self, length: int, offset: int) -> bytes:
         """Threads may share it."""
         if (length := min(length, self._size - offset)) <= 0:
             return b""
         with typed_errors(self._location):
-            content: bytes = self._file().read_at(length, offset)
+            opener = self._opener
+            try:
+                content: bytes = self._file.read_at(length, offset)
+            except OSError:
+                if bucket_of(self._location).reader() is opener:
+                    raise
+                self._open()
+                content = self._file.read_at(length, offset)
         return content
 
     def read(self, size: int | None = -1) -> bytes:
