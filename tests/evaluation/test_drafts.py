@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from firstread.drafting import DecisionRule, Drafter, Vocabulary
-from firstread.evaluation.drafts import SYSTEMS, Archive, score_drafts
+from firstread.evaluation.drafts import SYSTEMS, Archive, drafts_sentence, score_decisions, score_drafts
 from firstread.lexicon import Lexicon
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.index import index_reports
@@ -70,7 +70,7 @@ def test_scores_worked_out_by_hand(reader):
     assert systems["true_labels"]["core_f1"] == systems["true_labels"]["fine_f1"] == 1
     assert systems["constant"]["core_precision"] is None
     denials = {"drafts": 1, "cfl_only": 1, "templates": 1, "nearest_image": 0, "constant": 3, "true_labels": 0}
-    assert scores["false_denials"] == {"pleural_effusion": {"cases": 3, **denials}}
+    assert scores["false_denials"] == {"pleural_effusion": {"cases": 3, "assessed": True, **denials}}
     assert scores["auc"]["core"]["mean"] == pytest.approx(5 / 6, abs=1e-4)
     assert "Okonkwo" not in json.dumps(scores, allow_nan=False)
 
@@ -80,3 +80,28 @@ def test_images_without_reports_give_undefined_figures(reader):
     assert scores["images"] == 0
     assert scores["systems"]["drafts"]["core_f1"] is scores["systems"]["drafts"]["bleu_4"] is None
     assert "nearest_image" not in scores["systems"]
+
+
+def test_edits_worked_out_by_hand(reader):
+    truth = [LEFT, LEFT, f"{HEART} Nodule.", NORMAL, NORMAL, NORMAL, "Possible cardiomegaly."]
+    seen = seeing([LEFT, NORMAL, HEART, HEART, NORMAL, NORMAL, HEART], reader.findings, reader.vocabulary)
+    # A right hedge, a wrong hedge, and a suggestion that stays out of the text.
+    seen.probabilities[[1, 4], reader.findings.index("pleural_effusion")] = 0.3
+    seen.probabilities[5, reader.findings.index("cardiomegaly")] = 0.3
+    scores = score_drafts(reader, seen, truth)
+    ours = scores["systems"]["drafts"]
+    assert [ours[name] for name in ("deletions", "additions", "template_edits", "statements")] == [2, 1, 4, 4]
+    expected = {"edit_ratio": 3 / 4, "statement_precision": 2 / 4, "normals_flagged": 2 / 3}
+    assert {name: ours[name] for name in expected} == pytest.approx(expected, abs=1e-4)
+    assert (scores["systems"]["constant"]["edit_ratio"], scores["systems"]["true_labels"]["edit_ratio"]) == (1, 0)
+    assert [scores["with_suggestions"][name] for name in ("suggestions", "precision", "recall")] == [3, 3 / 6, 3 / 4]
+    assert scores["false_denials"]["nodule"]["assessed"] is False
+    assert drafts_sentence(scores).startswith(
+        "Drafts need 0.75 times the edits of a normal template. Of the 4 findings"
+    )
+
+    decisions = list(map(reader.decision_rule.decide, seen.probabilities, seen.fine_probabilities))
+    figures = score_decisions(decisions, label(truth), reader.vocabulary)
+    assert all(figures[name] == ours[name] for name in (*expected, "core_f1", "fine_f1"))
+    assert figures["false_denial_rate"] == 0 < figures["ruled_out"]
+    assert set(score_decisions([], [], reader.vocabulary).values()) == {None}

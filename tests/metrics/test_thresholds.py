@@ -63,7 +63,8 @@ def test_rule_out_thresholds_reach_their_sensitivity_on_new_cases(cases):
         threshold = rule_out_threshold(known, 0.95, np.arange(cases))
         assert (known >= threshold).mean() >= 0.95
         missed.append(np.searchsorted(new, threshold) / len(new))
-    assert 0.02 < np.mean(missed) < 0.06
+    assert 0.015 < np.mean(missed) < 0.05
+    assert np.mean(np.array(missed) <= 0.05) > 0.65
 
 
 def test_the_error_of_an_auc_is_its_spread_under_chance():

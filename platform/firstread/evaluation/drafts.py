@@ -1,22 +1,24 @@
 """Scores of drafts beside those of their baselines. Each text is judged by what the labeller reads in it."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from firstread.core.records import Call
-from firstread.drafting import Decision
+from firstread.drafting import Decision, Drafter, PatternDatabase, Vocabulary
 from firstread.drafting.decision import roll_up
-from firstread.drafting.labels import SIDE, bare_label, is_critical
+from firstread.drafting.labels import bare_label
 from firstread.drafting.phrasing import Claims
+from firstread.evaluation.draft_judge import DraftJudge
 from firstread.lexicon import Lexicon
-from firstread.metrics.bootstrap import bootstrap, plain
-from firstread.metrics.classification import Confusion, auc, case_counts, cases_needed
+from firstread.metrics.bootstrap import plain
+from firstread.metrics.classification import auc, case_counts, cases_needed
 from firstread.metrics.text import text_scores
 from firstread.reports import FineLabel, LabelledReport
-from firstread.reports.targets import Target, binary_truth, finding_targets
+from firstread.reports.targets import Target, finding_targets
 
 if TYPE_CHECKING:
     from firstread.inference.reader import Observation, Reader
@@ -24,9 +26,9 @@ if TYPE_CHECKING:
 SYSTEMS = {
     "drafts": "firstread's drafts",
     "cfl_only": "Core findings only (CFL)",
-    "templates": "Templates only",
+    "templates": "No sentence from the archive",
     "nearest_image": "The nearest image's report",
-    "constant": "One constant report",
+    "constant": "A normal template",
     "true_labels": "Drafts from the true labels",
 }
 CONSTANT_REPORT = (
@@ -67,93 +69,6 @@ def _core_only(decision: Decision, lexicon: Lexicon) -> Decision:
     return decision._replace(labels=sorted(str(bare_label(finding, lexicon)) for finding in findings))
 
 
-class _Judge:
-    """Compares texts with the reports of the same images."""
-
-    def __init__(
-        self, reader: "Reader", read: Callable[[str], Claims], reports: list[str], patients: np.ndarray
-    ) -> None:
-        findings, vocabulary = reader.findings, reader.vocabulary
-        self.findings, self._vocabulary, self._lexicon = findings, vocabulary, vocabulary.lexicon
-        self._patients = patients
-        self.read = read
-        self._body = cache(reader.database.phraser.findings_section)
-        self.claims = [self.read(text) for text in reports]
-        self._references = [self._body(text) for text in reports]
-        self.targets = finding_targets(_labelled(self.claims), findings)
-        self.core = binary_truth(self.targets)
-        self.fine = vocabulary.encode(_labelled(self.claims))
-        self.critical = {name: c for c, name in enumerate(findings) if is_critical(name, self._lexicon)}
-        self._rolls_up = np.array([np.isin(findings, self._lexicon.ancestors(name)) for name in findings])
-        self._described = [c for c, label in enumerate(vocabulary.fine_labels) if label.modifiers]
-
-    def false_denials(self, texts: list[str]) -> dict[str, int]:
-        """For each critical finding, the images that have it and whose text denies it. Normal lungs deny theirs."""
-
-        def denies(claims: Claims, finding: str) -> bool:
-            named = {FineLabel.parse(label).finding for label in claims.stated} | claims.doubted
-            if finding in named or not named.isdisjoint(self._lexicon.descendants(finding)):
-                return False
-            covered = claims.blanket and self._lexicon.findings[finding].location == "lung"
-            return covered or not claims.denied.isdisjoint((finding, *self._lexicon.ancestors(finding)))
-
-        return {
-            finding: sum(denies(self.read(texts[row]), finding) for row in np.flatnonzero(self.core[:, column] == 1))
-            for finding, column in self.critical.items()
-        }
-
-    def scores(self, texts: list[str]) -> dict[str, Any]:
-        claims = [self.read(text) for text in texts]
-        core = finding_targets(_labelled(claims), self.findings) == Target.PRESENT
-        fine = self._vocabulary.encode(_labelled(claims))[:, self._described] == 1
-        # A parent counts only where it is named alone, or else one effusion would be two hits.
-        counted = self._most_specific(core) | self._most_specific(self.core == 1)
-        cells = {
-            "core": _cells(np.where(counted, self.core, -1), core),
-            "fine": _cells(self.fine[:, self._described], fine),
-        }
-        estimates = bootstrap(partial(_micro_scores, cells), self._patients)
-        sides = [
-            side == true[finding]
-            for said, true in zip(map(self._sides, claims), map(self._sides, self.claims), strict=True)
-            for finding, side in said.items()
-            if finding in true
-        ]
-        return {
-            **estimates.entries(*estimates.values),
-            "false_denials": sum(self.false_denials(texts).values()),
-            "sides_checked": len(sides),
-            "wrong_sides": sides.count(False),
-            **{name: plain(x) for name, x in text_scores([*map(self._body, texts)], self._references).items()},
-            "distinct_texts": len(set(texts)),
-        }
-
-    def _most_specific(self, present: np.ndarray) -> np.ndarray:
-        return present & ~(present @ self._rolls_up)
-
-    def _sides(self, claims: Claims) -> dict[str, str]:
-        labels = map(FineLabel.parse, claims.positive)
-        return {label.finding: v for label in labels for v in label.modifiers if self._lexicon.kind_of[v] == SIDE}
-
-
-def _labelled(claims: Sequence[Claims]) -> list[LabelledReport]:
-    return [one.report for one in claims]
-
-
-def _cells(truth: np.ndarray, stated: np.ndarray) -> np.ndarray:
-    """Each image's hits, false alarms, misses and rejections, as (4, N)."""
-    return np.stack(Confusion.count(truth.T, stated.T, np.ones((truth.shape[1], 1))))[..., 0]
-
-
-def _micro_scores(cells: dict[str, np.ndarray], weights: np.ndarray) -> dict[str, np.ndarray]:
-    scores = {}
-    for level, per_image in cells.items():
-        counts = Confusion(*(per_image @ weights))
-        scores[f"{level}_precision"], scores[f"{level}_recall"] = counts.precision(), counts.sensitivity()
-        scores[f"{level}_f1"] = counts.f1()
-    return scores
-
-
 def _table_1(truth: np.ndarray, scores: np.ndarray, patients: np.ndarray) -> dict[str, Any]:
     """The mean AUC of the labels with enough cases, plain and weighted by their cases."""
     counts = case_counts(truth, patients)
@@ -171,7 +86,7 @@ def system_texts(
     """The model's decision for each image, and each system's text. `claims` are those of the images' reports."""
     drafter = reader.drafter
     decisions = list(map(reader.decision_rule.decide, observation.probabilities, observation.fine_probabilities))
-    targets = finding_targets(_labelled(claims), reader.findings)
+    targets = finding_targets([one.report for one in claims], reader.findings)
     texts = {
         "drafts": [drafter.draft(decision).text for decision in decisions],
         "cfl_only": [drafter.draft(_core_only(decision, reader.lexicon)).text for decision in decisions],
@@ -198,15 +113,34 @@ def score_drafts(
     decisions, texts = system_texts(reader, observation, [*map(read, reports)], archive)
     rows = np.flatnonzero([read(text).report.status == "ok" for text in reports])
     owners = (np.arange(len(reports)) if patients is None else np.asarray(patients))[rows]
-    judge = _Judge(reader, read, [reports[row] for row in rows.tolist()], owners)
+    judge = DraftJudge(reader.vocabulary, reader.findings, [read(reports[row]).report for row in rows])
     judged = {name: [written[row] for row in rows] for name, written in texts.items()}
-    denials = {name: judge.false_denials(written) for name, written in judged.items()}
+    labelled = {name: [read(text).report for text in written] for name, written in judged.items()}
+    denials = {name: judge.false_denials(written) for name, written in labelled.items()}
+    body = cache(phraser.findings_section)
+    references = [body(reports[row]) for row in rows]
+    offered = [_offered(decisions[row]) for row in rows]
     return {
         "images": len(rows),
         "round_trip_failures": list(map(reader.drafter.agrees, texts["drafts"], decisions)).count(False),
-        "systems": {name: judge.scores(written) for name, written in judged.items()},
+        "systems": {
+            name: {
+                **judge.scores(labelled[name], owners),
+                **{score: plain(x) for score, x in text_scores([*map(body, written)], references).items()},
+                "distinct_texts": len(set(written)),
+            }
+            for name, written in judged.items()
+        },
+        "with_suggestions": {
+            **judge.with_suggestions(offered, owners),
+            "suggestions": sum(len(decisions[row].suggested) for row in rows),
+        },
         "false_denials": {
-            finding: {"cases": cases, **{name: counts[finding] for name, counts in denials.items()}}
+            finding: {
+                "cases": cases,
+                "assessed": finding in reader.rule.thresholds,
+                **{name: counts[finding] for name, counts in denials.items()},
+            }
             for finding, column in judge.critical.items()
             if (cases := int((judge.core[:, column] == 1).sum()))
         },
@@ -216,3 +150,44 @@ def score_drafts(
         },
         "constant_report": CONSTANT_REPORT,
     }
+
+
+def _offered(decision: Decision) -> list[str]:
+    return [*(FineLabel.parse(label).finding for label in decision.labels), *(name for name, _ in decision.suggested)]
+
+
+def score_decisions(
+    decisions: Sequence[Decision], reports: Sequence[LabelledReport], vocabulary: Vocabulary
+) -> dict[str, float | None]:
+    """The same figures without a model, an archive or intervals, and the shares of critical findings called absent."""
+    lexicon, rows = vocabulary.lexicon, [row for row, report in enumerate(reports) if report.status == "ok"]
+    database = PatternDatabase.build(Counter(), vocabulary)
+    judge, drafter = (
+        DraftJudge(vocabulary, list(lexicon.findings), [reports[row] for row in rows]),
+        Drafter(lexicon, database),
+    )
+    read = cache(database.phraser.read)
+    absent = np.array([[decisions[row].calls[name] is Call.ABSENT for name in judge.critical] for row in rows])
+    truth = judge.core[:, list(judge.critical.values())]
+    shares = {
+        "ruled_out": absent.reshape(truth.shape)[truth == 0],
+        "false_denial_rate": absent.reshape(truth.shape)[truth == 1],
+    }
+    figures = judge.figures([read(drafter.from_labels(decisions[row]).text).report for row in rows])
+    return figures | {name: plain(flags.mean()) if len(flags) else None for name, flags in shares.items()}
+
+
+def drafts_sentence(drafts: dict[str, Any]) -> str:
+    """What the drafts are worth to a radiologist, in words."""
+    ours = drafts["systems"]["drafts"]
+    if ours.get("edit_ratio") is None:
+        return "The edits that drafts need were not measured."
+    words = f"Drafts need {ours['edit_ratio']:.2f} times the edits of a normal template."
+    if not ours["statements"]:
+        return f"{words} They state no finding."
+    words += (
+        f" Of the {ours['statements']:,} findings that they state, {ours['statement_precision']:.0%} are in the report."
+    )
+    if ours["normals_flagged"] is not None:
+        words += f" They give {ours['normals_flagged']:.0%} of normal films a finding or a hedge."
+    return words

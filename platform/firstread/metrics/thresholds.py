@@ -3,13 +3,14 @@
 import math
 
 import numpy as np
-from scipy.special import expit, logit, stdtrit
+from scipy.special import bdtrc, expit, logit, stdtrit
 
 from firstread.metrics.classification import Confusion
 
 NEVER = 2.0
 """A threshold that no probability reaches."""
 _PRIOR_CASES = 100
+_CONFIDENCE = 0.75
 _EDGE = 1e-6
 
 
@@ -67,17 +68,20 @@ def pooled_f1_thresholds(truth: np.ndarray, probabilities: np.ndarray) -> np.nda
 def rule_out_threshold(case_scores: np.ndarray, sensitivity: float, patients: np.ndarray) -> float:
     """The probability that a new case reaches with the given chance, from the cases of two or more patients.
 
-    The k-th lowest of n scores is above a new case with chance k / (n + 1), whatever their distribution. At 95% that
-    needs 19 patients. With fewer, the threshold goes below all their cases, to the prediction limit of their log-odds
-    taken as normal, which falls quickly as patients get fewer.
+    The k-th lowest of n scores has that sensitivity or more with the chance that k or more of n new cases would be
+    missed, whatever their distribution. The rank is the highest for which that is three in four: a margin that shrinks
+    as cases grow. Where even the lowest falls short, the threshold goes below all the cases, to a prediction limit of
+    their log-odds taken as normal, which allows three quarters of the misses and falls quickly as patients get fewer.
     """
     count = len(np.unique(patients))
-    rank = math.floor((1 - sensitivity) * (count + 1) + _EDGE)
+    rank = int((bdtrc(np.arange(count), count, 1 - sensitivity) >= _CONFIDENCE).sum())
     ordered = np.sort(case_scores)
     if rank:
         return float(ordered[(rank - 1) * len(ordered) // count])
     odds = logit(np.clip(ordered.astype(float), _EDGE, 1 - _EDGE))
-    limit = odds.mean() - stdtrit(count - 1, sensitivity) * odds.std(ddof=1) * math.sqrt(1 + 1 / count)
+    limit = odds.mean() - stdtrit(count - 1, 1 - _CONFIDENCE * (1 - sensitivity)) * odds.std(ddof=1) * math.sqrt(
+        1 + 1 / count
+    )
     return float(min(ordered[0], expit(limit)))
 
 
