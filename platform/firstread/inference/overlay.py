@@ -45,7 +45,7 @@ def draw_overlay(
         drawn.paste(colours, mask=Image.fromarray((heat * opacity * 255).astype(np.uint8)))
     if outline is not None:
         region = Image.fromarray(outline).convert("L").resize(drawn.size, Image.Resampling.NEAREST)
-        drawn.paste("#2bf0a0", mask=region.filter(ImageFilter.FIND_EDGES))
+        drawn.paste("#2bf0a0", mask=region.filter(ImageFilter.FIND_EDGES).filter(ImageFilter.MaxFilter(3)))
     if peak is not None:
         x, y, arm = peak[0] * drawn.width, peak[1] * drawn.height, 6 * line
         for colour, width in (("black", 3 * line), ("white", line)):
