@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from firstread.evaluation.drafts import drafts_sentence
 from firstread.evaluation.pages import counted, figure, words
 from firstread.evaluation.subgroups import BLANK, CHEST_TUBE, OTHER
 from firstread.metrics.classification import MIN_CASES
@@ -183,11 +184,7 @@ def worst_subgroup(scores: Scores) -> Remark | None:
 
 def site_remarks(scores: Scores) -> list[Remark]:
     """What the model did on one site's images."""
-    drafts = (
-        [Remark("Drafts", f"Clinical F1 {figure(scores['drafts']['systems']['drafts']['core_f1'])}.")]
-        if "drafts" in scores
-        else []
-    )
+    drafts = [Remark("Drafts", drafts_sentence(scores["drafts"]))] if "drafts" in scores else []
     return [
         *_ranking(scores),
         *_calls(scores),
