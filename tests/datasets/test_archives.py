@@ -2,13 +2,16 @@ import pytest
 from tests.datasets.archive import pair, save, write_table
 
 from firstread.core.errors import FirstreadError
-from firstread.datasets.pairs import read_pairs
+from firstread.datasets.reading import read_studies
+from firstread.lexicon import Lexicon
+from firstread.pipeline.selection import index_row
 from firstread.settings.data import DataSettings
 
 
 def read(dataset, **settings):
-    pairs = read_pairs(str(dataset), DataSettings(**settings))
-    return pairs.table.to_pylist(), {row.row: row.reason for row in pairs.left_out}
+    settings = DataSettings(**settings)
+    studies = read_studies(dataset, settings, Lexicon.load()).with_splits(settings)
+    return [index_row(image) for image in studies.images], {row.row: row.reason for row in studies.left_out}
 
 
 def cells(rows, *names):

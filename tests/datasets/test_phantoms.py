@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 
 from firstread.core.tables import Table
-from firstread.datasets.labelled import read_labelled
+from firstread.datasets.decoding import decode_image
 from firstread.datasets.phantom_drawing import SIZE, Build, Lesion, draw_film
 from firstread.datasets.phantoms import FINDINGS, draw_lesions, write_phantoms, write_report
+from firstread.datasets.reading import read_studies
 from firstread.lexicon import Lexicon
 from firstread.reports import label
+from firstread.settings.data import DataSettings
 
 
 def test_the_labeller_reads_every_wording_with_its_side():
@@ -41,14 +43,17 @@ def test_the_tables_agree_and_follow_the_seed(tmp_path):
     assert len({row["patient_id"] for row in pairs}) == 16 < len(pairs)
     assert {row["split"] for row in pairs} == {"train", "val", "test"}
     labels, boxes, masks = (
-        {case.image: case for case in read_labelled(tmp_path / f"a/{name}.csv", Lexicon.load()).cases}
+        {
+            case.location: case
+            for case in read_studies(tmp_path / f"a/{name}.csv", DataSettings(), Lexicon.load()).images
+        }
         for name in ("labels", "boxes", "masks")
     )
     assert boxes.keys() == masks.keys() == {image for image, case in labels.items() if any(case.labels.values())}
     for image, case in boxes.items():
         assert {box.finding for box in case.boxes} == {name for name, value in labels[image].labels.items() if value}
         for finding, x, y, width, height in case.boxes:
-            rows, columns = np.nonzero(masks[image].mask(SIZE, finding))
+            rows, columns = np.nonzero(decode_image(masks[image], SIZE, SIZE, children=False).regions[finding])
             assert (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1) == (x, y, x + width, y + height)
     for folder, seed in (("b", 3), ("c", 4)):
         write_phantoms(tmp_path / folder, 3, seed)

@@ -28,6 +28,7 @@ class Reason(StrEnum):
     LATERAL_PIXELS = "lateral by pixels"
     UNFAMILIAR = "not a frontal chest film by pixels"
     REFUSED_IMAGE = "refused image"
+    CHILD = "child by tag"
     UNLABELLED = "unlabelled"
 
 
@@ -40,6 +41,12 @@ class LeftOut(NamedTuple):
     reason: Reason
     detail: str = ""
     image: str = ""
+    table: str = ""
+    """Its table's name, where there are several."""
+
+
+def in_table_order(left_out: Iterable[LeftOut]) -> list[LeftOut]:
+    return sorted(left_out, key=lambda row: (row.table, row.row))
 
 
 def locate(folder: str, path: str) -> str:
@@ -61,12 +68,9 @@ def stamps(locations: Iterable[str]) -> dict[str, tuple[int, int]]:
             status = os.stat(location)  # noqa: PTH116
             found[location] = (status.st_size, status.st_mtime_ns)
     for wanted in by_bucket.values():
-        from pyarrow.fs import FileSelector
-
-        system, folder = storage.filesystem(posixpath.commonprefix(list(wanted)).rpartition("/")[0])
-        for info in system.get_file_info(FileSelector(folder, recursive=True, allow_not_found=True)):
-            if f"s3://{info.path}" in wanted:
-                found[f"s3://{info.path}"] = (info.size, info.mtime_ns)
+        folder = posixpath.commonprefix(list(wanted)).rpartition("/")[0]
+        listed = {f"{folder}/{name}": stamp for name, stamp in storage.stamps_below(folder).items()}
+        found |= {location: listed[location] for location in wanted if location in listed}
     return found
 
 

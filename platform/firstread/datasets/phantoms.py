@@ -12,7 +12,7 @@ from firstread.core import storage
 from firstread.core.storage import Location
 from firstread.core.tables import write_csv
 from firstread.datasets.phantom_drawing import ZONES, Build, Lesion, draw_film
-from firstread.datasets.splits import draw_splits
+from firstread.datasets.splits import SplitRule
 from firstread.settings.data import DataSettings
 
 PREVALENCE = 0.2
@@ -66,7 +66,7 @@ def write_phantoms(folder: Location, patients: int, seed: int, **fractions: Any)
     """Write the images, pairs.csv, labels.csv, boxes.csv and masks.csv. Returns the location of pairs.csv."""
     folder = storage.absolute(folder)
     names = [f"phantom{number:05d}" for number in range(patients)]
-    splits = draw_splits(names, DataSettings(seed=seed, **fractions))
+    splits = SplitRule.by_count(names, DataSettings(seed=seed, **fractions))
     tables: dict[str, list[list[Any]]] = {"pairs": [], "labels": [], "boxes": [], "masks": []}
     for number, patient in enumerate(names):
         random = np.random.default_rng([seed, number])
@@ -74,7 +74,7 @@ def write_phantoms(folder: Location, patients: int, seed: int, **fractions: Any)
         for visit in range(1 + (random.random() < REPEAT_SHARE)):
             study, lesions = f"{patient}-{visit + 1}", draw_lesions(random)
             pixels, masks = draw_film(build, lesions, random)
-            film = [_save(folder, f"images/{study}.png", pixels), patient, splits[patient], 1]
+            film = [_save(folder, f"images/{study}.png", pixels), patient, splits.draw(patient), 1]
             present = {lesion.finding for lesion in lesions}
             tables["pairs"].append([*film, study, "PA", write_report(lesions, random)])
             tables["labels"].append([*film, *(int(finding in present) for finding in FINDINGS)])

@@ -1,35 +1,41 @@
-"""A prepared archive: pixels in Parquet parts, and for each split a Parquet index of rows and labels.
+"""Prepared studies: pixels in Parquet parts, and for each split a Parquet index of rows, labels and regions.
 
-shards.json          format, fingerprints and summary; written last, so a folder without it is not whole
+shards.json          format, digests and summary; written last, so a folder without it is not whole
 train.parquet, val.parquet, test.parquet
+other_views.parquet  the rows of the used studies' laterals, without pixels
 parts/*.parquet      row, pixels
-left_out.csv, lexicon.json, view_check.safetensors
+left_out.csv, lexicon.json, splits.json, view_check.safetensors
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import ArrayLike, NDArray
 
 from firstread.core import storage
-from firstread.core.errors import FirstreadError
+from firstread.core.digests import digest_folder, verify_folder
+from firstread.core.errors import DamagedFile, FirstreadError
 from firstread.core.records import Record
 from firstread.core.storage import Location
-from firstread.images.film import Pixels
+from firstread.datasets.annotations import Annotations, Targets
+from firstread.datasets.parts import REMAKE, StoredPixels
+from firstread.datasets.splits import SPLITS, SplitRule
+from firstread.images import view_check
 from firstread.images.view_check import ViewCheck
 from firstread.lexicon import Lexicon
 from firstread.reports import LabelledReport
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, LEXICON, LEFT_OUT, PARTS = "shards.json", "lexicon.json", "left_out.csv", "parts"
-_REMOTE_READERS = 32
+OTHER_VIEWS, UNFINISHED = "other_views", "unfinished"
+_ADDED_IN_FORMAT_2 = {"_targets": "{}", "_site": 0, "_tables": [0], "_child": False}
+
+T = TypeVar("T")
 
 
 class Summary(Record):
@@ -42,16 +48,37 @@ class Summary(Record):
     left_out: dict[str, int]
     """By reason."""
     cases: dict[str, dict[str, int]]
-    """Images whose report has the finding, by finding and split."""
+    """Images that have the finding, by finding and split."""
     synthetic: bool
     patient_set: str
-    """One digest of the whole archive's patient ids."""
+    """One digest of the first table's patient ids."""
     notes: list[str]
+    other_patient_sets: list[str] = []  # noqa: RUF012 (msgspec copies it)
+    """The same for each further table."""
+    split_rule: SplitRule | None = None
+    kinds: list[str] = msgspec.field(default_factory=lambda: ["reports"])
+    """Which of reports, labels, boxes and masks the tables hold."""
+    overrides: list[str] = []  # noqa: RUF012
+    """What took the labeller's place for some reports, in words."""
+    sites: dict[str, dict[str, int]] = {}  # noqa: RUF012
+    """Images by site and split, the model's own site first. Empty where there is only one."""
+    validation_children: int = 0
+    """Validation patients who are known to be under 16."""
+
+
+class _Manifest(msgspec.Struct):
+    image_size: int
+    fingerprint: str
+    summary: Summary
+    inputs: str | None = None
+    content: str | None = None
+    labeller: str | None = None
+    digests: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
 class Shards:
-    """Each split's rows, reports and pixels come in the same fixed order, that of the archive."""
+    """Each split's rows, reports and pixels come in the same fixed order, that of the tables."""
 
     folder: str
     image_size: int
@@ -61,120 +88,121 @@ class Shards:
     content: str
     """A digest of what training reads: the pixels, labels, splits and lexicon."""
     summary: Summary
+    labeller: str | None = None
+    """The fingerprint of the rules that read the reports."""
+    format: int = field(default=FORMAT, compare=False)
 
     @classmethod
     def open(cls, folder: Location) -> "Shards":
-        if not storage.exists(storage.join(folder, MANIFEST)):
+        folder = storage.absolute(folder)
+        if not storage.exists(file := storage.join(folder, MANIFEST)):
             raise FirstreadError(f"{folder} holds no finished shards. Run `firstread prepare` first.")
-        manifest = storage.read_json(storage.join(folder, MANIFEST))
-        if manifest.get("format") != FORMAT:
-            raise FirstreadError(
-                f"{folder} holds shards of format {manifest.get('format')}; this firstread reads format {FORMAT}. "
-                "Run `firstread prepare` again."
-            )
-        summary = msgspec.convert(manifest["summary"], Summary)
-        # Release 0.1.0 wrote only the first, and named its stages by it.
-        digests = manifest["fingerprint"], manifest.get("inputs"), manifest.get("content", manifest["fingerprint"])
-        return cls(storage.absolute(folder), manifest["image_size"], *digests, summary)
+        try:
+            stored = msgspec.json.decode(storage.read_bytes(file), type=dict[str, Any])
+            if stored.get("format") not in range(1, FORMAT + 1):
+                raise FirstreadError(
+                    f"{folder} holds shards of format {stored.get('format')}; this firstread reads formats up to "
+                    f"{FORMAT}. Upgrade firstread."
+                )
+            read = msgspec.convert(stored, _Manifest)
+        except msgspec.DecodeError:
+            raise DamagedFile(file, REMAKE) from None
+        verify_folder(folder, read.digests, REMAKE)
+        if stored["format"] == 1:
+            credits = {"RadGraph": "RadGraph's annotations", "Corrections": "your corrections"}
+            read.summary.overrides = [credits[word] for word in credits if word in " ".join(read.summary.notes)]
+        # The earliest shards of format 1 have no digest of their content, and their stages go by the fingerprint.
+        content = read.content or read.fingerprint
+        return cls(
+            folder,
+            read.image_size,
+            read.fingerprint,
+            read.inputs,
+            content,
+            read.summary,
+            read.labeller,
+            stored["format"],
+        )
 
     def write_manifest(self) -> None:
-        described = {name: getattr(self, name) for name in ("image_size", "fingerprint", "inputs", "content")}
-        manifest = {"format": FORMAT, **described, "summary": self.summary.to_dict()}
-        storage.write_json(storage.join(self.folder, MANIFEST), manifest)
+        digests = digest_folder(self.folder, [LEXICON, view_check.FILE, *(f"{split}.parquet" for split in SPLITS)])
+        described = _Manifest(
+            self.image_size, self.fingerprint, self.summary, self.inputs, self.content, self.labeller, digests
+        )
+        storage.write_json(storage.join(self.folder, MANIFEST), {"format": FORMAT, **msgspec.to_builtins(described)})
 
     def count(self, split: str) -> int:
         return self.summary.images[split]
 
     def rows(self, split: str) -> pa.Table:
-        """row, image, study_id, patient_id, view, split, report, the user's other columns, width and height."""
-        return self._index(split, None)
+        """row, image, study_id, patient_id, view, split, report, the tables' other columns, width and height.
+
+        `report` is null where no table has one for the image. OTHER_VIEWS gives the laterals' rows.
+        """
+        with storage.open_binary(location := self._index_file(split)) as stream:
+            file = _parquet(stream, location)
+            return file.read([name for name in file.schema_arrow.names if not name.startswith("_")])
 
     def reports(self, split: str) -> list[LabelledReport]:
         """Images with equal labels share one record."""
-        stored = self._index(split, ["_labels"])["_labels"].cast(pa.large_string()).combine_chunks().dictionary_encode()
-        decoded = [LabelledReport.from_json(text.as_py()) for text in stored.dictionary]
-        return [decoded[place] for place in stored.indices.to_pylist()]
+        return _decoded(self.column(split, "_labels"), LabelledReport)
 
-    def pixels(self, split: str) -> "StoredPixels":
-        index = self._index(split, ["_part", "_offset"])
-        parts = index["_part"].combine_chunks().dictionary_encode()
+    def annotations(self, split: str) -> Annotations:
+        targets, sites = _decoded(self.column(split, "_targets"), Targets), self.column(split, "_site")
+        return Annotations(self.reports(split), targets, self.lexicon(), sites.to_numpy().astype(np.int64))
+
+    def pixels(self, split: str) -> StoredPixels:
+        parts, offsets = self.column(split, "_part").combine_chunks().dictionary_encode(), self.column(split, "_offset")
         locations = [storage.join(self.folder, PARTS, name) for name in parts.dictionary.to_pylist()]
-        return StoredPixels(locations, parts.indices.to_numpy(), index["_offset"].to_numpy(), self.image_size)
+        checksums = self.column(split, "_checksum").to_numpy() if self.format > 1 else None
+        return StoredPixels(locations, parts.indices.to_numpy(), offsets.to_numpy(), self.image_size, checksums)
 
     def view_check(self) -> ViewCheck:
         return ViewCheck.load(self.folder)
 
     def lexicon(self) -> Lexicon:
+        return self._lexicon
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
         return Lexicon.from_dict(storage.read_json(storage.join(self.folder, LEXICON)))
 
-    def _index(self, split: str, columns: list[str] | None) -> pa.Table:
-        with storage.open_binary(location := storage.join(self.folder, f"{split}.parquet")) as stream:
-            try:
-                file = pq.ParquetFile(stream)
-            except pa.ArrowInvalid:
-                raise _truncated(location) from None
-            return file.read(columns or [name for name in file.schema_arrow.names if not name.startswith("_")])
+    def column(self, split: str, name: str) -> pa.ChunkedArray:
+        """One column of a split's index, which may be one of those that `rows` hides."""
+        with storage.open_binary(location := self._index_file(split)) as stream:
+            file = _parquet(stream, location)
+            if name not in file.schema_arrow.names:
+                return pa.chunked_array([[_ADDED_IN_FORMAT_2[name]] * file.metadata.num_rows])
+            return file.read([name])[name]
+
+    def replace_column(self, split: str, name: str, values: Iterable[Any]) -> None:
+        """The manifest must be written afterwards."""
+        with storage.open_binary(location := self._index_file(split)) as stream:
+            index = _parquet(stream, location).read()
+        others = index.select([other for other in index.column_names if other != name])
+        with storage.new_file(location) as path:
+            pq.write_table(others.append_column(name, pa.array(values)), path, write_statistics=False)
+
+    def _index_file(self, split: str) -> str:
+        return storage.join(self.folder, f"{split}.parquet")
 
 
-def _truncated(file: str) -> FirstreadError:
-    return FirstreadError(f"{file} is truncated. Remove the shards' folder and prepare the data again.")
+def _parquet(stream: Any, location: str) -> pq.ParquetFile:
+    try:
+        return pq.ParquetFile(stream)
+    except pa.ArrowInvalid:
+        raise DamagedFile(location, REMAKE) from None
 
 
-def write_part(location: str, rows: list[int], pixels: Pixels) -> NDArray[np.int64]:
-    """Write (N, S, S) images as Parquet, and return the byte at which each starts.
-
-    One plain, uncompressed page ends with its values back to back, so an image can be read without the rest.
-    """
-    length = pixels[0].size
-    schema = pa.schema([("row", pa.int64()), pa.field("pixels", pa.binary(length), nullable=False)])
-    column = pa.FixedSizeBinaryArray.from_buffers(pa.binary(length), len(pixels), [None, pa.py_buffer(pixels)])
-    with storage.new_file(location) as path:
-        plain: dict[str, Any] = {"compression": "none", "use_dictionary": False, "write_statistics": False}
-        pq.write_table(pa.table([rows, column], schema=schema), path, data_page_size=2 * pixels.size, **plain)
-        chunk = pq.read_metadata(path).row_group(0).column(1)
-        start = chunk.data_page_offset + chunk.total_compressed_size - pixels.size
-        if not np.array_equal(np.fromfile(path, np.uint8, length, offset=start), pixels[0].ravel()):
-            raise RuntimeError(f"pyarrow {pa.__version__} did not write the pixels as one plain page.")
-    return start + length * np.arange(len(pixels), dtype=np.int64)
+def _decoded(column: pa.ChunkedArray, kind: type[T]) -> list[T]:
+    stored = column.cast(pa.large_string()).combine_chunks().dictionary_encode()
+    decoded = [msgspec.json.decode(text, type=kind) for text in stored.dictionary.to_pylist()]
+    return [decoded[place] for place in stored.indices.to_pylist()]
 
 
-@dataclass(frozen=True, eq=False)
-class StoredPixels:
-    """Random access to a split's images. Nothing is cached, so memory is flat and no copy stays on a node."""
-
-    parts: list[str]
-    part_of: NDArray[np.int32]
-    offsets: NDArray[np.int64]
-    size: int
-
-    def __len__(self) -> int:
-        return len(self.offsets)
-
-    def __getitem__(self, indices: ArrayLike | slice) -> Pixels:
-        chosen = indices if isinstance(indices, slice) else np.asarray(indices, dtype=np.int64)
-        parts, offsets = self.part_of[chosen], self.offsets[chosen]
-        images = np.empty((offsets.size, self.size, self.size), np.uint8)
-        work = ([self.parts[part] for part in parts.ravel()], offsets.ravel().tolist(), images)
-        if storage.is_remote(self.parts[0]):
-            with ThreadPoolExecutor(_REMOTE_READERS) as pool:
-                list(pool.map(_read_image, *work))
-        else:
-            list(map(_read_image, *work))
-        return images.reshape(*offsets.shape, self.size, self.size)
-
-
-def _read_image(part: str, offset: int, image: Pixels) -> None:
-    if storage.is_remote(part):
-        content = _remote_part(part, os.getpid()).read_at(image.size, offset)
-    else:
-        with storage.open_binary(part) as stream:
-            content = os.pread(stream.fileno(), image.size, offset)
-    if len(content) != image.size:
-        raise _truncated(part)
-    image[:] = np.frombuffer(content, np.uint8).reshape(image.shape)
-
-
-@lru_cache(maxsize=8192)
-def _remote_part(part: str, process: int) -> Any:
-    """Opening costs a request. A part never changes under its name, and a forked process opens its own."""
-    return storage.open_binary(part)
+def count_cases(shards: Shards) -> dict[str, dict[str, int]]:
+    """The images that have each finding in each split, the commonest finding first."""
+    findings = list(shards.lexicon().findings)
+    counts = np.stack([(shards.annotations(split).stated(findings, "skip") == 1).sum(0) for split in SPLITS], 1)
+    ranked = sorted(zip(findings, counts.tolist(), strict=True), key=lambda item: (-sum(item[1]), item[0]))
+    return {finding: dict(zip(SPLITS, by_split, strict=True)) for finding, by_split in ranked if any(by_split)}
