@@ -4,12 +4,15 @@ import torch
 from tests.models.small import small_finder
 
 import firstread
+from firstread.datasets.annotations import NO_REPORT, Annotations, Targets
+from firstread.lexicon import Lexicon
 from firstread.reports.triplets import POSITIONS
 from firstread.settings.training import PretrainSettings
 from firstread.training.augment import augment, draw_views, is_mirrored
 from firstread.training.films import Films
 from firstread.training.pretraining import Pretraining
 from firstread.training.regions import patch_regions
+from firstread.training.sampling import Sampler
 from firstread.training.supervision import Supervision
 
 FINDINGS = ("pleural_effusion", "pneumothorax", "nodule", "cardiomegaly")
@@ -17,11 +20,19 @@ REPORTS = ["Left pleural effusion. No pneumothorax.", "Probable right apical pne
 PIXELS = np.random.default_rng(0).integers(256, size=(len(REPORTS), 72, 72), dtype=np.uint8)
 
 
-def objective(settings=None, withheld=(), **model):
+def known(texts, targets=None, sites=None):
+    reports = [firstread.label(text) if text else NO_REPORT for text in texts]
+    return Annotations(
+        reports, targets or [Targets()] * len(texts), Lexicon.load(), np.array(sites or [0] * len(texts))
+    )
+
+
+def objective(settings=None, withheld=(), annotations=None, weights=None, seen=(), **model):
     settings = settings or PretrainSettings(sampled_findings=2)
-    split = Films(PIXELS, settings.augment), Supervision(list(map(firstread.label, REPORTS)), FINDINGS, settings)
-    positions = torch.randn(len(POSITIONS), 24)
-    return Pretraining(small_finder(FINDINGS, **model), positions, split, split, settings, withheld).train()
+    split = Films(PIXELS, settings.augment), Supervision(annotations or known(REPORTS), FINDINGS, settings)
+    positions, finder = torch.randn(len(POSITIONS), 24), small_finder(FINDINGS, **model)
+    finder.seen.copy_(torch.tensor([name in seen for name in FINDINGS]))
+    return Pretraining(finder, positions, split, split, settings, withheld, weights).train()
 
 
 @pytest.mark.parametrize(
@@ -36,12 +47,12 @@ def test_truth_follows_the_settings(changes, expected):
 
 
 def test_a_merely_possible_finding_is_skipped():
-    reports = [firstread.label(text) for text in ("Nodule cannot be excluded.", "Nodule versus scarring.")]
+    reports = known(["Nodule cannot be excluded.", "Nodule versus scarring."])
     assert Supervision(reports, ["nodule"], PretrainSettings()).truth.tolist() == [[-1, 0], [1, 0]]
 
 
 def test_a_report_that_only_compares_teaches_nothing():
-    taught = Supervision([firstread.label("No interval change.")], FINDINGS, PretrainSettings())
+    taught = Supervision(known(["No interval change."]), FINDINGS, PretrainSettings())
     assert taught.truth.tolist() == [[-1] * 5]
 
 
@@ -110,3 +121,39 @@ def test_the_picture_is_mirrored_exactly_where_its_view_says_so(recipe):
     images = augment(ramp, views, 32, recipe)
     assert images.min() >= 0 and images.max() <= 1
     assert (images[:, 0, 16, 12] > images[:, 0, 16, 20]).equal(is_mirrored(views.affine))
+
+
+def test_a_box_draws_the_map_to_its_patches_and_follows_a_flip():
+    corner = np.pad(np.ones((64, 64), bool), ((0, 192), (0, 192)))
+    targets = [Targets.of({}, {"nodule": corner}), Targets({"nodule": 0})] * 12
+    training = objective(PretrainSettings(sampled_findings=None), annotations=known([None] * 24, targets))
+    batch = training.load(np.arange(0, 24, 2), np.random.default_rng(0))
+    mirrored = is_mirrored(batch["affine"]).tolist()
+    assert set(mirrored) == {True, False}
+    assert [region.nonzero().ravel().tolist() for region in batch["regions"][:, 0]] == [[3 * flip] for flip in mirrored]
+
+
+def test_a_sites_prevalence_is_given_to_the_loss_and_need_not_be_learnt():
+    labels = [1, 0, 0, 0] * 3 + [1, 1, 1, 0] * 3
+    annotations = known([None] * 24, [Targets({"nodule": label}) for label in labels], [0] * 12 + [1] * 12)
+    batch = objective(PretrainSettings(sampled_findings=None), annotations=annotations).load(
+        np.array([0, 12]), np.random.default_rng(0)
+    )
+    assert batch["offsets"][:, 0].tolist() == pytest.approx([0, 2 * np.log(9.5 / 3.5)])
+
+
+def test_a_continued_model_keeps_its_findings_and_is_held_to_its_own_scores_for_them():
+    annotations = known([None] * 24, [Targets({"nodule": number % 2}) for number in range(24)])
+    training = objective(PretrainSettings(sampled_findings=None), annotations=annotations, seen=["cardiomegaly"])
+    assert training.seen.tolist() == [False, False, True, True]
+    batch = training.load(np.arange(4), np.random.default_rng(0))
+    assert (batch["teacher"] >= 0).all(0).tolist() == [False, True, False]
+    assert training(batch)["distillation"] > 0
+
+
+def test_an_epoch_shows_each_image_as_often_as_its_weight_says():
+    weights, random = np.array([2, 0, 1, 0.5, 0.5, 1.25, 0.75]), np.random.default_rng(0)
+    sampler = Sampler(weights)
+    epochs = np.array([np.bincount(sampler.images(np.arange(sampler.size), random), minlength=7) for _ in range(2000)])
+    assert (sampler.size, {*map(tuple, epochs[:, :3].tolist())}) == (6, {(2, 0, 1)})
+    assert epochs.mean(0) == pytest.approx(weights, abs=0.05)

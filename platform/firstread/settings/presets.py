@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from firstread.core.storage import Location
+from firstread.settings.backbones import backbone_defaults
 from firstread.settings.cluster import ClusterSettings
 from firstread.settings.data import DataSettings
 from firstread.settings.drafts import DraftSettings
@@ -97,7 +98,8 @@ def resolve_settings(
     """`overrides` are KEY=VALUE flags, or a mapping with dotted or nested keys. `file` may name its own preset."""
     changes = {**(read_file(file) if file else {}), **flatten(overrides)}
     named = changes.pop("preset", None)
-    settings = apply(preset_named(str(preset or named or default), presets), changes)
+    base = preset_named(str(preset or named or default), presets)
+    settings = apply(base, backbone_defaults(base.model, base.pretrain, changes) | changes)
     # Stored images are a seventh larger than the network's input, which leaves room for crops.
     if "model.image_size" in changes and "data.image_size" not in changes:
         return apply(settings, {"data.image_size": min(1024, settings.model.image_size * 8 // 7)})

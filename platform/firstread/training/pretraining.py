@@ -5,17 +5,21 @@ from collections.abc import Collection
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from firstread.metrics.classification import case_counts, cases_needed, mean_auc
 from firstread.models.mavl import Finder, losses
+from firstread.models.precision import autocast
 from firstread.reports.triplets import POSITIONS
 from firstread.settings.training import PretrainSettings
 from firstread.training import workers
 from firstread.training.augment import is_mirrored
+from firstread.training.drawn_regions import patches_under
 from firstread.training.films import Films
 from firstread.training.loop import Batch, Objective, loaded_ahead
 from firstread.training.painted_nodules import Spot, paint_nodule
 from firstread.training.regions import patch_regions, patches_near
+from firstread.training.sampling import Sampler
 from firstread.training.supervision import MIRRORED_POSITIONS, Supervision
 
 MIN_SEEN_CASES = 3
@@ -35,15 +39,19 @@ class Pretraining(Objective):
         val: tuple[Films, Supervision],
         settings: PretrainSettings,
         withheld: Collection[str] = (),
+        weights: np.ndarray | None = None,
     ) -> None:
+        """`weights` says how often an epoch shows each image. Findings that `finder` has already seen stay seen."""
         super().__init__()
         self.finder, self.settings = finder, settings
         (self.films, self.taught), (self.val_films, self.val_taught) = train, val
-        self.size = len(self.films)
+        self.sampler = Sampler(np.ones(len(self.films)) if weights is None else weights)
+        self.size = self.sampler.size
         self.nodule = finder.findings.index("nodule")
         self.withheld = np.isin(finder.findings, list(withheld))
-        cases = (self.taught.truth == 1).sum(0)
-        self.seen = (cases[:-1] >= min(MIN_SEEN_CASES, max(1, cases[:-1].max()))) & ~self.withheld
+        cases = (self.taught.truth[slice(None) if weights is None else weights > 0] == 1).sum(0)
+        inherited = finder.seen.cpu().numpy() & ~self.withheld
+        self.seen = (cases[:-1] >= min(MIN_SEEN_CASES, max(1, cases[:-1].max()))) & ~self.withheld | inherited
         finder.seen.copy_(torch.from_numpy(self.seen))
         # Where every query bears on every other, all are asked in training as at inference.
         self.rows = np.flatnonzero([*(self.seen | (not finder.independent)), True])
@@ -51,33 +59,58 @@ class Pretraining(Objective):
         self.draw_weights = np.sqrt(cases[self.rows] + 1.0)
         self.register_buffer("position_texts", finder.position_vectors(position_texts), persistent=False)
         self.register_buffer("learnt_texts", finder.texts[self.rows], persistent=False)
+        self.site_offsets = self.taught.site_offsets()[:, self.rows]
+        unknown = np.append(inherited & (self.taught.truth[:, :-1] < 0).all(0), False)[self.rows]
+        self.teacher = self._start_probabilities(unknown) if unknown.any() and settings.distillation else None
+
+    @torch.no_grad()
+    def _start_probabilities(self, wanted: np.ndarray) -> np.ndarray:
+        """What the untouched network says of each training image, (N, R), and -1 for the rows that are not wanted."""
+        finder, films, found = self.finder.eval(), self.films, []
+        for batch in loaded_ahead(films.load, workers.own_batches(len(films), _VALIDATION_BATCH), workers.device()):
+            with autocast(workers.device(), self.settings.precision):
+                logits = finder(films.features(batch, finder.backbone), finder.texts[self.rows]).logits
+            found.append(logits.float().sigmoid().half().cpu().numpy())
+        return np.where(wanted, workers.gather_rows(found), -1)
 
     def load(self, indices: np.ndarray, random: np.random.Generator) -> Batch:
+        indices = self.sampler.images(indices, random)
         batch = self.films.load(indices, random)
         truth, positions = self.taught.truth[indices], self.taught.positions(indices)
-        spots = self._paint_nodules(batch, truth, positions, random)
+        spots = self._paint_nodules(indices, batch, truth, positions, random)
+        drawn = {cell: region for cell, region in self.taught.regions(indices).items() if self.seen[cell[1]]}
         truth = np.where(self.learnable, truth[:, self.rows], -1).astype(np.int8)
         positions = positions[:, self.rows] & self.learnable[:, None]
         asked, count = np.tile(np.arange(len(self.rows)), (len(indices), 1)), self.settings.sampled_findings
         if count and count < len(self.rows) and self.finder.independent:
             # Present findings first, then absent ones, common ones more often; skipped ones only to fill up.
             keys = np.log(self.draw_weights) + random.gumbel(size=truth.shape) + 100.0 * truth
+            for image, column in drawn:
+                keys[image, self.rows == column] += 300.0
             asked = np.argsort(-keys, 1)[:, :count]
             positions = np.take_along_axis(positions, asked[..., None], 1)
             batch["asked"] = torch.from_numpy(asked)
         if self.settings.region_weight:
             affine, grid = batch["affine"], self.finder.backbone.grid
             batch["regions"] = torch.from_numpy(positions).float() @ patch_regions(affine, grid).float() > 0
+            for (image, column), region in drawn.items():
+                batch["regions"][image, self.rows[asked[image]] == column] = patches_under(region, affine[image], grid)
             for image, spot in spots.items():
                 batch["regions"][image, self.rows[asked[image]] == self.nodule] = patches_near(
                     spot, affine[image], grid
                 )
+        if len(self.site_offsets) > 1:
+            batch["offsets"] = torch.from_numpy(
+                np.take_along_axis(self.site_offsets[self.taught.sites[indices]], asked, 1)
+            )
+        if self.teacher is not None:
+            batch["teacher"] = torch.from_numpy(np.take_along_axis(self.teacher[indices], asked, 1)).float()
         mirrored = is_mirrored(batch["affine"]).numpy()
         positions[mirrored] = _mirror(positions[mirrored])
         return batch | {"truth": torch.from_numpy(truth), "positions": torch.from_numpy(positions)}
 
     def _paint_nodules(
-        self, batch: Batch, truth: np.ndarray, positions: np.ndarray, random: np.random.Generator
+        self, indices: np.ndarray, batch: Batch, truth: np.ndarray, positions: np.ndarray, random: np.random.Generator
     ) -> dict[int, Spot]:
         """Changes the pixels and the labels in place. Cached features have no pixels to paint."""
         if "pixels" not in batch or not self.settings.painted_nodules or not self.seen[self.nodule]:
@@ -87,7 +120,7 @@ class Pretraining(Objective):
             image: paint_nodule(batch["pixels"][image].numpy(), random) for image in np.flatnonzero(chosen).tolist()
         }
         for image, spot in spots.items():
-            truth[image, [self.nodule, -1]] = 1, 0
+            truth[image, [self.nodule, -1]] = 1, 0 if self.taught.is_reported[indices[image]] else -1
             positions[image, self.nodule, POSITIONS.index(spot.position)] = True
         return spots
 
@@ -96,15 +129,22 @@ class Pretraining(Objective):
         features = self.films.features(batch, finder.backbone)
         answers = finder(features, self.learnt_texts, asked, need_weights="regions" in batch)
         position_scores = finder.position_scores(answers.features, self.position_texts)
+        logits = answers.logits + batch["offsets"] if "offsets" in batch else answers.logits
         parts = {
             "contrastive": finder.contrastive_loss(answers.similarity, truth),
-            "supervised": losses.supervised_loss(answers.logits, truth if asked is None else truth.gather(1, asked)),
+            "supervised": losses.supervised_loss(logits, truth if asked is None else truth.gather(1, asked)),
             "location": losses.location_loss(position_scores, batch["positions"]),
         }
         if "regions" in batch:
             strays = torch.stack([losses.region_loss(each, batch["regions"]) for each in answers.maps])
             parts["location"] = parts["location"] + settings.region_weight * strays.mean()
+        if "teacher" in batch:
+            each = functional.binary_cross_entropy_with_logits(
+                answers.logits.float(), batch["teacher"].clamp(0), reduction="none"
+            )
+            parts["distillation"] = losses.masked_mean(each, batch["teacher"] >= 0)
         weights = {"contrastive": settings.alpha, "supervised": settings.beta, "location": settings.gamma}
+        weights["distillation"] = settings.distillation
         return {"loss": torch.stack([weights[name] * part for name, part in parts.items()]).sum(), **parts}
 
     def validate(self) -> dict[str, float | None]:
@@ -118,14 +158,27 @@ class Pretraining(Objective):
             positions = self.val_taught.positions(indices)[:, :-1] & self.seen[:, None]
             placed.append(np.take_along_axis(positions, best, -1)[positions.any(-1), 0])
         scores, right = workers.gather_rows(logits), workers.gather_rows(placed)
-        truth = self.val_taught.reference
-        seen_auc = mean_auc(truth[:, self.seen], scores[:, self.seen])
+        seen_auc = self._mean_auc(scores, self.seen)
         return {
             "score": seen_auc,
             "val_auc": seen_auc,
-            "val_withheld_auc": mean_auc(truth[:, self.withheld], scores[:, self.withheld]),
+            "val_withheld_auc": self._mean_auc(scores, self.withheld),
             "val_location": float(right.mean()) if len(right) else None,
         }
+
+    def _mean_auc(self, scores: np.ndarray, findings: np.ndarray) -> float | None:
+        """Within each site, since pooled scores would reward telling hospitals apart. Sites count by their images."""
+        truth, sites = self.val_taught.reference[:, findings], self.val_taught.sites
+        each = [
+            (mean_auc(truth[sites == site], scores[sites == site][:, findings]), (sites == site).sum())
+            for site in np.unique(sites)
+        ]
+        defined = [(auc, images) for auc, images in each if auc is not None]
+        return (
+            float(np.average([auc for auc, _ in defined], weights=[images for _, images in defined]))
+            if defined
+            else None
+        )
 
     def left_out_of_validation(self) -> list[str]:
         """The seen and the withheld findings that have too few validation cases to join their mean."""

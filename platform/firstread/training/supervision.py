@@ -1,55 +1,38 @@
-"""What the reports of a split teach: each finding's truth, and where the present ones are."""
+"""What a split teaches: each finding's truth, and where the present ones are."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import logit
 
 from firstread.core.records import Status
-from firstread.reports import LabelledReport
-from firstread.reports.targets import Target, binary_truth, finding_targets
+from firstread.datasets.annotations import Annotations, Region
 from firstread.reports.triplets import POSITIONS, mirror, triplets
 from firstread.settings.training import PretrainSettings
 
 MIRRORED_POSITIONS = [POSITIONS.index(mirror(position)) for position in POSITIONS]
-_TRUTH = {"present": 1, "absent": 0, "skip": -1, "by_hedge": -1}
-
-
-def truth_of(reports: Sequence[LabelledReport], findings: Sequence[str], uncertain: str = "by_hedge") -> np.ndarray:
-    """(N, C) of 1 (present), 0 (absent) or -1 (skipped). By default, as validation and calibration count."""
-    return _truth(finding_targets(reports, findings), reports, findings, uncertain, "absent")
-
-
-def _truth(
-    targets: np.ndarray, reports: Sequence[LabelledReport], findings: Sequence[str], uncertain: str, unmentioned: str
-) -> np.ndarray:
-    truth = binary_truth(targets)
-    truth[targets == Target.UNCERTAIN] = _TRUTH[uncertain]
-    truth[targets == Target.UNMENTIONED] = _TRUTH[unmentioned]
-    if uncertain == "by_hedge":
-        for row, column in zip(*np.nonzero(targets == Target.UNCERTAIN), strict=True):
-            likely = (each for each in reports[row].findings if each.hedge in ("probable", "alternative"))
-            if any(findings[column] in (each.finding, *each.parents) for each in likely):
-                truth[row, column] = 1
-    return truth
 
 
 class Supervision:
-    def __init__(self, reports: Sequence[LabelledReport], findings: Sequence[str], settings: PretrainSettings) -> None:
-        truth = partial(_truth, finding_targets(reports, findings), reports, findings)
-        self.reference = truth("by_hedge", "absent")
+    def __init__(self, annotations: Annotations, findings: Sequence[str], settings: PretrainSettings) -> None:
+        reports, self.sites = annotations.reports, annotations.sites
+        self.reference = annotations.truth(findings)
         """(N, C): the truth to validate against, which no setting changes."""
-        abnormal = (truth("present", "absent") == 1).any(1)
-        healthy = np.where(abnormal, 0, [1 if report.complete else -1 for report in reports]).astype(np.int8)
-        self.truth = np.column_stack([truth(settings.uncertain, settings.unmentioned), healthy])
+        self.is_reported = np.array([report.status == "ok" for report in reports], dtype=bool)
+        abnormal = (annotations.truth(findings, "present") == 1).any(1)
+        healthy = np.where(abnormal, 0, [1 if report.complete else -1 for report in reports])
+        # Labels of a few findings never show a chest to be healthy, so their sick ones would only mark the site.
+        healthy[~self.is_reported] = -1
+        truth = annotations.truth(findings, settings.uncertain, settings.unmentioned)
+        self.truth = np.column_stack([truth, healthy.astype(np.int8)])
         """(N, C + 1): the findings, then the healthy chest."""
-        columns = {name: column * len(POSITIONS) for column, name in enumerate(findings)}
+        self._targets, self._columns = annotations.targets, {name: column for column, name in enumerate(findings)}
         cells = [
-            (row, columns[finding] + POSITIONS.index(position))
+            (row, self._columns[finding] * len(POSITIONS) + POSITIONS.index(position))
             for row, report in enumerate(reports)
             for finding, position, status in triplets(report)
-            if status is not Status.ABSENT and finding in columns
+            if status is not Status.ABSENT and finding in self._columns
         ]
         places = np.array(cells, dtype=np.int64).reshape(-1, 2).T
         shape = (len(reports), (len(findings) + 1) * len(POSITIONS))
@@ -59,3 +42,24 @@ class Supervision:
         """(n, C + 1, A): true at the positions of each finding that counts as present."""
         marked = self._positions[indices].toarray().reshape(len(indices), -1, len(POSITIONS))
         return marked & (self.truth[indices] == 1)[..., None]
+
+    def regions(self, indices: np.ndarray) -> dict[tuple[int, int], Region]:
+        """Each drawn region, by its image's place in `indices` and its finding's column."""
+        return {
+            (place, self._columns[name]): self._targets[index].region(name)
+            for place, index in enumerate(indices.tolist())
+            for name in self._targets[index].regions
+            if name in self._columns
+        }
+
+    def site_offsets(self) -> np.ndarray:
+        """(S, C + 1): how much higher each finding's log-odds are at each site than at the first that knows it.
+
+        Added to the logits in training, they leave the network no gain from telling hospitals apart by prevalence.
+        """
+        counts = np.zeros((2, self.sites.max() + 1, self.truth.shape[1]))
+        for value in (0, 1):
+            np.add.at(counts[value], self.sites, self.truth == value)
+        known, log_odds = counts.sum(0) > 0, logit((counts[1] + 0.5) / (counts.sum(0) + 1))
+        first = np.take_along_axis(log_odds, known.argmax(0)[None], 0)
+        return np.where(known, log_odds - first, 0).astype(np.float32)
