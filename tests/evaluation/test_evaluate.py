@@ -16,11 +16,11 @@ from firstread import Reader
 from firstread.cli.main import build_app
 from firstread.core.errors import FirstreadError
 from firstread.core.tables import Table, write_csv
-from firstread.datasets.labelled import read_labelled
-from firstread.datasets.splits import draw_splits
+from firstread.datasets.reading import read_studies
+from firstread.datasets.splits import SplitRule
 from firstread.evaluation import files
 from firstread.evaluation.evaluate import Options, evaluate_table
-from firstread.evaluation.held_out import with_models_splits
+from firstread.evaluation.held_out import hold_out
 from firstread.lexicon.descriptions import shipped_descriptions, to_yaml
 from firstread.settings.data import DataSettings
 
@@ -127,11 +127,20 @@ def test_without_a_split_column_the_runs_own_training_patients_are_not_scored(sc
 
 def test_a_copy_of_the_models_archive_is_split_as_it_was_for_training(phantoms, reader, tmp_path):
     rows = phantoms("labels")[:40]
-    labelled = read_labelled(save(tmp_path, rows, without=["split"]), reader.lexicon)
-    assert with_models_splits(labelled, reader.manifest) is labelled
-    own = msgspec.structs.replace(reader.manifest, training={"data": {"patient_set": labelled.patient_set}})
-    expected = draw_splits((row["patient_id"] for row in rows), DataSettings(**own.settings["data"]))
-    assert {case.patient_id: case.split for case in with_models_splits(labelled, own).cases} == expected
+    studies = read_studies(save(tmp_path, rows, without=["split"]), DataSettings(), reader.lexicon)
+    assert {image.split for image in hold_out(studies, tmp_path / "copy", reader.manifest)[0].images} == {"test"}
+    drawn, patients = DataSettings(**reader.manifest.settings["data"]), {row["patient_id"] for row in rows}
+    stored = SplitRule(7, {"test": (0, 0.5), "val": (0.5, 0.7)})
+    # Release 0.2.0 stored no rule.
+    for data, rule in (
+        ({}, SplitRule.by_count(patients, drawn)),
+        ({"split_rule": msgspec.to_builtins(stored)}, stored),
+    ):
+        training = {"data": data | {"patient_set": studies.tables[0].patient_set}}
+        images = hold_out(studies, tmp_path / "copy", msgspec.structs.replace(reader.manifest, training=training))[
+            0
+        ].images
+        assert {image.patient_id: image.split for image in images} == {name: rule.draw(name) for name in patients}
 
 
 def test_boxes_are_in_pixels_of_the_image_as_given(scored, phantoms, reader, tmp_path):

@@ -1,25 +1,33 @@
-"""`firstread evaluate` as a function: a saved model against a table, or against a run's shards."""
+"""`firstread evaluate` as a function: a saved model against tables, or against a run's shards, site by site."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, suggestion
 from firstread.core.storage import Location
 from firstread.core.tables import column_name
 from firstread.datasets import shards as shard_files
+from firstread.datasets.files import REASON_FOR_VIEW, LeftOut
 from firstread.datasets.label_cells import finding_name
-from firstread.datasets.labelled import LabelledSet, read_labelled
+from firstread.datasets.locations import Datasets, dataset_list
+from firstread.datasets.reading import read_studies
 from firstread.datasets.shards import Shards
-from firstread.evaluation.examples import ShardExamples, TableExamples, Truth
-from firstread.evaluation.held_out import hold_out, with_models_splits
+from firstread.datasets.studies import UNNAMED, Studies, StudyImage
+from firstread.evaluation.examples import ScoredFindings, ShardExamples, TableExamples
+from firstread.evaluation.held_out import data_settings_of, hold_out
 from firstread.evaluation.observer import ANY_FINDING, Observer
 from firstread.evaluation.scoring import FROM_REPORTS, Task, score
 from firstread.lexicon.descriptions import Description
 from firstread.reports import Labeller
 
-_IDENTIFYING = ("image", "mask", "report", "patient_id", "study_id", "row")
+_IDENTIFYING = (
+    *("image", "mask", "report", "patient_id", "study_id", "row"),
+    *("accession_number", "study_uid", "series_uid", "instance_uid"),
+)
 
 
 @dataclass(frozen=True)
@@ -31,19 +39,29 @@ class Options:
     finding: str | None = None
     """What the masks show, where their table does not say."""
     model_thresholds: bool = False
-    """Keep the model's thresholds even where the table has val rows."""
+    """Refit no threshold, even where the table has val rows."""
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str = "utf-8"
     images: str | None = None
+    children: bool = False
+    """Score children's films with a model that was not validated on any."""
 
 
-def evaluate_table(model: Location, table: Location, out: Location, options: Options | None = None) -> dict[str, Any]:
+def evaluate_table(model: Location, tables: Datasets, out: Location, options: Options | None = None) -> dict[str, Any]:
     """Write metrics.json and report.html into `out`, and return the metrics."""
+    options, locations = options or Options(), dataset_list(tables)
+    if any(storage.exists(storage.join(location, shard_files.MANIFEST)) for location in locations):
+        if len(locations) > 1:
+            raise FirstreadError("A run's shards are scored by themselves, with no other table.")
+        return evaluate_shards(model, Shards.open(locations[0]), out, options)
+    observer = Observer(model, options.describe)
+    return score(observer, table_tasks(observer, model, locations, options), out)
+
+
+def evaluate_shards(model: Location, shards: Shards, out: Location, options: Options | None = None) -> dict[str, Any]:
     options = options or Options()
     observer = Observer(model, options.describe)
-    if storage.exists(storage.join(table, shard_files.MANIFEST)):
-        return score(observer, shards_task(observer, Shards.open(table), options.split, options.by), out)
-    return score(observer, table_task(observer, model, table, options), out)
+    return score(observer, shards_tasks(observer, shards, options), out)
 
 
 def _group_columns(asked: Sequence[str], columns: Collection[str]) -> list[str]:
@@ -62,27 +80,75 @@ def _split_notes(split: str) -> list[str]:
     return ["These are not held-out test images. If the model learnt from them or was chosen on them, it is flattered."]
 
 
-def shards_task(observer: Observer, shards: Shards, split: str = "test", by: Sequence[str] = ()) -> Task:
+def _scored_findings(
+    observer: Observer, held: Mapping[str, Collection[str]], reports: str | None
+) -> tuple[ScoredFindings, dict[str, str]]:
+    """What to score, and each finding's source. `held` gives the findings of labels, boxes and masks."""
+    sources, regions = {}, {name for kind, names in held.items() if kind != "labels" for name in names}
+    for name in dict.fromkeys([*observer.findings, *observer.members]):
+        kinds = " and ".join(kind for kind, names in held.items() if name in names)
+        read = (
+            reports and name not in held["labels"] and name in observer.findings and name in observer.lexicon.findings
+        )
+        if kinds or read:
+            sources[name] = "; ".join([f"{reports}"] * bool(read) + [f"your {kinds}"] * bool(kinds))
+    scored = ScoredFindings(
+        list(sources), frozenset(held["labels"]), frozenset(regions & sources.keys()), observer.lexicon
+    )
+    return scored, sources
+
+
+def _not_refitted(scored: ScoredFindings, options: Options) -> list[str]:
+    """A threshold is refitted for comparison only to labels, and never to what the labeller reads."""
+    return [name for name in scored.findings if options.model_thresholds or name not in scored.labelled]
+
+
+def _needs_validation(scored: ScoredFindings, options: Options) -> bool:
+    return options.split != "val" and bool(scored.with_regions or _not_refitted(scored, options) != scored.findings)
+
+
+def shards_tasks(observer: Observer, shards: Shards, options: Options) -> list[Task]:
+    split, manifest, summary = options.split, observer.model.manifest, shards.summary
     if split == "all":
         raise FirstreadError("Shards are scored one split at a time: train, val or test.")
-    if shards.image_size != observer.model.image_size:
+    if shards.image_size != manifest.image_size:
         raise FirstreadError(
             f"The shards hold images of {shards.image_size} pixels a side, and the model reads "
-            f"{observer.model.image_size}. Give the table that they were made from."
+            f"{manifest.image_size}. Give the table that they were made from."
         )
-    lexicon = shards.lexicon()
-    findings = [name for name in observer.findings if name in lexicon.findings]
-    by = _group_columns(by, shards.rows(split).column_names if by else ())
-    corrected = (
-        shards.fingerprint == observer.model.manifest.data and observer.model.manifest.settings["data"]["corrections"]
-    )
-    source = f"{FROM_REPORTS}, with your corrections" if corrected else FROM_REPORTS
-    examples = ShardExamples(shards, split, findings, by)
-    return Task(split, examples, dict.fromkeys(findings, source), by, notes=_split_notes(split))
+    by = _group_columns(options.by, shards.rows(split).column_names if options.by else ())
+    children, known = options.children or manifest.reads_children, shards.annotations(split)
+    credit = FROM_REPORTS + "".join(f", with {override}" for override in summary.overrides)
+    drawn = " or ".join(kind for kind in ("boxes", "masks") if kind in summary.kinds)
+    tasks = []
+    for site, name in enumerate(summary.sites or [""]):
+        places, chosen_on = (np.flatnonzero(shards.column(each, "_site").to_numpy() == site) for each in (split, "val"))
+        targets = [known.targets[place] for place in places.tolist()]
+        held = {
+            "labels": {finding for each in targets for finding in each.labels.keys() - each.regions.keys()},
+            drawn: {finding for each in targets for finding in each.regions},
+        }
+        reported = any(known.reports[place].status == "ok" for place in places.tolist())
+        scored, sources = _scored_findings(observer, held, credit if reported else None)
+        scored = replace(scored, lexicon=known.lexicon)
+        validates = len(chosen_on) and _needs_validation(scored, options)
+        tasks.append(
+            Task(
+                split,
+                ShardExamples(shards, split, places, scored, by, children),
+                sources,
+                by,
+                validation=ShardExamples(shards, "val", chosen_on, scored, (), children) if validates else None,
+                keep_thresholds=_not_refitted(scored, options),
+                notes=_split_notes(split),
+                site=name,
+            )
+        )
+    return tasks
 
 
-def _unnamed_finding(observer: Observer, labelled: LabelledSet, asked: str | None, labeller: Labeller) -> str | None:
-    if not any(mask.finding is None for case in labelled.cases for mask in case.masks):
+def _unnamed_finding(observer: Observer, studies: Studies, asked: str | None) -> str | None:
+    if not any(UNNAMED in image.drawn for image in studies.images):
         if asked:
             raise FirstreadError("--finding names what masks show when their table does not, and here there are none.")
         return None
@@ -90,84 +156,93 @@ def _unnamed_finding(observer: Observer, labelled: LabelledSet, asked: str | Non
         if not observer.reader and len(observer.findings) > 1:
             raise FirstreadError(f"Name what the masks show with --finding: {', '.join(observer.findings)}.")
         return ANY_FINDING if observer.reader else observer.findings[0]
-    name = finding_name(asked, labeller)
+    name = finding_name(asked, Labeller(observer.lexicon))
     if name not in observer.members:
         raise FirstreadError(f"The model does not know '{name}'.{suggestion(name, observer.members)}")
     return name
 
 
-def table_truth(observer: Observer, labelled: LabelledSet, finding: str | None = None) -> tuple[Truth, dict[str, str]]:
-    """What to score, and each finding's source. A column of labels outranks the report."""
-    labeller = Labeller(observer.lexicon)
-    unnamed = _unnamed_finding(observer, labelled, finding, labeller)
-    boxed = {box.finding for case in labelled.cases for box in case.boxes}
-    masked = {mask.finding or unnamed for case in labelled.cases for mask in case.masks}
-    stated = {name for case in labelled.cases for name in case.labels}
-    sources = {}
-    for name in dict.fromkeys([*observer.findings, *observer.members]):
-        kinds = [kind for kind, names in (("labels", stated), ("boxes", boxed), ("masks", masked)) if name in names]
-        if kinds:
-            sources[name] = f"your {' and '.join(kinds)}"
-        elif "reports" in labelled.kinds and name in observer.findings and name in observer.lexicon.findings:
-            sources[name] = FROM_REPORTS
-    from_reports = frozenset(name for name, source in sources.items() if source == FROM_REPORTS)
-    with_regions = frozenset(name for name in sources if name in boxed or name in masked)
-    return Truth(list(sources), from_reports, with_regions, unnamed, labeller), sources
+def _held(images: Iterable[StudyImage]) -> dict[str, set[str]]:
+    held: dict[str, set[str]] = {"labels": set(), "boxes": set(), "masks": set()}
+    for image in images:
+        held["labels"].update(image.labels)
+        held["boxes"].update(box.finding for box in image.boxes)
+        held["masks"].update(mask.finding or UNNAMED for mask in image.masks)
+    return held
 
 
-def _table_notes(labelled: LabelledSet, truth: Truth) -> list[str]:
+def _table_notes(observer: Observer, studies: Studies, unnamed: str | None) -> list[str]:
     notes = []
-    if unknown := [name for name in labelled.findings if name not in truth.findings]:
+    if unknown := [name for name in studies.findings if name not in observer.members]:
         notes.append(f"Not scored, since the model does not know them: {', '.join(unknown)}. See --describe.")
-    if truth.unnamed == ANY_FINDING:
+    if unnamed == ANY_FINDING:
         notes.append("The masks name no finding, so all the model's heat maps are mixed by probability. See --finding.")
-    if not any(case.patient_id for case in labelled.cases):
+    if not any(image.cells.get("patient_id") for image in studies.images):
         notes.append("The table has no patient ids. If patients repeat, the intervals are too narrow.")
     return notes
 
 
-def table_task(observer: Observer, model: Location, table: Location, options: Options) -> Task:
-    manifest = observer.model.manifest
-    reading: dict[str, Any] = {"columns": options.columns, "encoding": options.encoding, "images": options.images}
-    labelled = with_models_splits(read_labelled(table, observer.lexicon, **reading), manifest)
-    if not labelled.cases:
+def _passed_over(studies: Studies, splits: Collection[str]) -> list[LeftOut]:
+    """The rows of these splits that are not even decoded."""
+    stated = {(listing.table, listing.row): listing.split for listing in studies.listings}
+    left_out = [row for row in studies.left_out if stated[row.table, row.row] in ("", *splits)]
+    others = [image for image in studies.images if not image.is_frontal and image.split in splits]
+    return left_out + [image.left_out(REASON_FOR_VIEW[image.view]) for image in others]
+
+
+def table_tasks(observer: Observer, model: Location, tables: Datasets, options: Options) -> list[Task]:
+    manifest, named = observer.model.manifest, " and ".join(dataset_list(tables))
+    reading = replace(
+        data_settings_of(manifest), columns=dict(options.columns), encoding=options.encoding, images=options.images
+    )
+    studies = read_studies(tables, reading, observer.lexicon, new_findings=True)
+    if unnamed := _unnamed_finding(observer, studies, options.finding):
+        studies = studies.naming_masks(unnamed)
+    studies, notes = hold_out(studies, model, manifest)
+    splits = ("train", "val", "test") if options.split == "all" else (options.split,)
+    if not (frontals := [image for image in studies.images if image.is_frontal]):
+        first = _passed_over(studies, ("train", "val", "test"))[0]
+        raise FirstreadError(f"No row of {named} can be scored. The first is left out as: {first.reason}.")
+    by = _group_columns(options.by, {name: None for image in frontals for name in image.cells})
+    if not any(image.split in splits for image in frontals):
+        others = " or ".join([*sorted({image.split for image in frontals}), "all"])
+        raise FirstreadError(" ".join([f"{named} has no {options.split} images.", *notes, f"Use --split {others}."]))
+
+    # Asked to group by site, the user wants the sites side by side in one table.
+    sites = [""] if "site" in by else studies.sites
+    by_site = {site: [image for image in frontals if site in ("", image.site)] for site in sites}
+    tasks = [
+        task for site, images in by_site.items() if (task := _site_task(observer, site, images, splits, by, options))
+    ]
+    if not tasks:
         raise FirstreadError(
-            f"No row of {table} can be scored. The first is left out as: {labelled.left_out[0].reason}."
-        )
-    by = _group_columns(options.by, labelled.cases[0].cells)
-    truth, sources = table_truth(observer, labelled, options.finding)
-    if not sources:
-        raise FirstreadError(
-            f"The model knows none of the findings of {table}: {', '.join(labelled.findings)}. "
+            f"The model knows none of the findings of {named}: {', '.join(studies.findings)}. "
             "Rename a column with --column NAME=THEIRS, or describe a new finding with --describe."
         )
+    tasks[0].left_out = _passed_over(studies, [*splits, *["val"] * any(task.validation for task in tasks)])
+    tasks[0].notes += [*(notes if options.split != "all" else ()), *_table_notes(observer, studies, unnamed)]
+    return tasks
 
-    cases, notes = hold_out(labelled.cases, model, manifest)
-    scored = [case for case in cases if options.split in (case.split, "all")]
-    if not scored:
-        others = " or ".join([*sorted({case.split for case in cases}), "all"])
-        raise FirstreadError(" ".join([f"{table} has no {options.split} images.", *notes, f"Use --split {others}."]))
-    patients = {case.patient_id or case.image for case in scored}
-    validation = [case for case in cases if case.split == "val" and (case.patient_id or case.image) not in patients]
-    # A model's calls on reports are those that its drafts rest on.
-    kept = truth.findings if options.model_thresholds else truth.from_reports
-    chooses = validation and (truth.with_regions or len(kept) < len(truth.findings))
 
-    splits = ("", options.split, "val" if chooses else "")
-    wanted = {row.number for row in labelled.roster if row.split in splits or options.split == "all"}
-
-    size = observer.model.image_size
+def _site_task(
+    observer: Observer, site: str, images: list[StudyImage], splits: Collection[str], by: list[str], options: Options
+) -> Task | None:
+    reported = any(image.report is not None for image in images)
+    scored, sources = _scored_findings(observer, _held(images), FROM_REPORTS if reported else None)
+    if not sources:
+        return None
+    chosen = [image for image in images if image.split in splits]
+    patients = {image.patient_id or image.location for image in chosen}
+    validation = [each for each in images if each.split == "val" and (each.patient_id or each.location) not in patients]
+    size, children = observer.model.image_size, options.children or observer.model.manifest.reads_children
+    validates = validation and _needs_validation(scored, options)
     return Task(
         options.split,
-        TableExamples(scored, truth, size, by),
+        TableExamples(chosen, scored, size, by, children),
         sources,
         by,
-        validation=TableExamples(validation, truth, size, ()) if chooses else None,
-        keep_thresholds=kept,
-        left_out=[row for row in labelled.left_out if row.row in wanted],
-        notes=[
-            *_split_notes(options.split),
-            *(notes if options.split != "all" else ()),
-            *_table_notes(labelled, truth),
-        ],
+        validation=TableExamples(validation, scored, size, (), children) if validates else None,
+        keep_thresholds=_not_refitted(scored, options),
+        notes=_split_notes(options.split),
+        site=site,
     )

@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from PIL import Image
 
-from firstread.core.errors import FirstreadError
+from firstread.core.errors import ChildImage, RefusedImage
 from firstread.core.threads import loading_threads
+from firstread.datasets.annotations import NO_REPORT, Annotations, Targets
+from firstread.datasets.decoding import decode_image
 from firstread.datasets.files import REASON_FOR_VIEW, LeftOut, Reason
-from firstread.datasets.label_cells import finding_name
-from firstread.datasets.labelled import Box, Case
 from firstread.datasets.shards import Shards
+from firstread.datasets.studies import StudyImage
 from firstread.evaluation.regions import SIDE
-from firstread.images import Film, View, load_film
-from firstread.reports import Labeller
-from firstread.reports.targets import binary_truth, finding_targets
+from firstread.lexicon import Lexicon
+from firstread.reports import LabelledReport, Labeller
 
-_NOTHING = ("", "normal", "no_finding")
+_NOT_FOR_CHILDREN = "The model was not validated on children. See --allow-children."
 
 
 class Facts(NamedTuple):
@@ -30,6 +32,7 @@ class Facts(NamedTuple):
     view: str
     report: str | None
     groups: dict[str, str]
+    table: str = ""
 
 
 class Example(NamedTuple):
@@ -47,104 +50,94 @@ class Examples(Protocol):
     def load(self, indices: Sequence[int]) -> Sequence[Example | LeftOut]: ...
 
 
+@dataclass(frozen=True)
+class ScoredFindings:
+    """The findings that are scored at a site, and where their truth comes from."""
+
+    findings: list[str]
+    labelled: frozenset[str]
+    """Those with a column of labels, which outranks the report even where it is blank."""
+    with_regions: frozenset[str]
+    lexicon: Lexicon
+
+    def example(self, facts: Facts, pixels: np.ndarray, report: LabelledReport, targets: Targets) -> Example | LeftOut:
+        stated = Annotations([report], [targets], self.lexicon, np.zeros(1, int)).stated(self.findings, "skip")[0]
+        for column, name in enumerate(self.findings):
+            if name in self.labelled or name not in self.lexicon.findings:
+                stated[column] = targets.labels.get(name, -1)
+        if report.status != "ok" and (stated < 0).all():
+            cause = report.reason if facts.report is not None else "It has no label or region for a finding in use."
+            return LeftOut(facts.row, Reason.UNLABELLED, cause or "", facts.image, facts.table)
+        regions = {
+            name: np.zeros((SIDE, SIDE), bool) for name in sorted(self.with_regions) if targets.labels.get(name) == 0
+        }
+        regions |= {name: _at_side(targets.region(name)) for name in targets.regions if name in self.with_regions}
+        return Example(facts, pixels, stated, regions)
+
+
+def _at_side(region: np.ndarray) -> np.ndarray:
+    return region if len(region) == SIDE else np.asarray(Image.fromarray(region).resize((SIDE, SIDE)))
+
+
 class ShardExamples:
-    def __init__(self, shards: Shards, split: str, findings: list[str], by: Sequence[str]) -> None:
-        self._rows, self._pixels, self._by = shards.rows(split), shards.pixels(split), by
-        self._truth = binary_truth(finding_targets(shards.reports(split), findings))
+    def __init__(
+        self, shards: Shards, split: str, places: np.ndarray, scored: ScoredFindings, by: Sequence[str], children: bool
+    ) -> None:
+        """Of the images at `places` in the split."""
+        self._rows, self._pixels, self._annotations = (
+            shards.rows(split),
+            shards.pixels(split),
+            shards.annotations(split),
+        )
+        self._places, self._scored, self._by = places, scored, by
+        self._refused = shards.column(split, "_child").to_numpy() & (not children)
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._places)
 
-    def load(self, indices: Sequence[int]) -> list[Example]:
-        examples = []
-        rows = self._rows.take(list(indices)).to_pylist()
-        for row, pixels, truth in zip(rows, self._pixels[indices], self._truth[list(indices)], strict=True):
+    def load(self, indices: Sequence[int]) -> list[Example | LeftOut]:
+        places, known = self._places[list(indices)], self._annotations
+        examples: list[Example | LeftOut] = []
+        for place, row, pixels in zip(places, self._rows.take(places).to_pylist(), self._pixels[places], strict=True):
             groups = {column: row[column] for column in self._by}
             facts = Facts(row["row"], row["image"], row["patient_id"], row["view"], row["report"], groups)
-            examples.append(Example(facts, pixels, truth, {}))
+            if self._refused[place]:
+                examples.append(LeftOut(facts.row, Reason.CHILD, _NOT_FOR_CHILDREN, facts.image))
+            else:
+                examples.append(self._scored.example(facts, pixels, known.reports[place], known.targets[place]))
         return examples
 
 
 @dataclass(frozen=True)
-class Truth:
-    """Where a table's truth comes from, for the findings that are scored."""
-
-    findings: list[str]
-    from_reports: frozenset[str]
-    with_regions: frozenset[str]
-    unnamed: str | None
-    """The finding that masks without one show."""
-    labeller: Labeller
-
-
-@dataclass(frozen=True)
 class TableExamples:
-    cases: list[Case]
-    truth: Truth
+    images: list[StudyImage]
+    scored: ScoredFindings
     image_size: int
     by: Sequence[str]
-    region_side: int = SIDE
+    children: bool
 
     def __len__(self) -> int:
-        return len(self.cases)
+        return len(self.images)
 
     def load(self, indices: Sequence[int]) -> list[Example | LeftOut]:
         with ThreadPoolExecutor(loading_threads()) as pool:
-            return list(pool.map(self._example, (self.cases[index] for index in indices)))
+            return list(pool.map(self._example, (self.images[index] for index in indices)))
 
-    def _example(self, case: Case) -> Example | LeftOut:
+    @cached_property
+    def _labeller(self) -> Labeller:
+        return Labeller(self.scored.lexicon)
+
+    def _example(self, image: StudyImage) -> Example | LeftOut:
         try:
-            film = load_film(case.image, self.image_size)
-            masks = [
-                (mask.finding or self.truth.unnamed, mask.load(case.image, self.region_side)) for mask in case.masks
-            ]
-        except (FirstreadError, OSError) as refusal:
-            return LeftOut(case.row, Reason.REFUSED_IMAGE, str(refusal), case.image)
-        stated_view = View.parse(case.cells.get("view", ""))
-        view = film.view if stated_view is View.UNKNOWN else stated_view
+            film, view, regions = decode_image(image, self.image_size, SIDE, children=self.children)
+        except ChildImage:
+            return image.left_out(Reason.CHILD, _NOT_FOR_CHILDREN)
+        except RefusedImage as refusal:
+            return image.left_out(Reason.REFUSED_IMAGE, str(refusal))
         if view in REASON_FOR_VIEW:
-            return LeftOut(case.row, REASON_FOR_VIEW[view], "", case.image)
-
-        boxes = [(box.finding, _box_mask(box, case, film, self.region_side)) for box in case.boxes]
-        regions = self._regions(case, [*masks, *boxes])
-        labels = {name: int(mask.any()) for name, mask in regions.items()} | dict(case.labels)
-        truth = np.array([labels.get(name, -1) for name in self.truth.findings], np.int8)
-        if self.truth.from_reports:
-            report = self.truth.labeller.label(case.report or "")
-            if report.status != "ok" and (truth < 0).all():
-                return LeftOut(case.row, Reason.UNLABELLED, report.reason or "", case.image)
-            read = binary_truth(finding_targets([report], self.truth.findings))[0]
-            truth = np.where([name in self.truth.from_reports for name in self.truth.findings], read, truth)
-        elif (truth < 0).all():
-            return LeftOut(case.row, Reason.UNLABELLED, "It has no label or region for a finding in use.", case.image)
-        groups = {column: case.cells[column] for column in self.by}
-        patient = case.patient_id or case.study_id or case.image
-        return Example(
-            Facts(case.row, case.image, patient, view.value, case.report, groups), film.pixels, truth, regions
-        )
-
-    def _regions(self, case: Case, drawn: list[tuple[str | None, np.ndarray]]) -> dict[str, np.ndarray]:
-        absent = [name for name in sorted(self.truth.with_regions) if case.labels.get(name) == 0]
-        if not drawn and not case.labels and case.report is None:
-            # A table of regions lists an image that has none with its box or mask left blank.
-            named = finding_name(case.cells.get("finding", ""), self.truth.labeller)
-            absent = [name for name in sorted(self.truth.with_regions) if named in (name, *_NOTHING)]
-        regions = dict.fromkeys(absent, np.zeros((self.region_side, self.region_side), bool))
-        for name, mask in drawn:
-            if name and name in self.truth.with_regions:
-                regions[name] = mask | regions.get(name, False)
-        return regions
-
-
-def _box_mask(box: Box, case: Case, film: Film, side: int) -> np.ndarray:
-    """The pixels whose centres are in the box, and always the one at its own centre."""
-    spans = []
-    for start, length, whole in ((box.y, box.height, film.height), (box.x, box.width, film.width)):
-        middle = (start + length / 2) / whole * side
-        if not 0 <= middle < side:
-            raise FirstreadError(
-                f"A box for the image of row {case.row} lies outside its {film.width} x {film.height} pixels. "
-                "Boxes are in pixels of the image as given; scale them if the images were resized."
-            )
-        spans.append(np.abs(np.arange(side) + 0.5 - middle) <= max(length / whole * side / 2, 0.5))
-    return np.outer(*spans)
+            return image.left_out(REASON_FOR_VIEW[view])
+        groups = {column: image.cells.get(column, "") for column in self.by}
+        patient, listing = image.patient_id or image.study_id or image.location, image.listing
+        facts = Facts(listing.row, image.location, patient, view.value, image.report, groups, listing.table)
+        report = NO_REPORT if image.report is None else self._labeller.label(image.report)
+        return self.scored.example(facts, film.pixels, report, Targets.of(image.labels, regions))
