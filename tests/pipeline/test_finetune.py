@@ -18,8 +18,9 @@ from firstread.inference.masks import decode_mask, encode_mask
 from firstread.inference.models import load_model
 from firstread.lexicon.descriptions import HEALTHY
 from firstread.pipeline.executor import LocalExecutor
-from firstread.pipeline.finetune import finetune, read_source
+from firstread.pipeline.finetune import finetune
 from firstread.pipeline.finetune_data import draw_patients
+from firstread.pipeline.start import read_start
 from firstread.settings.finetune import resolve_finetune
 
 QUICK = {"image_size": 64, "epochs": 1, "min_epoch_images": 1, "stages": 3, "decoder_width": 32}
@@ -27,7 +28,7 @@ QUICK = {"image_size": 64, "epochs": 1, "min_epoch_images": 1, "stages": 3, "dec
 
 def run(kind, model, table, out, executor=None, **changes):
     changes = {f"finetune.{key}": value for key, value in (QUICK | changes).items()}
-    job = resolve_finetune(kind, "demo", changes, read_source(model).settings["pretrain"])
+    job = resolve_finetune(kind, "demo", changes, read_start(model).settings["pretrain"])
     return finetune(kind, model, table, out, job.finetune, executor or LocalExecutor())
 
 
@@ -138,11 +139,11 @@ class Stopping(LocalExecutor):
     def __init__(self, epochs=None):
         self.epochs, self.decoded, self.first_step = epochs, False, None
 
-    def map_tables(self, work, tables):
+    def map_tables(self, work, tables, **options):
         self.decoded = True
         return super().map_tables(work, tables)
 
-    def train(self, task, *, folder, on_report):
+    def train(self, task, *, folder, on_report, settings):
         def report(message):
             if message["event"] == "start":
                 self.first_step = message["step"]

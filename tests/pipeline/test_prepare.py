@@ -12,26 +12,27 @@ from tests.datasets.archive import film, left_out, pair, save, write_table
 from tests.images.files import dicom, dicom_file, picture_file
 
 from firstread.core.errors import FirstreadError
-from firstread.datasets.pairs import read_pairs
+from firstread.datasets.reading import read_studies
 from firstread.datasets.shards import Shards
 from firstread.datasets.splits import SPLITS
+from firstread.lexicon import Lexicon
 from firstread.pipeline.executor import LocalExecutor
-from firstread.pipeline.prepare import prepare
+from firstread.pipeline.prepare import prepared
 from firstread.pipeline.provenance import inputs_fingerprint
 from firstread.reports import Labeller
-from firstread.reports.audit_sheet import SHEET_HEADER, sheet_rows
+from firstread.reports.audit.sheet import SHEET_HEADER, sheet_rows
 from firstread.reports.sources import Report
 from firstread.settings.data import DataSettings
 
 
 class Backwards(LocalExecutor):
-    def map_tables(self, work, tables):
+    def map_tables(self, work, tables, **options):
         self.tasks = len(tables)
         return map(work, tables[::-1])
 
 
 class Stopped(LocalExecutor):
-    def map_tables(self, work, tables):
+    def map_tables(self, work, tables, **options):
         yield work(tables[0])
         raise KeyboardInterrupt
 
@@ -45,8 +46,9 @@ def rows(tmp_path):
 def run(tmp_path):
     def run(rows, executor=None, out="shards", **settings):
         table = write_table(tmp_path / "pairs.csv", rows)
-        prepare(table, tmp_path / out, DataSettings(image_size=64, **settings), executor or Backwards())
-        return Shards.open(tmp_path / out)
+        shards = prepared(table, tmp_path / out, DataSettings(image_size=64, **settings), executor or Backwards())
+        assert shards == Shards.open(tmp_path / out)
+        return shards
 
     return run
 
@@ -186,7 +188,7 @@ def test_the_fingerprint_follows_every_input(rows, run, tmp_path):
     table, terms = str(tmp_path / "pairs.csv"), save(tmp_path / "terms.yaml", "findings: {mass: {terms: [lump]}}")
     settings = DataSettings(image_size=64, lexicon=str(terms))
     seen = [run(rows, lexicon=str(terms)).inputs]
-    assert seen == [inputs_fingerprint(read_pairs(table, settings), settings)]
+    assert seen == [inputs_fingerprint(read_studies(table, settings, Lexicon.load()), settings)]
     for change in (
         lambda: write_table(table, [rows[0] | {"report": "Clear lungs."}, *rows[1:]]),
         lambda: save(tmp_path / "images/3.png", picture_file(film(99))),
@@ -194,13 +196,13 @@ def test_the_fingerprint_follows_every_input(rows, run, tmp_path):
         lambda: save(terms, "findings: {mass: {terms: [blob]}}"),
     ):
         change()
-        seen.append(inputs_fingerprint(read_pairs(table, settings), settings))
+        seen.append(inputs_fingerprint(read_studies(table, settings, Lexicon.load()), settings))
     assert len(set(seen)) == 5
 
 
 def test_phantom_shards_are_marked_and_of_a_known_format(tmp_path):
     settings = DataSettings(phantom_patients=6, image_size=32)
-    prepare(None, tmp_path, settings, LocalExecutor())
+    prepared(None, tmp_path, settings, LocalExecutor())
     shards = Shards.open(tmp_path)
     assert (shards.summary.synthetic, shards.summary.left_out) == (True, {})
     assert shards.inputs == inputs_fingerprint(None, settings)
@@ -214,9 +216,9 @@ _ON_S3 = """
 import sys
 from firstread.datasets.shards import Shards
 from firstread.pipeline.executor import LocalExecutor
-from firstread.pipeline.prepare import prepare
+from firstread.pipeline.prepare import prepared
 from firstread.settings.data import DataSettings
-prepare(sys.argv[1] + "/pairs.csv", sys.argv[1] + "-shards", DataSettings(image_size=64), LocalExecutor())
+prepared(sys.argv[1] + "/pairs.csv", sys.argv[1] + "-shards", DataSettings(image_size=64), LocalExecutor())
 sys.stdout.buffer.write(Shards.open(sys.argv[1] + "-shards").pixels("train")[[5, 0, 3]].tobytes())
 """
 

@@ -20,7 +20,7 @@ class CountingExecutor(LocalExecutor):
     def __init__(self):
         self.work = []
 
-    def map_tables(self, work, tables):
+    def map_tables(self, work, tables, **options):
         self.work.append("map")
         return super().map_tables(work, tables)
 

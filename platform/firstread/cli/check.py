@@ -10,7 +10,7 @@ from firstread.cli.outputs import claim_file
 
 
 def check(
-    dataset: Annotated[str, Argument(help="A pairs table or an archive.")],
+    datasets: Annotated[list[str], Argument(metavar="DATASET...", help="Tables or archives, as for run.")],
     left_out: Annotated[str | None, Option(metavar="FILE", help="List every row left out here, as CSV.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     preset: flags.Preset = None,
@@ -23,23 +23,25 @@ def check(
     images: flags.Images = None,
     corrections: flags.Corrections = None,
     view_check: flags.ViewCheck = None,
+    start_from: flags.From = None,
+    weight: flags.Weight = None,
 ) -> None:
-    """Say what a run would use and leave out, the cases of each finding, and how long it would take."""
-    from firstread.datasets.files import LeftOut
-    from firstread.pipeline.check import Outlook, survey_archive
+    """Say what a run would use and leave out, what its model could assess, and how long it would take."""
+    from firstread.pipeline.check import check_datasets
 
-    claim_file(left_out, ",".join(LeftOut._fields).encode(), "--left-out")
+    claim_file(left_out, b"row,reason,detail,image", "--left-out")
     overrides = flags.overrides_from(
         changes,
         address,
         column,
+        start_from,
         one_study_per_patient=one_study_per_patient,
         encoding=encoding,
         images=images,
         corrections=corrections,
         view_check=view_check,
     )
-    with flags.planned(dataset, preset, overrides, settings) as (resolved, executor):
-        found = survey_archive(dataset, resolved, executor, left_out)
-    outlook = Outlook.of(found, resolved)
+    overrides |= flags.weight_overrides(weight, datasets)
+    with flags.planned(datasets, preset, overrides, settings) as (resolved, executor):
+        outlook = check_datasets(datasets, resolved, executor, left_out)
     print(json.dumps(outlook.to_dict()) if as_json else "\n".join(outlook.lines()))

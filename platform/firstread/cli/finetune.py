@@ -7,8 +7,6 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from firstread.cli import run_options as flags
-from firstread.core import storage
-from firstread.core.errors import FirstreadError
 
 finetune = Typer(help="Transfer a model to a labelled set, as a classifier or a segmenter.", no_args_is_help=True)
 
@@ -22,7 +20,9 @@ class Start(StrEnum):
 def _command(kind: Any) -> Callable[..., None]:
     def command(
         model: Annotated[str, Argument(help="A model folder from `firstread run`.")],
-        table: Annotated[str, Argument(help="Labels to classify by; masks or boxes to segment by.")],
+        tables: Annotated[
+            list[str], Argument(metavar="TABLE...", help="Labels to classify by; masks or boxes to segment by.")
+        ],
         out: Annotated[str, Option(metavar="DIR", help="For model/, metrics.json and report.html.")],
         fraction: Annotated[float | None, Option(help="The share of the training patients to use, as 0.1.")] = None,
         start: Annotated[Start | None, Option(help="The backbone's first weights. By default the model's.")] = None,
@@ -41,9 +41,10 @@ def _command(kind: Any) -> Callable[..., None]:
     ) -> None:
         from firstread.cluster.executor import RayExecutor
         from firstread.core.tables import parse_columns
+        from firstread.datasets.locations import dataset_list
         from firstread.evaluation.summary import summary_lines
         from firstread.pipeline.finetune import finetune as transfer
-        from firstread.pipeline.finetune import read_source
+        from firstread.pipeline.start import read_start
         from firstread.settings.finetune import resolve_finetune
         from firstread.settings.overrides import flatten, read_file
 
@@ -61,16 +62,13 @@ def _command(kind: Any) -> Callable[..., None]:
         given = {key: value for key, value in named_by_flags.items() if value is not None}
         overrides: dict[str, Any] = (read_file(settings) if settings else {}) | flatten(changes or []) | given
         named = overrides.pop("preset", None)
-        source = read_source(model)
+        source = read_start(model)
         chosen = preset or named or ("demo" if source.synthetic else None)
         job = resolve_finetune(kind, chosen or "cpu", overrides, source.settings["pretrain"])
-        if not storage.exists(table):
-            raise FirstreadError(f"There is no table at {table}.")
-
-        with RayExecutor(job.cluster, out=out, reads=[table]) as executor:
+        with RayExecutor(job.cluster, out=out, reads=dataset_list(tables)) as executor:
             if not chosen:
                 job = resolve_finetune(kind, flags.default_preset(executor), overrides, source.settings["pretrain"])
-            metrics = transfer(kind, model, table, out, job.finetune, executor)
+            metrics = executor.rerun_after_outages(lambda: transfer(kind, model, tables, out, job.finetune, executor))
         print(*summary_lines(metrics), f"Wrote {out}/model, metrics.json and report.html.", sep="\n")
 
     return command

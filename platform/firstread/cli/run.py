@@ -11,7 +11,13 @@ from firstread.cli import run_options as flags
 def _command(until: Any, summary: str) -> Callable[..., None]:
     def command(
         out: Annotated[str, Option(metavar="DIR", help="The run's folder. Finished stages in it are skipped.")],
-        dataset: Annotated[str | None, Argument(help="A pairs table or an archive. Without one, phantoms.")] = None,
+        datasets: Annotated[
+            list[str] | None,
+            Argument(
+                metavar="[DATASET]...",
+                help="Tables of reports, labels, boxes or masks, or archives. With none, phantoms.",
+            ),
+        ] = None,
         preset: flags.Preset = None,
         changes: flags.Changes = None,
         settings: flags.SettingsFile = None,
@@ -22,6 +28,8 @@ def _command(until: Any, summary: str) -> Callable[..., None]:
         images: flags.Images = None,
         corrections: flags.Corrections = None,
         view_check: flags.ViewCheck = None,
+        start_from: flags.From = None,
+        weight: flags.Weight = None,
     ) -> None:
         from firstread.pipeline.run import run_stages
 
@@ -29,16 +37,19 @@ def _command(until: Any, summary: str) -> Callable[..., None]:
             changes,
             address,
             column,
+            start_from,
             one_study_per_patient=one_study_per_patient,
             encoding=encoding,
             images=images,
             corrections=corrections,
             view_check=view_check,
         )
+        tables = datasets or []
+        overrides |= flags.weight_overrides(weight, tables)
         # Every preset prepares alike, and asking for a GPU would import torch.
-        chosen = preset or ("cpu" if dataset and until == "prepare" else None)
-        with flags.planned(dataset, chosen, overrides, settings, out) as (resolved, executor):
-            metrics = executor.outlasting_outages(lambda: run_stages(dataset, out, resolved, executor, until))
+        chosen = preset or ("cpu" if tables and until == "prepare" else None)
+        with flags.planned(tables, chosen, overrides, settings, out) as (resolved, executor):
+            metrics = executor.rerun_after_outages(lambda: run_stages(tables, out, resolved, executor, until))
         if metrics:
             from firstread.evaluation.summary import summary_lines
 

@@ -20,18 +20,36 @@ Encoding = Annotated[str | None, Option(metavar="NAME", help="The table's encodi
 Images = Annotated[str | None, Option(metavar="DIR", help="The images, if not beside the table.")]
 Corrections = Annotated[str | None, Option(metavar="TABLE", help="Labels that override ours.")]
 ViewCheck = Annotated[str | None, Option(metavar="MODEL", help="Borrow this model's view check.")]
+From = Annotated[str | None, Option("--from", metavar="MODEL", help="Continue from this model's weights and wording.")]
+Weight = Annotated[
+    list[str] | None, Option(metavar="TABLE=N", help="Show this table's images N times an epoch, such as 2 or 0.5.")
+]
 
 
 def overrides_from(
-    changes: list[str] | None, address: str | None, column: list[str] | None, **data: Any
+    changes: list[str] | None, address: str | None, column: list[str] | None, start_from: str | None = None, **data: Any
 ) -> dict[str, Any]:
     """The settings that the flags change. `data` are flags named as their `data.` setting is."""
     from firstread.core.tables import parse_columns
     from firstread.settings.overrides import flatten
 
-    flags = {"cluster.address": address, "data.columns": parse_columns(column)}
+    flags = {"cluster.address": address, "data.columns": parse_columns(column), "start_from": start_from}
     flags |= {f"data.{name}": value for name, value in data.items()}
     return flatten(changes or []) | {key: value for key, value in flags.items() if value}
+
+
+def weight_overrides(flags: list[str] | None, datasets: list[str]) -> dict[str, Any]:
+    """The setting that `--weight TABLE=N` flags spell. A table with no flag has the weight 1."""
+    from firstread.core import storage
+    from firstread.core.errors import FirstreadError
+
+    weights = dict.fromkeys(map(storage.absolute, datasets), "1")
+    for flag in flags or ():
+        table, _, weight = flag.rpartition("=")
+        if not table or storage.absolute(table) not in weights:
+            raise FirstreadError(f"--weight takes TABLE=N, with one of the command's tables; it was given '{flag}'.")
+        weights[storage.absolute(table)] = weight
+    return {"pretrain.source_weights": ",".join(weights.values())} if flags else {}
 
 
 def default_preset(executor: "RayExecutor") -> str:
@@ -41,18 +59,22 @@ def default_preset(executor: "RayExecutor") -> str:
 
 @contextmanager
 def planned(
-    dataset: str | None, preset: str | None, overrides: dict[str, Any], file: str | None, out: str | None = None
+    datasets: list[str], preset: str | None, overrides: dict[str, Any], file: str | None, out: str | None = None
 ) -> Iterator[tuple["Settings", "RayExecutor"]]:
-    """A run's settings and its executor. A wrong setting or path is found before any cluster is asked."""
-    from firstread.cluster.executor import RayExecutor
-    from firstread.core import storage
-    from firstread.core.errors import FirstreadError
-    from firstread.settings import resolve_settings
+    """A run's settings and its executor. A wrong setting or path is found before any cluster is asked.
 
-    settings = resolve_settings(preset, overrides, file, default="cpu" if dataset else "demo")
-    if dataset is not None and not storage.exists(dataset):
-        raise FirstreadError(f"There is no dataset at {dataset}.")
-    with RayExecutor(settings.cluster, out=out, reads=[dataset] if dataset else []) as executor:
-        if dataset and not preset:
+    A run in `out` keeps its preset as it was, so that neither an upgrade nor another machine retrains it.
+    """
+    from firstread.cluster.executor import RayExecutor
+    from firstread.datasets.locations import dataset_list
+    from firstread.pipeline.record import kept_preset
+    from firstread.settings import PRESETS, resolve_settings
+
+    kept = kept_preset(out, phantoms=not datasets) if out else None
+    presets = {**PRESETS, kept.preset: kept} if kept else PRESETS
+    default = kept.preset if kept else "cpu" if datasets else "demo"
+    settings = resolve_settings(preset, overrides, file, default=default, presets=presets)
+    with RayExecutor(settings.cluster, out=out, reads=dataset_list(datasets)) as executor:
+        if datasets and not preset and not kept:
             settings = resolve_settings(None, overrides, file, default=default_preset(executor))
         yield settings, executor

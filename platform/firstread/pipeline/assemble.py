@@ -1,27 +1,43 @@
 """Gathers what the stages made into a model folder."""
 
-import hashlib
-
 from firstread.core import storage
+from firstread.core.digests import digest_folder
 from firstread.datasets.shards import Shards
 from firstread.inference import folder
-from firstread.models.finder import OUTLINE, WEIGHTS
 from firstread.models.predictor import LABEL_WEIGHTS, PYRAMID_SPECS
+from firstread.models.weights import OUTLINE, WEIGHTS
 from firstread.pipeline.plan import SUMMARY, Plan
+from firstread.pipeline.pretrain import text_vectors
+from firstread.pipeline.stages import DIGESTS
+from firstread.pipeline.validation import validation_notes
 from firstread.settings import Settings
+
+MIN_CHILDREN = 50
+"""With so many validation patients under 16, a model reads children's films unasked."""
 
 
 def write_model(location: str, shards: Shards, settings: Settings, plan: Plan) -> None:
     lexicon = shards.lexicon()
     pretrained, labels = (storage.join(stage, "network") for stage in (plan.pretrain, plan.labels))
+    # The cache may have been cleared since training.
+    text_vectors(lexicon, settings, plan.cache)
+    decision = storage.read_json(storage.join(plan.thresholds, folder.DECISION))
+    training = {
+        "data": shards.summary.to_dict(),
+        "pretrain": storage.read_json(storage.join(pretrained, SUMMARY)),
+        "validation_notes": validation_notes(decision, list(shards.summary.sites), settings.start_from),
+    }
+    if settings.start_from:
+        training["source"] = (start := folder.read_manifest(settings.start_from)).id
     manifest = folder.Manifest(
         id="",
-        synthetic=shards.summary.synthetic,
+        synthetic=shards.summary.synthetic or bool(settings.start_from and start.synthetic),
         image_size=shards.image_size,
         findings=list(lexicon.findings),
         data=shards.fingerprint,
         settings=folder.shareable(settings),
-        training={"data": shards.summary.to_dict(), "pretrain": storage.read_json(storage.join(pretrained, SUMMARY))},
+        training=training,
+        reads_children=shards.summary.validation_children >= MIN_CHILDREN,
     )
     # Each source, where it goes, and which of its files are wanted.
     sources = [
@@ -36,8 +52,7 @@ def write_model(location: str, shards: Shards, settings: Settings, plan: Plan) -
         shards.view_check().save(local)
         for source, target, wanted in sources:
             for name in storage.list_files(source):
-                if wanted is None or name in wanted:
+                if name in wanted if wanted else name != DIGESTS:
                     storage.write_bytes(local / target / name, storage.read_bytes(storage.join(source, name)))
         # From the content, since a service tells a new model from the old one by its id.
-        digests = [hashlib.sha256(storage.read_bytes(local / name)).digest() for name in storage.list_files(local)]
-        manifest.id = storage.fingerprint(digests)
+        manifest.id = storage.fingerprint([*map(bytes.fromhex, digest_folder(local).values())])

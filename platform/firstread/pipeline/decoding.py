@@ -1,40 +1,40 @@
-"""The workers' share of `prepare`: decode a slice of the pairs, label its reports, and write its pixels."""
+"""The workers' share of `prepare`: decode a slice of the images, label their reports, and write their pixels."""
 
 import hashlib
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 
 from firstread.core import storage
 from firstread.core.errors import RefusedImage
+from firstread.datasets.annotations import NO_REPORT, REGION_SIDE, Targets
+from firstread.datasets.decoding import decode_image
 from firstread.datasets.files import REASON_FOR_VIEW, Reason
-from firstread.datasets.shards import write_part
-from firstread.images import View, load_film
-from firstread.images.film import squash
+from firstread.datasets.parts import checksum, write_part
+from firstread.datasets.studies import StudyImage
+from firstread.images.film import Identifiers, squash
 from firstread.images.view_check import THUMBNAIL_SIZE
 from firstread.reports import Labeller
 
 _PART_BYTES = 2**24
+TAGGED = ("age", "sex", *Identifiers._fields)
+"""What a file's tags add to its row, where the table leaves it blank."""
 NOTES = pa.schema(
     {
-        "part": pa.string(),
-        "reason": pa.string(),
-        "detail": pa.string(),
-        "view": pa.string(),
-        "width": pa.int32(),
-        "height": pa.int32(),
-        "digest": pa.binary(),
-        "thumbnail": pa.binary(),
-        "labels": pa.string(),
-        "offset": pa.int64(),
+        **dict.fromkeys(("part", "reason", "detail", "view", "labels", "targets", *TAGGED), pa.string()),
+        **dict.fromkeys(("width", "height"), pa.int32()),
+        **dict.fromkeys(("digest", "thumbnail"), pa.binary()),
+        **dict.fromkeys(("offset", "checksum"), pa.int64()),
         "seconds": pa.float32(),
     }
 )
-"""What a worker says of each row, in the order given. A lateral has a reason, and a thumbnail all the same."""
+"""What a worker says of each image, in the order given. A lateral has a reason, and a thumbnail all the same."""
 
 
 def rows_per_part(count: int, bytes_per_row: int) -> int:
@@ -42,45 +42,52 @@ def rows_per_part(count: int, bytes_per_row: int) -> int:
     return max(8, min(256, _PART_BYTES // bytes_per_row, count // 16))
 
 
+def decoding_task(part: str, images: Sequence[StudyImage]) -> pa.Table:
+    return pa.table(
+        {"part": [part] * len(images), "image": [msgspec.json.encode(replace(i, cells={})) for i in images]}
+    )
+
+
 @dataclass(frozen=True)
-class Decoder:
+class PartWriter:
     labeller: Labeller
     image_size: int
     parts_folder: str | None
     """None keeps no pixels."""
 
-    def __call__(self, pairs: pa.Table) -> pa.Table:
-        """Takes the columns part, row, image, view and report."""
-        label = cache(lambda report: self.labeller.label(report).to_json())
-        rows = pairs.to_pylist()
-        notes = []
-        for row in rows:
+    def __call__(self, task: pa.Table) -> pa.Table:
+        label = cache(lambda report: (NO_REPORT if report is None else self.labeller.label(report)).to_json())
+        part, images = task["part"][0].as_py(), task["image"].to_pylist()
+        notes: list[dict[str, Any]] = []
+        for image in (msgspec.json.decode(text, type=StudyImage) for text in images):
             started = time.perf_counter()
-            note = self._decode(row) | {"part": row["part"]}
+            note = self._decode(image) | {"part": part, "row": image.listing.row}
             if "reason" not in note:
-                note["labels"] = label(row["report"])
+                note["labels"] = label(image.report)
             notes.append(note | {"seconds": time.perf_counter() - started})
-        kept = [place for place, note in enumerate(notes) if "reason" not in note]
-        if kept and self.parts_folder:
-            location = storage.join(self.parts_folder, rows[0]["part"])
-            pixels = np.stack([notes[place]["pixels"] for place in kept])
-            for place, offset in zip(kept, write_part(location, [rows[at]["row"] for at in kept], pixels), strict=True):
-                notes[place]["offset"] = offset
+        if (kept := [note for note in notes if "reason" not in note]) and self.parts_folder:
+            rows, pixels = [note["row"] for note in kept], np.stack([note["pixels"] for note in kept])
+            for note, offset in zip(kept, write_part(storage.join(self.parts_folder, part), rows, pixels), strict=True):
+                note["offset"] = offset
         return pa.Table.from_pylist(notes, NOTES)
 
-    def _decode(self, row: dict[str, Any]) -> dict[str, Any]:
+    def _decode(self, image: StudyImage) -> dict[str, Any]:
         try:
-            film = load_film(row["image"], self.image_size, any_view=True)
+            # Children are trained on, which is how a model comes to be validated on them.
+            film, view, regions = decode_image(image, self.image_size, max(REGION_SIDE, self.image_size), children=True)
         except RefusedImage as refusal:
             return {"reason": Reason.REFUSED_IMAGE.value, "detail": str(refusal)}
-        # The Reader refuses a file tagged as lateral whatever a table says, so training leaves it out too.
-        view = film.view if film.view in REASON_FOR_VIEW or row["view"] == View.UNKNOWN else View(row["view"])
         note = {
             "view": view.value,
             "width": film.width,
             "height": film.height,
+            "age": "" if film.age is None else f"{film.age:g}",
+            "sex": film.sex,
+            **film.ids._asdict(),
+            "targets": msgspec.json.encode(Targets.of(image.labels, regions)).decode(),
             "pixels": film.pixels,
             "digest": hashlib.sha256(film.pixels.tobytes()).digest()[:16],
+            "checksum": checksum(film.pixels),
             "thumbnail": squash(film.pixels, THUMBNAIL_SIZE).tobytes(),
         }
         return note | {"reason": REASON_FOR_VIEW[view].value} if view in REASON_FOR_VIEW else note

@@ -9,48 +9,28 @@ import torch
 
 from firstread.core import storage
 from firstread.core.progress import Report
-from firstread.drafting.evidence import Evidence
-from firstread.drafting.labels import is_critical
-from firstread.inference.finetuned import Cuts
+from firstread.datasets.shards import Shards
+from firstread.drafting import CallRule
 from firstread.inference.folder import CALIBRATION, DECISION
-from firstread.lexicon import Lexicon
-from firstread.metrics import thresholds as choose
 from firstread.metrics.calibration import Calibration
 from firstread.models.precision import autocast
-from firstread.models.transferred import Transferred
-from firstread.pipeline.finetune_data import Prepared
+from firstread.models.transfer import Transferred
+from firstread.pipeline.finetune_data import labelled_films
 from firstread.pipeline.plan import SUMMARY
 from firstread.settings.drafts import DraftSettings
-from firstread.settings.finetune import FinetuneSettings
+from firstread.settings.finetune import FinetuneSettings, Kind
 from firstread.training import workers
-from firstread.training.finetuning import Finetuning, LabelledFilms
+from firstread.training.finetuning import Finetuning
 from firstread.training.loop import fit
 
 START, CHECKPOINTS, NETWORK = "start", "checkpoints", "network"
 _SIDED = re.compile(r"left|right|dextro|levo|situs")
 
 
-def fit_cuts(findings: list[str], probabilities: np.ndarray, val: LabelledFilms, train_truth: np.ndarray) -> Cuts:
-    """A finding is called only on the evidence that a draft would need, and a critical one is denied as warily."""
-    needs, lexicon = DraftSettings(), Lexicon.load()
-    training_cases = dict(zip(findings, (train_truth == 1).sum(0).tolist(), strict=True))
-    cuts = Cuts(seen=[name for name in findings if training_cases[name]])
-    thresholds = choose.pooled_f1_thresholds(val.truth, probabilities).tolist()
-    for name, truth, scores, threshold in zip(findings, val.truth.T, probabilities.T, thresholds, strict=True):
-        evidence = Evidence(truth, scores, val.patients)
-        critical = name in lexicon.findings and is_critical(name, lexicon)
-        if reason := evidence.shortfall(training_cases[name], critical, needs):
-            cuts.not_assessed[name] = reason
-            continue
-        cuts.thresholds[name] = threshold
-        if critical:
-            cuts.rule_outs[name] = evidence.rule_out(threshold, needs)
-    return cuts
-
-
 @dataclass(frozen=True)
 class FinetuneTask:
-    data: Prepared
+    kind: Kind
+    shards: Shards
     findings: list[str]
     settings: FinetuneSettings
     folder: str
@@ -58,17 +38,26 @@ class FinetuneTask:
     def __call__(self, report: Report) -> None:
         with storage.local_folder(storage.join(self.folder, START)) as local:
             network = Transferred.load(local)
-        train, val, settings = self.data.train, self.data.val, self._settings_for(network)
+        train, val = (labelled_films(self.kind, self.shards, split, self.findings) for split in ("train", "val"))
+        settings = self._settings_for(network)
         objective = Finetuning(network, train, val, settings)
         progress = fit(objective, settings, storage.join(self.folder, CHECKPOINTS), report)
         with torch.no_grad(), autocast(workers.device()):
             logits, _ = objective.observe_validation()
         if workers.rank():
             return
-        calibration = Calibration.fit(
-            logits, val.truth, train.truth, (train.truth == 1).any(0) & (train.truth == 0).any(0)
+        learnt = (train.truth == 1).any(0) & (train.truth == 0).any(0)
+        calibration = Calibration.fit(logits, val.truth, train.truth, learnt)
+        rule = CallRule.fit(
+            lexicon=self.shards.lexicon(),
+            findings=self.findings,
+            probabilities=calibration.probabilities(logits),
+            targets=val.truth,
+            training_cases=dict(zip(self.findings, (train.truth == 1).sum(0).tolist(), strict=True)),
+            settings=DraftSettings(),
+            patient_ids=val.patients,
+            sites=self.shards.column("val", "_site").to_numpy(),
         )
-        cuts = fit_cuts(self.findings, calibration.probabilities(logits), val, train.truth)
         splits = {"train": train, "val": val}
         summary = {
             "images": {split: len(films.truth) for split, films in splits.items()},
@@ -77,17 +66,17 @@ class FinetuneTask:
             "trainable_parameters": sum(each.numel() for each in network.parameters() if each.requires_grad),
             "workers": workers.worker_count(),
             "best_epoch": progress.best_epoch,
-            "not_assessed": cuts.not_assessed,
+            "not_assessed": rule.not_assessed,
+            "validation_children": self.shards.summary.validation_children,
             "history": progress.history,
         }
         with storage.new_folder(storage.join(self.folder, NETWORK), marker=SUMMARY) as local:
             network.save(local)
-            self.data.view_check.save(local)
-            for name, content in ((CALIBRATION, calibration), (DECISION, cuts), (SUMMARY, summary)):
+            self.shards.view_check().save(local)
+            for name, content in ((CALIBRATION, calibration), (DECISION, rule.to_dict()), (SUMMARY, summary)):
                 storage.write_json(local / name, msgspec.to_builtins(content))
 
     def _settings_for(self, network: Transferred) -> FinetuneSettings:
         settings = self.settings
-        slower = settings.transformer_rate_factor if network.net.backbone.is_transformer else 1
         mirror = settings.mirror and not any(map(_SIDED.search, self.findings))
-        return replace(settings, backbone_rate_factor=settings.backbone_rate_factor * slower, mirror=mirror)
+        return replace(settings, backbone_rate_factor=network.backbone_rate_factor(settings), mirror=mirror)

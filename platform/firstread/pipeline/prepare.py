@@ -1,220 +1,142 @@
-"""The first stage: an archive becomes shards."""
+"""The first stage: tables become shards, unless the folder already holds those of these very inputs."""
 
-import math
-from collections.abc import Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from tempfile import TemporaryDirectory
-from typing import Any
+from dataclasses import replace
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
+import msgspec
 
 from firstread.core import storage
-from firstread.core.errors import FirstreadError
-from firstread.core.progress import progress_bar, say
+from firstread.core.errors import DamagedFile, FirstreadError
+from firstread.core.progress import say
 from firstread.core.storage import Location
-from firstread.core.tables import write_csv
-from firstread.datasets import phantoms, shards
+from firstread.datasets import phantoms
+from firstread.datasets import shards as shard_files
 from firstread.datasets.corrections import label_overrides
-from firstread.datasets.files import REASON_FOR_VIEW, LeftOut
-from firstread.datasets.pairs import Pairs, read_pairs
-from firstread.datasets.shards import Shards, Summary
-from firstread.datasets.splits import SPLITS
-from firstread.images import View
+from firstread.datasets.locations import PHANTOMS, Datasets, dataset_list
+from firstread.datasets.reading import read_studies
+from firstread.datasets.shards import Shards
+from firstread.datasets.splits import SplitRule
+from firstread.datasets.studies import Studies
+from firstread.evaluation.held_out import split_rule_of_model
 from firstread.images.view_check import ViewCheck
 from firstread.lexicon import Lexicon
-from firstread.pipeline.decoding import Decoder, rows_per_part
+from firstread.pipeline import migration
 from firstread.pipeline.executor import Executor
-from firstread.pipeline.provenance import PHANTOMS, hold_the_same_rows, inputs_fingerprint, lender, with_code
-from firstread.pipeline.selection import Selection, thumbnails
+from firstread.pipeline.provenance import inputs_fingerprint, labeller_fingerprint, view_check_folder, with_code
+from firstread.pipeline.sharding import Preparation, Prepared, describe_use, require_every_split
+from firstread.pipeline.start import inherited_view_check, read_start, training_lexicon
 from firstread.reports import Labeller
 from firstread.settings.data import DataSettings
 
-_VIEW_CHECK_FILMS = 2500
-_UNFINISHED = "unfinished"
-_INDEX_COLUMNS = {
-    "width": pa.int32(),
-    "height": pa.int32(),
-    "_labels": pa.string(),
-    "_part": pa.string(),
-    "_offset": pa.int64(),
-}
+_SPLITS = "splits.json"
 
 
-@dataclass(frozen=True)
-class Survey:
-    summary: Summary
-    left_out: list[LeftOut]
-    decoding_seconds: float
-    """On one core."""
-    content: str
+class _KeptSplits(msgspec.Struct):
+    """A folder keeps its rule for as long as the same seed and shares are asked for."""
+
+    asked: SplitRule
+    rule: SplitRule
 
 
-def prepared(dataset: str | None, folder: str, settings: DataSettings, executor: Executor) -> Shards:
-    """The shards in `folder`, which are written first unless they were made from these very inputs."""
-    if storage.exists(storage.join(folder, shards.MANIFEST)):
-        stored, pairs = Shards.open(folder), None if dataset is None else read_pairs(dataset, settings)
-        inputs = inputs_fingerprint(pairs, settings)
-        if not stored.inputs and hold_the_same_rows(stored, pairs, settings):
-            (stored := replace(stored, inputs=inputs)).write_manifest()
-        if stored.inputs == inputs:
-            earlier = f", by another release. Remove {folder} to decode and label anew"
-            say(f"prepare: already done{'' if stored.fingerprint == with_code(inputs) else earlier}.")
-            return stored
-    prepare(dataset, folder, settings, executor)
-    return Shards.open(folder)
+def prepared(
+    datasets: Datasets | None,
+    folder: Location,
+    settings: DataSettings,
+    executor: Executor,
+    start_from: str | None = None,
+) -> Shards:
+    """The shards in `folder`, which are written first unless they were made from these inputs. No dataset is phantoms.
+
+    Called again after a stop, it keeps the finished parts.
+    """
+    folder, lexicon = storage.absolute(folder), training_lexicon(settings, start_from)
+    studies = read_studies(datasets, settings, lexicon) if datasets and dataset_list(datasets) else None
+    inputs = inputs_fingerprint(studies, settings, start_from)
+    if storage.exists(storage.join(folder, shard_files.MANIFEST)):
+        try:
+            stored = Shards.open(folder)
+            if stored.format == 1:
+                _keep_rule(folder, settings, rule := migration.split_rule_of(stored, settings))
+                if not start_from and migration.made_from(stored, studies, settings, lexicon):
+                    stored = migration.upgraded(stored, inputs, rule)
+            if stored.inputs == inputs:
+                say("prepare: already done.")
+                return stored
+        except DamagedFile as error:
+            say(f"{error.location} is incomplete or damaged, so the shards are made again.")
+
+    studies = studies or _draw_phantoms(storage.join(folder, PHANTOMS), settings, lexicon)
+    studies = _for_training(studies, settings, lexicon, start_from, _kept_rule(folder, settings))
+    _keep_rule(folder, settings, studies.split_rule)
+    preparation = _preparation(studies, settings, lexicon, start_from, folder, with_code(inputs, studies.split_rule))
+    shards, left_out, _ = preparation.run(executor)
+    listed = f" Each is listed in {storage.join(folder, shard_files.LEFT_OUT)}." if left_out else ""
+    say("\n".join([describe_use(shards.summary) + listed, *studies.notes, *shards.summary.notes]))
+    require_every_split(shards.summary)
+    preparation.finish(shards := replace(shards, inputs=inputs, labeller=labeller_fingerprint(lexicon)))
+    return shards
 
 
-def prepare(dataset: str | None, folder: Location, settings: DataSettings, executor: Executor) -> None:
-    """Write the shards of a dataset, or of the phantom set. Called again after a stop, it keeps the finished parts."""
-    folder = storage.absolute(folder)
-    if dataset is None:
-        say(f"Drawing synthetic films of {settings.phantom_patients:,} phantom patients.")
-        storage.remove(drawn := storage.join(folder, PHANTOMS))
-        fractions = {"val_fraction": settings.val_fraction, "test_fraction": settings.test_fraction}
-        table = phantoms.write_phantoms(drawn, settings.phantom_patients, settings.seed, **fractions)
-        pairs, inputs = read_pairs(table, DataSettings()), inputs_fingerprint(None, settings)
-    else:
-        pairs = read_pairs(dataset, settings)
-        inputs = inputs_fingerprint(pairs, settings)
-    fingerprint = with_code(inputs)
-    found = _Preparation(pairs, fingerprint, settings, folder, keep_pixels=True).run(executor)
-    listed = f" Each is listed in {storage.join(folder, shards.LEFT_OUT)}." if found.left_out else ""
-    say("\n".join([describe_use(found.summary) + listed, *found.summary.notes]))
-    require_every_split(found.summary)
-    Shards(folder, settings.image_size, fingerprint, inputs, found.content, found.summary).write_manifest()
-    storage.remove(storage.join(folder, _UNFINISHED))
-    for name in storage.list_files(storage.join(folder, shards.PARTS)):
-        if not name.startswith(fingerprint):
-            storage.remove(storage.join(folder, shards.PARTS, name))
+def surveyed(
+    datasets: Datasets, settings: DataSettings, executor: Executor, scratch: str, start_from: str | None = None
+) -> tuple[Prepared, list[str]]:
+    """What `prepared` would use and leave out, by the same steps, and its notes. `scratch` gets no pixels."""
+    lexicon = training_lexicon(settings, start_from)
+    studies = _for_training(read_studies(datasets, settings, lexicon), settings, lexicon, start_from, None)
+    preparation = _preparation(studies, settings, lexicon, start_from, scratch, "survey")
+    return replace(preparation, keep_pixels=False).run(executor), studies.notes
 
 
-def survey(pairs: Pairs, settings: DataSettings, executor: Executor) -> Survey:
-    """What `prepare` would use and leave out, by the same steps, keeping nothing."""
-    with TemporaryDirectory() as scratch:
-        return _Preparation(pairs, "survey", settings, scratch, keep_pixels=False).run(executor)
+def _draw_phantoms(folder: str, settings: DataSettings, lexicon: Lexicon) -> Studies:
+    say(f"Drawing synthetic films of {settings.phantom_patients:,} phantom patients.")
+    storage.remove(folder)
+    fractions = {"val_fraction": settings.val_fraction, "test_fraction": settings.test_fraction}
+    table = phantoms.write_phantoms(folder, settings.phantom_patients, settings.seed, **fractions)
+    return read_studies(table, DataSettings(), lexicon)
 
 
-def describe_use(summary: Summary) -> str:
-    splits = ", ".join(f"{count:,} {split}" for split, count in summary.images.items())
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in summary.left_out.items())
-    used = f"Using {sum(summary.images.values()):,} of {summary.rows:,} images: {splits}."
-    return f"{used} Left out: {reasons}." if reasons else used
+def _for_training(
+    studies: Studies, settings: DataSettings, lexicon: Lexicon, start_from: str | None, rule: SplitRule | None
+) -> Studies:
+    """In their splits, and with the targets that the model can learn."""
+    if "reports" not in studies.kinds and not start_from:
+        raise FirstreadError(
+            "No table has a column 'report', and drafts take their wording from reports. Name yours with --column "
+            "report=THEIRS, add a table of reports, or continue a model that has wording with --from MODEL."
+        )
+    notes = list(studies.notes)
+    if unknown := [name for name in studies.findings if name not in lexicon.findings]:
+        notes.append(f"Not learnt, since the lexicon lacks them: {', '.join(unknown)}. See data.lexicon.")
+    if any(mask.finding is None for image in studies.images for mask in image.masks):
+        notes.append("Masks that name no finding are not learnt. Give their table a `finding` column.")
+    # Patients whom the starting model learnt from must not become test patients.
+    rule = rule or (split_rule_of_model(read_start(start_from), studies) if start_from else None)
+    return replace(studies.about(lexicon.findings).with_splits(settings, rule), notes=notes)
 
 
-def require_every_split(summary: Summary) -> None:
-    if empty := [split for split, count in summary.images.items() if not count]:
-        raise FirstreadError(f"No usable image is left for {' or '.join(empty)}; each split needs at least one.")
+def _preparation(
+    studies: Studies, settings: DataSettings, lexicon: Lexicon, start_from: str | None, folder: str, fingerprint: str
+) -> Preparation:
+    labeller, borrowed = Labeller(lexicon), view_check_folder(settings)
+    return Preparation(
+        studies,
+        labeller,
+        settings.image_size,
+        folder,
+        fingerprint,
+        overrides=label_overrides(settings, labeller),
+        borrowed_check=ViewCheck.load(borrowed) if borrowed else None,
+        inherited_check=inherited_view_check(start_from, studies.is_synthetic) if start_from else None,
+    )
 
 
-def write_left_out(location: Location, left_out: list[LeftOut]) -> None:
-    write_csv(location, LeftOut._fields, sorted(left_out))
+def _kept_rule(folder: str, settings: DataSettings) -> SplitRule | None:
+    if not storage.exists(file := storage.join(folder, _SPLITS)):
+        return None
+    kept = msgspec.convert(storage.read_json(file), _KeptSplits)
+    return kept.rule if kept.asked == SplitRule.by_share(settings) else None
 
 
-def _without_spare_views(pairs: Pairs, laterals_wanted: int) -> Pairs:
-    """Of the films tagged as another view, only the training laterals that the view check learns from are decoded."""
-    table = pairs.table
-    views, splits = table["view"].to_pylist(), table["split"].to_pylist()
-    teaching = [at for at, pair in enumerate(zip(views, splits, strict=True)) if pair == (View.LATERAL, "train")]
-    wanted = set(teaching[:: max(1, math.ceil(len(teaching) / laterals_wanted))]) if laterals_wanted else set()
-    spare = pa.array([view in REASON_FOR_VIEW and at not in wanted for at, view in enumerate(views)], pa.bool_())
-    rows = table.select(["row", "view", "image"]).filter(spare).to_pylist()
-    left_out = [LeftOut(row["row"], REASON_FOR_VIEW[row["view"]], "", row["image"]) for row in rows]
-    return replace(pairs, table=table.filter(pc.invert(spare)), left_out=pairs.left_out + left_out)
-
-
-class _Preparation:
-    """Workers' notes wait in the folder until the view check is fitted, so that memory holds one part at a time."""
-
-    def __init__(self, pairs: Pairs, name: str, settings: DataSettings, folder: str, *, keep_pixels: bool) -> None:
-        self.folder, self.labeller = folder, Labeller(Lexicon.load(settings.lexicon))
-        self.borrowed = ViewCheck.load(model) if (model := lender(settings)) else None
-        self.overrides = label_overrides(settings, self.labeller)
-        self.notes = [override.coverage(set(pairs.table[override.key].to_pylist())) for override in self.overrides]
-        self.pairs = _without_spare_views(pairs, 0 if self.borrowed else _VIEW_CHECK_FILMS)
-        parts_folder = storage.join(folder, shards.PARTS) if keep_pixels else None
-        self.decoder = Decoder(self.labeller, settings.image_size, parts_folder)
-        table = self.pairs.table
-        rows = rows_per_part(len(table), settings.image_size**2)
-        self.parts = {f"{name}-{at // rows:06d}.parquet": table.slice(at, rows) for at in range(0, len(table), rows)}
-
-    def run(self, executor: Executor) -> Survey:
-        self._decode(executor)
-        check = self.borrowed or self._fit_view_check()
-        storage.remove(storage.join(self.folder, shards.MANIFEST))
-        selection = Selection(self.pairs, check, self.overrides)
-        seconds = self._write_indexes(selection)
-        write_left_out(storage.join(self.folder, shards.LEFT_OUT), selection.left_out)
-        storage.write_json(storage.join(self.folder, shards.LEXICON), lexicon := self.labeller.lexicon.to_dict())
-        check.save(self.folder)
-        content = storage.fingerprint(selection.digest.hexdigest(), lexicon)
-        return Survey(selection.summary(self.notes), sorted(selection.left_out), seconds, content)
-
-    def _decode(self, executor: Executor) -> None:
-        finished = set(storage.list_files(storage.join(self.folder, _UNFINISHED)))
-        tasks = [
-            rows.select(["row", "image", "view", "report"]).append_column("part", pa.repeat(name, len(rows)))
-            for name, rows in self.parts.items()
-            if name not in finished
-        ]
-        with progress_bar("Decoding and labelling", sum(map(len, tasks)), "images") as bar:
-            for notes in executor.map_tables(self.decoder, tasks):
-                with storage.new_file(storage.join(self.folder, _UNFINISHED, notes["part"][0].as_py())) as path:
-                    pq.write_table(notes, path)
-                bar.update(len(notes))
-
-    def _decoded(self, title: str) -> Iterator[tuple[pa.Table, pa.Table]]:
-        """Each part's pairs with the worker's notes on them."""
-        with progress_bar(title, len(self.pairs.table), "images") as bar:
-            for name, rows in self.parts.items():
-                content = storage.read_bytes(storage.join(self.folder, _UNFINISHED, name))
-                yield rows, pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False)
-                bar.update(len(rows))
-
-    def _fit_view_check(self) -> ViewCheck:
-        samples = {False: _EvenSample(_VIEW_CHECK_FILMS), True: _EvenSample(_VIEW_CHECK_FILMS)}
-        refusals = []
-        for rows, notes in self._decoded("Fitting the view check"):
-            for split, note in zip(rows["split"].to_pylist(), notes.to_pylist(), strict=True):
-                if note["thumbnail"] is None:
-                    refusals = [note["detail"]]
-                elif split == "train" and note["view"] != View.OTHER:
-                    samples[note["view"] == View.LATERAL].add(note["thumbnail"])
-        if not samples[False].kept:
-            hint = "".join(f" One was refused with: {refusal}" for refusal in refusals)
-            raise FirstreadError(f"No training patient has a frontal image that can be read.{hint}")
-        return ViewCheck.fit(thumbnails(samples[False].kept), thumbnails(samples[True].kept))
-
-    def _write_indexes(self, selection: Selection) -> float:
-        """Returns the workers' seconds."""
-        schema = pa.schema([*self.pairs.table.schema, *_INDEX_COLUMNS.items()])
-        seconds = 0.0
-        with ExitStack() as stack:
-            writers: dict[str, Any] = {}
-            for split in SPLITS:
-                path = stack.enter_context(storage.new_file(storage.join(self.folder, f"{split}.parquet")))
-                writers[split] = stack.enter_context(pq.ParquetWriter(path, schema, write_statistics=False))
-            for rows, notes in self._decoded("Checking views"):
-                used = selection.select(rows.to_pylist(), notes.to_pylist())
-                for split, writer in writers.items():
-                    if chosen := [row for row in used if row["split"] == split]:
-                        writer.write_table(pa.Table.from_pylist(chosen, schema))
-                seconds += pc.sum(notes["seconds"]).as_py()
-        return seconds
-
-
-class _EvenSample:
-    """Every n-th item of a stream, with n doubling whenever more than `most` are held."""
-
-    def __init__(self, most: int) -> None:
-        self.kept: list[bytes] = []
-        self._most, self._step, self._seen = most, 1, 0
-
-    def add(self, item: bytes) -> None:
-        if self._seen % self._step == 0:
-            self.kept.append(item)
-        self._seen += 1
-        if len(self.kept) > self._most:
-            self.kept, self._step = self.kept[::2], 2 * self._step
+def _keep_rule(folder: str, settings: DataSettings, rule: SplitRule | None) -> None:
+    if rule:
+        kept = _KeptSplits(SplitRule.by_share(settings), rule)
+        storage.write_json(storage.join(folder, _SPLITS), msgspec.to_builtins(kept))

@@ -11,25 +11,30 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from safetensors.torch import load, load_file, save_file
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.core.progress import Report
+from firstread.core.progress import Report, say
 from firstread.datasets.shards import Shards
+from firstread.inference import folder as model_files
 from firstread.lexicon import Lexicon
-from firstread.lexicon.descriptions import HEALTHY, descriptions_for
-from firstread.models.backbones import Backbone
-from firstread.models.finder import OUTLINE, Finder
-from firstread.models.text_encoder import TextEncoder
+from firstread.lexicon.descriptions import HEALTHY, descriptions_for, load_descriptions
+from firstread.models.encoders import Backbone, create_backbone
+from firstread.models.encoders.text import TextEncoder
+from firstread.models.mavl import Finder
+from firstread.models.weights import OUTLINE, WEIGHTS
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.monitor import training_monitor
 from firstread.pipeline.plan import SUMMARY, text_folder, trunk_folder, withheld_findings
+from firstread.pipeline.stages import is_finished, seal
 from firstread.reports.triplets import POSITIONS, position_text
 from firstread.settings import Settings
 from firstread.training import workers
-from firstread.training.films import CachedFilms, Films, fill_cache, views_to_cache
+from firstread.training.feature_cache import cache_shortfall, cached_films, views_to_cache
+from firstread.training.films import Films
 from firstread.training.loop import fit
 from firstread.training.pretraining import Pretraining
 from firstread.training.supervision import Supervision
@@ -54,34 +59,64 @@ def open_films(
         return
     views = views if split == "train" and films.recipe != "none" else 1
     folder = storage.join(trunk_folder(cache, shards, settings), split)
-    shown = split == "train" and workers.rank() == 0
-    fill_cache(
-        films, backbone, views, folder, lambda share: report({"event": "cache", "share": share}) if shown else None
-    )
-    with storage.local_folder(folder) as local:
-        yield CachedFilms(films.pixels, views, local)
+
+    def done(share: float) -> None:
+        if split == "train" and workers.rank() == 0:
+            report({"event": "cache", "share": share})
+
+    with cached_films(films, backbone, views, folder, done) as cached:
+        yield cached
 
 
 def text_vectors(lexicon: Lexicon, settings: Settings, cache: str) -> dict[str, torch.Tensor]:
+    """Of the findings with the healthy chest last, and of the positions. Their folder also gets the text encoder."""
     folder = text_folder(cache, lexicon, settings)
-    if not storage.exists(storage.join(folder, _VECTORS)):
-        encoder = TextEncoder(settings.model)
-        descriptions = [*descriptions_for(lexicon, settings.pretrain.descriptions).values(), HEALTHY]
-        vectors = {
-            "findings": encoder.describe(descriptions),
-            "positions": encoder.encode([position_text(position) for position in POSITIONS]),
-        }
+    if not is_finished(folder, _VECTORS):
         with storage.new_folder(folder, marker=_VECTORS) as local:
-            encoder.save(local / "text_encoder")
-            save_file(vectors, local / _VECTORS)
+            encoder, findings = (_inherited_texts if settings.start_from else _new_texts)(lexicon, settings)
+            positions = encoder.encode([position_text(position) for position in POSITIONS])
+            encoder.save(local / model_files.TEXT_ENCODER)
+            save_file({"findings": findings, "positions": positions}, local / _VECTORS)
+            seal(str(local))
     return load(storage.read_bytes(storage.join(folder, _VECTORS)))
 
 
-def _write_start(lexicon: Lexicon, settings: Settings, folder: str, cache: str) -> None:
-    vectors = text_vectors(lexicon, settings, cache)
+def _new_texts(lexicon: Lexicon, settings: Settings) -> tuple[TextEncoder, torch.Tensor]:
+    encoder = TextEncoder(settings.model)
+    return encoder, encoder.describe([*descriptions_for(lexicon, settings.pretrain.descriptions).values(), HEALTHY])
+
+
+def _inherited_texts(lexicon: Lexicon, settings: Settings) -> tuple[TextEncoder, torch.Tensor]:
+    """The starting model's vectors, which may rest on its own descriptions, but for new or redescribed findings."""
+    start, file = settings.start_from or "", settings.pretrain.descriptions
+    with model_files.opened(start) as local:
+        encoder, texts = (
+            TextEncoder(settings.model, local / model_files.TEXT_ENCODER),
+            load_file(local / WEIGHTS)["texts"],
+        )
+    vectors = dict(zip(model_files.read_manifest(start).findings, texts, strict=False))
+    redescribed = load_descriptions(file) if file else {}
+    if new := {
+        name: each
+        for name, each in descriptions_for(lexicon, file).items()
+        if name in redescribed or name not in vectors
+    }:
+        vectors |= zip(new, encoder.describe(list(new.values())), strict=True)
+    return encoder, torch.stack([*(vectors[name] for name in lexicon.findings), texts[-1]])
+
+
+def _write_start(shards: Shards, settings: Settings, folder: str, cache: str) -> None:
+    lexicon = shards.lexicon()
+    vectors, findings = text_vectors(lexicon, settings, cache), list(lexicon.findings)
     with torch.random.fork_rng([]):
         torch.manual_seed(settings.pretrain.seed)
-        finder = Finder(settings.model, Backbone(settings.model), list(lexicon.findings), vectors["findings"])
+        if settings.start_from:
+            with model_files.opened(settings.start_from) as local:
+                finder = Finder.load(local, settings.model.frozen_stages).with_findings(findings, vectors["findings"])
+        else:
+            finder = Finder.create(settings.model, create_backbone(settings.model), findings, vectors["findings"])
+    if note := cache_shortfall(finder.backbone, settings.pretrain, shards.summary.images):
+        say(note)
     with storage.new_folder(folder, marker=OUTLINE) as local:
         finder.save(local)
         save_file({"positions": vectors["positions"]}, local / _VECTORS)
@@ -100,14 +135,14 @@ class PretrainTask:
         shards, settings = self.shards, self.settings
         with storage.local_folder(storage.join(self.folder, "start")) as local:
             finder, positions = Finder.load(local).to(workers.device()), load_file(local / _VECTORS)["positions"]
-        train, val = (Supervision(shards.reports(s), finder.findings, settings.pretrain) for s in ("train", "val"))
+        train, val = (Supervision(shards.annotations(s), finder.findings, settings.pretrain) for s in ("train", "val"))
         withheld = withheld_findings(shards.lexicon(), settings.pretrain.withheld)
         with (
             open_films(shards, "train", settings, finder.backbone, self.cache, report) as train_films,
             open_films(shards, "val", settings, finder.backbone, self.cache, report) as val_films,
         ):
             splits = (train_films, train), (val_films, val)
-            objective = Pretraining(finder, positions, *splits, settings.pretrain, withheld)
+            objective = Pretraining(finder, positions, *splits, settings.pretrain, withheld, self._weights())
             progress = fit(objective, settings.pretrain, storage.join(self.folder, "checkpoints"), report)
         summary = {
             "images_seen": progress.images_seen,
@@ -125,6 +160,11 @@ class PretrainTask:
                 finder.save(local)
                 storage.write_json(Path(local, SUMMARY), summary)
 
+    def _weights(self) -> np.ndarray | None:
+        """An image that several tables list has the highest of their weights."""
+        weights, tables = self.settings.pretrain.source_weights, self.shards.column("train", "_tables")
+        return np.array([max(weights[place] for place in own) for own in tables.to_pylist()]) if weights else None
+
 
 def pretrain(
     shards: Shards, settings: Settings, folder: str, cache: str, executor: Executor, on_report: Report | None = None
@@ -133,9 +173,12 @@ def pretrain(
     lexicon = shards.lexicon()
     withheld_findings(lexicon, settings.pretrain.withheld)
     if not set(shards.summary.cases) & set(lexicon.findings):
-        raise FirstreadError("No report has any finding present, so there is nothing to learn. See `firstread label`.")
-    if not storage.exists(storage.join(folder, "start", OUTLINE)):
-        _write_start(lexicon, settings, storage.join(folder, "start"), cache)
+        raise FirstreadError(
+            "No report or label has any finding present, so there is nothing to learn. See `firstread label`."
+        )
+    if not is_finished(start := storage.join(folder, "start"), OUTLINE):
+        _write_start(shards, settings, start, cache)
+        seal(start)
     task = PretrainTask(shards, settings, folder, cache)
     with training_monitor("Pretraining", storage.join(folder, "tensorboard")) as monitor:
 
@@ -144,6 +187,6 @@ def pretrain(
             if on_report:
                 on_report(message)
 
-        executor.train(task, folder=folder, on_report=report)
+        executor.train(task, folder=folder, on_report=report, settings=settings)
     summary: dict[str, Any] = storage.read_json(storage.join(folder, "network", SUMMARY))
     return summary

@@ -7,103 +7,177 @@ from contextlib import nullcontext
 from typing import Any, Literal
 
 from firstread.core import storage
-from firstread.core.errors import FirstreadError
+from firstread.core.errors import DamagedFile, FirstreadError
+from firstread.core.locks import locked
 from firstread.core.progress import say
+from firstread.datasets import shards as shard_files
+from firstread.datasets.locations import Datasets, dataset_list
 from firstread.datasets.shards import Shards
 from firstread.drafting.database import PATTERNS_FILE
+from firstread.evaluation.files import METRICS, REPORT, scores_are_current
 from firstread.inference import folder as model_files
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.plan import SUMMARY, Plan, check_training_inputs
 from firstread.pipeline.prepare import prepared
+from firstread.pipeline.record import RECORD, claim, with_preset
+from firstread.pipeline.relabel import relabelled
+from firstread.pipeline.stages import is_finished, seal
+from firstread.pipeline.start import continued, training_lexicon
 from firstread.settings import Settings
+from firstread.settings.overrides import flatten
 
 Stage = Literal["prepare", "pretrain", "train-labels", "index", "score"]
-RECORD = "run.json"
 
 
-def claim(out: str, file: str = RECORD) -> dict[str, Any]:
-    """The record of a run's folder, or by `file` a sweep's or a batch's. A folder of anything else is refused."""
-    record, kind = storage.join(out, file), file.strip("_").removesuffix(".json")
+def run_stages(
+    datasets: Datasets | None, out: storage.Location, settings: Settings, executor: Executor, until: Stage = "score"
+) -> dict[str, Any] | None:
+    """One table or several; with none, the phantom set. Returns the metrics, where the run went as far as scoring."""
+    out, tables, settings = storage.absolute(out), dataset_list(datasets), continued(settings)
+    if settings.start_from == storage.join(out, "model"):
+        raise FirstreadError("--from names the model that this run would replace. Choose another --out.")
+    if until != "prepare":
+        check_training_inputs(settings, len(tables) or 1)
     if storage.exists(out) and not storage.is_folder(out):
         raise FirstreadError(f"{out} is a file; --out names a folder.")
-    if not storage.exists(record):
-        # Hidden files and logs do not count: a shell may be writing this very run's log there.
-        if any(not name.startswith(".") and not name.endswith(".log") for name in storage.list_files(out)):
-            raise FirstreadError(f"{out} holds files that are not a firstread {kind}. Choose a new or empty --out.")
-        storage.write_json(record, {f"firstread_{kind}": 1})
-    stored = storage.read_json(record)
-    if not isinstance(stored, dict) or f"firstread_{kind}" not in stored:
-        raise FirstreadError(f"{record} is not the record of a firstread {kind}. Choose a new or empty --out.")
-    return stored
+    with locked(out):
+        try:
+            return _Run(tables, out, settings, executor).until(until)
+        except DamagedFile as error:
+            if not error.location.startswith(f"{out}/shards/"):
+                raise
+            say(f"{error.location} is incomplete or damaged, so the shards are made again.")
+            for name in (shard_files.MANIFEST, shard_files.UNFINISHED):
+                storage.remove(storage.join(out, "shards", name))
+            return _Run(tables, out, settings, executor).until(until)
 
 
-def _is_due(stage: str, *marks: str) -> bool:
-    done = all(map(storage.exists, marks))
-    if done:
+def _is_due(stage: str, folder: str, marker: str) -> bool:
+    if done := is_finished(folder, marker):
         say(f"{stage}: already done.")
     return not done
 
 
-def run_stages(
-    dataset: str | None, out: storage.Location, settings: Settings, executor: Executor, until: Stage = "score"
-) -> dict[str, Any] | None:
-    """With no dataset, the phantom set. Returns the metrics, where the run went as far as scoring."""
-    out = storage.absolute(out)
-    if dataset and not storage.exists(dataset):
-        raise FirstreadError(f"There is no dataset at {dataset}.")
-    if until != "prepare":
-        check_training_inputs(settings)
-    record = claim(out)
-    shards = prepared(dataset and storage.absolute(dataset), storage.join(out, "shards"), settings.data, executor)
-    if until == "prepare":
-        return None
-    plan = Plan.of(out, shards, settings)
+class _Run:
+    def __init__(self, tables: list[str], out: str, settings: Settings, executor: Executor) -> None:
+        self.out, self.settings, self.executor = out, settings, executor
+        self.record, self.model = claim(out), storage.join(out, "model")
+        shards = prepared(tables, storage.join(out, "shards"), settings.data, executor, settings.start_from)
+        # A run that was stopped finishes with the labels that it began with.
+        if not self._was_stopped(Plan.of(out, shards, settings)):
+            shards = relabelled(shards, settings.data, training_lexicon(settings.data, settings.start_from), executor)
+        self.shards: Shards = shards
+        self.plan = Plan.of(out, shards, settings)
 
-    _train(out, shards, settings, plan, executor, with_labels=until != "pretrain")
-    if until == "pretrain":
-        return None
+    def until(self, stage: Stage) -> dict[str, Any] | None:
+        shards, settings, plan = self.shards, self.settings, self.plan
+        if stage == "prepare":
+            return None
+        self._write_record(with_preset(self.record, settings))
+        self._train(with_labels=stage != "pretrain")
+        if stage == "pretrain":
+            return None
 
-    if not storage.exists(storage.join(plan.thresholds, model_files.DECISION)):
-        from firstread.pipeline.train_labels import choose_thresholds
+        if not is_finished(plan.thresholds, model_files.DECISION):
+            from firstread.pipeline.validation import choose_thresholds
 
-        choose_thresholds(shards, settings, plan)
-    if until == "train-labels":
-        return None
+            choose_thresholds(shards, settings, plan)
+            seal(plan.thresholds)
+        if stage == "train-labels":
+            return None
 
-    if _is_due("index", storage.join(plan.patterns, PATTERNS_FILE)):
-        from firstread.pipeline.index import build_index
+        if _is_due("index", plan.patterns, PATTERNS_FILE):
+            from firstread.pipeline.index import build_index
 
-        build_index(shards, plan.patterns, settings.drafts, executor)
-    return None if until == "index" else _score(out, record, shards, settings, plan)
+            build_index(shards, plan.patterns, settings.drafts, self.executor, settings.start_from)
+            seal(plan.patterns)
+        return None if stage == "index" else self._score()
 
+    def _write_record(self, record: dict[str, Any]) -> None:
+        if record != self.record:
+            storage.write_json(storage.join(self.out, RECORD), record)
+        self.record = record
 
-def _train(out: str, shards: Shards, settings: Settings, plan: Plan, executor: Executor, *, with_labels: bool) -> None:
-    """The workers start while this process builds the network, and serve both stages."""
-    pretrained, labelled = (storage.join(stage, "network", SUMMARY) for stage in (plan.pretrain, plan.labels))
-    pretrain_due = _is_due("pretrain", pretrained)
-    labels_due = with_labels and _is_due("train-labels", labelled)
-    with executor.holding_workers() if pretrain_due or labels_due else nullcontext():
-        if pretrain_due:
-            from firstread.pipeline.pretrain import pretrain
+    def _finished_model(self) -> model_files.Manifest | None:
+        try:
+            return model_files.read_manifest(self.model) if self.record.get("scored") else None
+        except FirstreadError:
+            return None
 
-            pretrain(shards, settings, plan.pretrain, plan.cache, executor)
-        storage.write_bytes(storage.join(out, "pretrain.json"), storage.read_bytes(pretrained))
-        if labels_due:
-            from firstread.pipeline.train_labels import train_labels
+    def _was_stopped(self, plan: Plan) -> bool:
+        """Whether training began with these settings, and has not yet become the folder's model."""
+        if not storage.exists(plan.pretrain):
+            return False
+        pretrained, labelled = (storage.join(stage, "network") for stage in (plan.pretrain, plan.labels))
+        if not (model := self._finished_model()) or not all(
+            is_finished(each, SUMMARY) for each in (pretrained, labelled)
+        ):
+            return True
+        return bool(model.training.get("pretrain") != storage.read_json(storage.join(pretrained, SUMMARY)))
 
-            train_labels(shards, settings, plan, executor)
+    def _train(self, *, with_labels: bool) -> None:
+        """The workers start while this process builds the network, and serve both stages."""
+        shards, settings, plan, executor = self.shards, self.settings, self.plan, self.executor
+        pretrained, labelled = (storage.join(stage, "network") for stage in (plan.pretrain, plan.labels))
+        pretrain_due = _is_due("pretrain", pretrained, SUMMARY)
+        labels_due = with_labels and _is_due("train-labels", labelled, SUMMARY)
+        if pretrain_due or labels_due:
+            self._say_why_again()
+        with executor.holding_workers() if pretrain_due or labels_due else nullcontext():
+            if labels_due:
+                from firstread.models.preload import check_encoders
 
+                check_encoders(settings, pretraining=False)
+            if pretrain_due:
+                from firstread.pipeline.pretrain import pretrain
 
-def _score(out: str, record: dict[str, Any], shards: Shards, settings: Settings, plan: Plan) -> dict[str, Any]:
-    model, metrics = storage.join(out, "model"), storage.join(out, "metrics.json")
-    marks = (storage.join(model, model_files.MANIFEST), metrics, storage.join(out, "report.html"))
-    if record.get("scored") != plan.model_key or _is_due("score", *marks):
-        from firstread.pipeline.assemble import write_model
-        from firstread.pipeline.score import score_run
+                pretrain(shards, settings, plan.pretrain, plan.cache, executor)
+                seal(pretrained)
+            storage.write_bytes(
+                storage.join(self.out, "pretrain.json"), storage.read_bytes(storage.join(pretrained, SUMMARY))
+            )
+            if labels_due:
+                from firstread.pipeline.train_labels import train_labels
 
-        storage.write_json(storage.join(out, RECORD), record | {"scored": None})
-        write_model(model, shards, settings, plan)
-        score_run(model, shards, out)
-        storage.write_json(storage.join(out, RECORD), record | {"scored": plan.model_key})
-    scores: dict[str, Any] = storage.read_json(metrics)
-    return scores
+                train_labels(shards, settings, plan, executor)
+                seal(labelled)
+
+    def _say_why_again(self) -> None:
+        if not (model := self._finished_model()):
+            return
+        before, now = flatten(model.settings), flatten(model_files.shareable(self.settings))
+        changes = [
+            f"{name} was {before[name]} and is {now[name]}" for name in now if before.get(name, now[name]) != now[name]
+        ]
+        changes += ["the data differs"] * (model.data != self.shards.fingerprint)
+        if changes:
+            say(f"Training again, to replace this folder's finished model: {'; '.join(changes)}.")
+
+    def _is_scored(self) -> bool:
+        if self.record.get("scored") != self.plan.model_key or not storage.exists(storage.join(self.out, REPORT)):
+            return False
+        try:
+            model_files.verify(self.model)
+        except DamagedFile as error:
+            say(f"{error.location} is incomplete or damaged, so the model is written again.")
+            return False
+        except FirstreadError:
+            return False
+        return scores_are_current(self.out)
+
+    def _score(self) -> dict[str, Any]:
+        if self._is_scored():
+            say("score: already done.")
+        else:
+            from firstread.evaluation.evaluate import evaluate_shards
+            from firstread.pipeline.assemble import write_model
+
+            # Whenever this stops, no model lies beside another's scores.
+            self._write_record(self.record | {"scored": None})
+            for name in (METRICS, REPORT):
+                storage.remove(storage.join(self.out, name))
+            write_model(self.model, self.shards, self.settings, self.plan)
+            evaluate_shards(self.model, self.shards, self.out)
+            self._write_record(self.record | {"scored": self.plan.model_key})
+        scores: dict[str, Any] = storage.read_json(storage.join(self.out, METRICS))
+        return scores

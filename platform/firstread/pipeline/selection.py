@@ -1,100 +1,157 @@
-"""The driver's share of `prepare`: which decoded rows are used, and the account of those that are not."""
+"""The driver's share of `prepare`: which decoded images are used, and the account of those that are not."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
+import pyarrow as pa
 
-from firstread.core.records import Status
-from firstread.datasets.corrections import Corrections, RadGraphLabels
-from firstread.datasets.files import REASON_FOR_REFUSAL, LeftOut, Reason
-from firstread.datasets.pairs import Pairs
+from firstread.datasets.annotations import Targets
+from firstread.datasets.corrections import Override
+from firstread.datasets.files import REASON_FOR_REFUSAL, REASON_FOR_VIEW, Reason
 from firstread.datasets.shards import Summary
-from firstread.datasets.splits import SPLITS, leak
+from firstread.datasets.splits import SPLITS, Listing, leak, row_name
+from firstread.datasets.studies import Studies, StudyImage
+from firstread.images import ADULT_AGE
 from firstread.images.film import Pixels
+from firstread.images.tags import parse_age
 from firstread.images.view_check import THUMBNAIL_SIZE, ViewCheck
+from firstread.pipeline.decoding import TAGGED
 from firstread.reports import LabelledReport
 
 _UNFILTERED = (
     "Laterals were not filtered by a frontal-or-lateral check, since the archive has too few to learn one from. "
     "A stray one may be trained on and read. Borrow another model's check with --view-check MODEL."
 )
+_ROW = {"row": pa.int64(), **dict.fromkeys(("image", "study_id", "patient_id", "view", "split", "report"), pa.string())}
+_DECODED = {
+    **dict.fromkeys(("width", "height"), pa.int32()),
+    **dict.fromkeys(("_labels", "_targets", "_part"), pa.string()),
+    **dict.fromkeys(("_offset", "_checksum", "_site"), pa.int64()),
+    "_tables": pa.list_(pa.int64()),
+    "_child": pa.bool_(),
+}
+_OURS = ("row", "width", "height")
+_OTHER_VIEWS = (*REASON_FOR_VIEW.values(), Reason.LATERAL_PIXELS)
 
 
 def thumbnails(stored: Iterable[bytes]) -> Pixels:
     return np.frombuffer(b"".join(stored), np.uint8).reshape(-1, THUMBNAIL_SIZE, THUMBNAIL_SIZE)
 
 
+def index_row(image: StudyImage) -> dict[str, Any]:
+    others = {f"their_{name}" if name in _OURS else name: text for name, text in image.cells.items()}
+    named = (image.listing.row, image.location, image.study_id, image.patient_id, image.view.value, image.split)
+    return others | dict(zip(_ROW, (*named, image.report), strict=True))
+
+
+def _is_child(age: str | None) -> bool:
+    return (years := parse_age(age or "")) is not None and years < ADULT_AGE
+
+
 class Selection:
-    """Takes the parts in the archive's order, so that the first of two identical images is the one kept."""
+    """Takes the parts in the tables' order, so that the first of two identical images is the one kept."""
 
-    def __init__(self, pairs: Pairs, view_check: ViewCheck, overrides: list[RadGraphLabels | Corrections]) -> None:
-        self.left_out = list(pairs.left_out)
+    def __init__(self, studies: Studies, view_check: ViewCheck, overrides: Sequence[Override]) -> None:
+        self.left_out = list(studies.left_out)
         self.digest = hashlib.sha256()
-        """Of each used image's pixels, labels, patient and split, in order."""
-        self._pairs, self._view_check, self._overrides = pairs, view_check, overrides
-        self._first_with: dict[bytes, tuple[int, str]] = {}
-        self._used: dict[bytes, int] = {}
-        self._images: Counter[str] = Counter()
-        self._patients: dict[str, set[str]] = {split: set() for split in SPLITS}
-        self._cases: dict[str, Counter[str]] = defaultdict(Counter)
-        self._synthetic = False
+        """Of all that training reads of each used image, in order."""
+        names = {name: None for names in dict.fromkeys(tuple(each.cells) for each in studies.images) for name in names}
+        others = [
+            f"their_{name}" if name in _OURS else name
+            for name in (*names, *TAGGED)
+            if name not in _ROW or name in _OURS
+        ]
+        self._blanks = dict.fromkeys(others, "")
+        self.schema = pa.schema(_ROW | dict.fromkeys(others, pa.string()) | _DECODED)
+        self._studies, self._view_check, self._overrides = studies, view_check, overrides
+        self._sites, self._states_splits = studies.sites, studies.states_splits
+        self._first_with: dict[bytes, Listing] = {}
+        self._used: dict[bytes, StudyImage] = {}
+        self._other_views: dict[str, dict[str, str]] = {}
+        self._children: set[str] = set()
 
-    def select(self, rows: list[dict[str, Any]], notes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    def select(self, images: Sequence[StudyImage], notes: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """The index rows of a part's usable images."""
         refusals = iter(self._view_check.refusals(thumbnails(n["thumbnail"] for n in notes if not n["reason"])))
         used = []
-        for row, note in zip(rows, notes, strict=True):
+        for image, note in zip(images, notes, strict=True):
+            row = self._blanks | index_row(image)
+            row |= {name: note[name] or "" for name in TAGGED if not row[name]}
             if note["reason"]:
-                self._leave_out(row, Reason(note["reason"]), note["detail"] or "")
+                self.leave_out(image, Reason(note["reason"]), note["detail"] or "", row)
                 continue
-            self._check_leak(row, note["digest"])
+            self._check_leak(image, note["digest"])
             report = LabelledReport.from_json(note["labels"])
             for override in self._overrides:
-                report = override.apply(row[override.key], report)
+                report = override.apply(row, report)
+            labels = msgspec.json.decode(note["targets"], type=Targets).labels
             if refusal := next(refusals):
-                self._leave_out(row, REASON_FOR_REFUSAL[refusal], "")
-            elif report.status != "ok":
-                self._leave_out(row, Reason.UNLABELLED, report.reason or "")
-            elif (first := self._used.setdefault(note["digest"], row["row"])) != row["row"]:
-                self._leave_out(row, Reason.DUPLICATE_IMAGE, f"The same pixels as row {first}.")
+                self.leave_out(image, REASON_FOR_REFUSAL[refusal], "", row)
+            elif report.status != "ok" and max(labels.values(), default=-1) < 0:
+                self.leave_out(image, Reason.UNLABELLED, (image.report is not None and report.reason) or "")
+            elif (first := self._used.setdefault(note["digest"], image)) is not image:
+                twin = row_name(first.listing.table, first.listing.row)
+                self.leave_out(image, Reason.DUPLICATE_IMAGE, f"The same pixels as {twin}.")
             else:
-                self._count(row, report)
-                stored = {"_labels": report.to_json(), "_part": note["part"], "_offset": note["offset"]}
-                self.digest.update(note["digest"] + f"{row['split']} {row['patient_id']} {stored['_labels']}".encode())
-                used.append(row | {name: note[name] for name in ("view", "width", "height")} | stored)
+                used.append(row | self._stored(image, note, report))
+                if image.split == "val" and _is_child(row["age"]):
+                    self._children.add(image.patient_id)
         return used
 
-    def _check_leak(self, row: dict[str, Any], digest: bytes) -> None:
+    def _stored(self, image: StudyImage, note: dict[str, Any], report: LabelledReport) -> dict[str, Any]:
+        learnt = {"_labels": report.to_json(), "_targets": note["targets"], "_site": self._sites.index(image.site)}
+        learnt["_tables"] = image.tables
+        self.digest.update(note["digest"] + msgspec.json.encode([image.split, image.patient_id, learnt]))
+        place = {f"_{name}": note[name] for name in ("part", "offset", "checksum")}
+        shown = {name: note[name] for name in ("view", "width", "height")}
+        return learnt | place | shown | {"_child": _is_child(note["age"])}
+
+    def _check_leak(self, image: StudyImage, digest: bytes) -> None:
         """Where the splits are ours, leaving out the second copy is enough."""
-        if self._pairs.states_splits:
-            first = self._first_with.setdefault(digest, (row["row"], row["split"]))
-            if first[1] != row["split"]:
-                raise leak("image", first, (row["row"], row["split"]))
+        if self._states_splits and (first := self._first_with.setdefault(digest, image.listing)).split != image.split:
+            raise leak("image", first, image.listing)
 
-    def _leave_out(self, row: dict[str, Any], reason: Reason, detail: str) -> None:
-        self.left_out.append(LeftOut(row["row"], reason, detail, row["image"]))
+    def leave_out(self, image: StudyImage, reason: Reason, detail: str = "", row: dict[str, Any] | None = None) -> None:
+        self.left_out.append(image.left_out(reason, detail))
+        if reason in _OTHER_VIEWS:
+            view = "other" if reason is Reason.OTHER_VIEW else "lateral"
+            self._other_views[image.location] = {name: row[name] for name in TAGGED if row} | {"view": view}
 
-    def _count(self, row: dict[str, Any], report: LabelledReport) -> None:
-        self._images[row["split"]] += 1
-        self._patients[row["split"]].add(row["patient_id"])
-        self._synthetic |= row.get("synthetic") == "1"
-        for finding, status in report.labels.items():
-            if status is Status.PRESENT:
-                self._cases[finding][row["split"]] += 1
+    def other_views(self) -> pa.Table:
+        """The laterals and obliques of the studies that are used."""
+        used = {image.location for image in self._used.values()}
+        rows = [
+            self._blanks | index_row(image) | self._other_views[image.location]
+            for study in self._studies.by_study()
+            if any(image.location in used for image in study.frontals)
+            for image in (*study.frontals, *study.other_views)
+            if image.location in self._other_views
+        ]
+        return pa.Table.from_pylist(rows, pa.schema(each for each in self.schema if each.name not in _DECODED))
 
     def summary(self, notes: list[str]) -> Summary:
-        unfiltered = self._view_check.head is None and not self._synthetic
-        commonest = sorted(self._cases.items(), key=lambda item: (-item[1].total(), item[0]))
+        """Without the cases, which are counted from the written indexes."""
+        studies, used = self._studies, self._used.values()
+        images, by_site = Counter(image.split for image in used), Counter((image.site, image.split) for image in used)
+        patients = Counter(split for split, _ in {(image.split, image.listing.patient) for image in used})
+        unfiltered = self._view_check.head is None and not studies.is_synthetic
         return Summary(
-            rows=self._images.total() + len(self.left_out),
-            images={split: self._images[split] for split in SPLITS},
-            patients={split: len(patients) for split, patients in self._patients.items()},
+            rows=len(used) + len(self.left_out),
+            images={split: images[split] for split in SPLITS},
+            patients={split: patients[split] for split in SPLITS},
             left_out=dict(Counter(row.reason.value for row in self.left_out).most_common()),
-            cases={finding: {split: counts[split] for split in SPLITS} for finding, counts in commonest},
-            synthetic=self._synthetic,
-            patient_set=self._pairs.patient_set,
+            cases={},
+            synthetic=studies.is_synthetic,
+            patient_set=studies.tables[0].patient_set,
             notes=[*notes, _UNFILTERED] if unfiltered else notes,
+            other_patient_sets=[table.patient_set for table in studies.tables[1:]],
+            split_rule=studies.split_rule,
+            kinds=sorted(studies.kinds),
+            overrides=[override.credit for override in self._overrides],
+            sites={site: {split: by_site[site, split] for split in SPLITS} for site in self._sites if site},
+            validation_children=len(self._children),
         )
