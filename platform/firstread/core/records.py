@@ -97,3 +97,7 @@ class Reading(Record):
     """The critical findings that this model cannot judge."""
     warnings: list[str] | None = None
     """What makes this reading less trustworthy."""
+    abnormal: float | None = None
+    """The calibrated probability of any finding. None where validation did not support it."""
+    urgency: float | None = None
+    """The same, of any critical finding. It cannot cover those in `not_assessed`, so show them beside it."""
