@@ -52,12 +52,12 @@ for most in [len(files), *range(len(files) + 1)]:
         print("refused", len(storage.list_files(target)))
 """
 
-KILLED_MONITOR = """
+KILLED_LOG = """
 import os, sys
-from firstread.pipeline.monitor import training_monitor
+from firstread.pipeline.training_log import training_log
 
-with training_monitor("Training", sys.argv[1]) as monitor:
-    monitor({"event": "epoch", "epoch": 1, "step": 5, "val_auc": 0.75})
+with training_log("Training", sys.argv[1]) as log:
+    log({"event": "epoch", "epoch": 1, "step": 5, "val_auc": 0.75})
     os._exit(0)
 """
 
@@ -91,7 +91,7 @@ def test_a_model_whose_upload_is_cut_at_any_file_is_refused_and_can_be_written_a
 
 
 def test_an_epochs_tensorboard_log_is_in_s3_although_the_driver_dies(server):
-    printed(server, KILLED_MONITOR, f"s3://{BUCKET}/tensorboard")
+    printed(server, KILLED_LOG, f"s3://{BUCKET}/tensorboard")
     (log,) = server.keys("tensorboard/events.out.tfevents")
     assert b"epoch/val_auc" in server.read(log)
 

@@ -31,13 +31,13 @@ from firstread.pipeline.finetune_data import draw_patients, for_preparation, to_
 from firstread.pipeline.finetune_training import CHECKPOINTS, NETWORK, START, FinetuneTask
 from firstread.pipeline.keys import key
 from firstread.pipeline.migration import key_0_2
-from firstread.pipeline.monitor import training_monitor
 from firstread.pipeline.plan import SUMMARY
 from firstread.pipeline.provenance import with_code
 from firstread.pipeline.record import claim
 from firstread.pipeline.sharding import Preparation, describe_use, require_every_split, write_left_out
 from firstread.pipeline.stages import DIGESTS, is_finished, seal
 from firstread.pipeline.start import inherited_view_check, read_start, training_lexicon
+from firstread.pipeline.training_log import training_log
 from firstread.reports import Labeller
 from firstread.settings.data import DataSettings
 from firstread.settings.finetune import FinetuneSettings, Kind
@@ -136,8 +136,8 @@ class _Finetune:
         if not (shards.annotations("train").stated(self.findings) == 1).any():
             say("None of these training images has a finding, so the model can learn nothing. Raise --fraction.")
         task = FinetuneTask(self.kind, shards, self.findings, self.settings, self.work)
-        with training_monitor("Fine-tuning", storage.join(self.work, "tensorboard")) as monitor:
-            executor.train(task, folder=self.work, on_report=monitor, settings=self.settings)
+        with training_log("Fine-tuning", storage.join(self.work, "tensorboard")) as log:
+            executor.train(task, folder=self.work, on_report=log, settings=self.settings)
 
     def is_scored(self) -> bool:
         try:

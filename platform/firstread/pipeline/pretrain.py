@@ -27,9 +27,9 @@ from firstread.models.encoders.text import TextEncoder
 from firstread.models.mavl import Finder
 from firstread.models.weights import OUTLINE, WEIGHTS
 from firstread.pipeline.executor import Executor
-from firstread.pipeline.monitor import training_monitor
 from firstread.pipeline.plan import SUMMARY, text_folder, trunk_folder, withheld_findings
 from firstread.pipeline.stages import is_finished, seal
+from firstread.pipeline.training_log import training_log
 from firstread.reports.triplets import POSITIONS, position_text
 from firstread.settings import Settings
 from firstread.training import workers
@@ -180,10 +180,10 @@ def pretrain(
         _write_start(shards, settings, start, cache)
         seal(start)
     task = PretrainTask(shards, settings, folder, cache)
-    with training_monitor("Pretraining", storage.join(folder, "tensorboard")) as monitor:
+    with training_log("Pretraining", storage.join(folder, "tensorboard")) as log:
 
         def report(message: dict[str, Any]) -> None:
-            monitor(message)
+            log(message)
             if on_report:
                 on_report(message)
 

@@ -17,9 +17,9 @@ from firstread.models.mavl import Finder
 from firstread.models.predictor import Predictor, save_label_network
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.index import archive_vocabulary
-from firstread.pipeline.monitor import training_monitor
 from firstread.pipeline.plan import SUMMARY, Plan
 from firstread.pipeline.pretrain import load_finder, open_films
+from firstread.pipeline.training_log import training_log
 from firstread.pipeline.validation import VALIDATION, calibrate, inherit_calibration
 from firstread.reports import LabelledReport
 from firstread.settings import Settings
@@ -107,5 +107,5 @@ class LabelTask:
 def train_labels(shards: Shards, settings: Settings, plan: Plan, executor: Executor) -> None:
     vocabulary = archive_vocabulary(shards, settings.drafts, settings.start_from)
     task, is_quick = LabelTask(shards, settings, plan, vocabulary.to_dict()), settings.labels.network == "head"
-    with training_monitor("Fine labels", storage.join(plan.labels, "tensorboard"), quiet_epochs=is_quick) as monitor:
-        executor.train(task, folder=plan.labels, on_report=monitor, settings=settings)
+    with training_log("Fine labels", storage.join(plan.labels, "tensorboard"), quiet_epochs=is_quick) as log:
+        executor.train(task, folder=plan.labels, on_report=log, settings=settings)

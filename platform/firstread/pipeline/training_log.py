@@ -38,7 +38,7 @@ class _TensorBoardLog:
         self.publish()
 
 
-class _Monitor:
+class _TrainingLog:
     def __init__(self, title: str, log: _TensorBoardLog, quiet_epochs: bool) -> None:
         self.title, self.log, self.quiet_epochs = title, log, quiet_epochs
         self.bars = ExitStack()
@@ -82,9 +82,9 @@ class _Monitor:
 
 
 @contextmanager
-def training_monitor(title: str, log_folder: str, *, quiet_epochs: bool = False) -> Iterator[Report]:
+def training_log(title: str, log_folder: str, *, quiet_epochs: bool = False) -> Iterator[Report]:
     """Gives the `on_report` of `Executor.train`. Logs bound for S3 are uploaded after each epoch."""
     with tempfile.TemporaryDirectory() as scratch, closing(_TensorBoardLog(log_folder, Path(scratch))) as log:
-        monitor = _Monitor(title, log, quiet_epochs)
-        with closing(monitor.bars):
-            yield monitor
+        watcher = _TrainingLog(title, log, quiet_epochs)
+        with closing(watcher.bars):
+            yield watcher
