@@ -17,7 +17,7 @@ from firstread.core.locks import locked
 from firstread.core.progress import progress_bar, say
 from firstread.core.threads import loading_threads, mapped_ahead
 from firstread.pipeline.executor import Executor, Work, cpu_seconds
-from firstread.pipeline.run import claim
+from firstread.pipeline.record import claim
 
 # Parquet readers pass over names that start with an underscore.
 RECORD, FINISHED = "_batch.json", "_SUCCESS"
