@@ -38,7 +38,7 @@ def test_the_sample_is_seeded_and_holds_the_rare_findings(archive, tmp_path):
     assert {row["stratum"] for row in first} == {"normal", "pneumothorax", "nodule", "unlabelled"}
     marked = next(row for row in first if row["finding"] == "pneumothorax")
     assert (marked["sentence"], marked["span"], marked["modifiers"]) == ("Left [[pneumothorax]].", "[6, 18]", "left")
-    assert [row["phrase"] for row in rows_of(tmp_path / "a" / "unmatched.csv")] == ["deep", "phenomenon"]
+    assert [row["phrase"] for row in rows_of(tmp_path / "a" / "unmatched.csv")] == ["phenomenon"]
 
 
 def test_a_sheet_is_never_overwritten(archive, tmp_path):

@@ -12,11 +12,14 @@ from tests.reports.wordings import all_cases, unmet
 from firstread.core.tables import Table
 from firstread.reports import LabelledReport, Labeller, label
 
-CASES = [text for text, _ in all_cases()]
-PROSE = [text for text in CASES if "\n" not in text]
+CASES = [text for text, _ in all_cases() if "rtf1" not in text]  # case and spacing are part of its syntax
+PROSE = [text for text in CASES if "\n" not in text and not re.search(r"[☐☒]|\[ \]", text)]  # a form is read by lines
 OTHER_SIDE = {"left": "right", "right": "left"}
 # Abbreviations and lobes that name a side in other words, and the verb.
-FIXED_SIDE = re.compile(r"\b([lr][uml]l|[lr]t?|lingula\w*|middle lobe|rij|lij|left after|is left)\b", re.IGNORECASE)
+FIXED_SIDE = re.compile(
+    r"\b([lr][uml]l|[lr]t?|lingula\w*|middle lobe|rij|lij|rigth|write|[lr]mb|left after|left in situ|is left)\b",
+    re.IGNORECASE,
+)
 
 
 @pytest.fixture(scope="module", params=["cases", "openi"])

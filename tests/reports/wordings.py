@@ -3,6 +3,7 @@
 A line of a .txt file is `report => expectations`, with \\n, \\r and \\t escaped.
 An expectation is a sign and a finding:
 + present, - absent, ? uncertain, ! absent or unmentioned; then any of its modifiers, each after a colon.
+=complete and =incomplete are about the whole report.
 """
 
 import json
@@ -16,7 +17,7 @@ _ALLOWED = {"+": ["present"], "-": ["absent"], "?": ["uncertain"], "!": ["absent
 
 
 def _unescaped(text):
-    return text.replace("\\r", "\r").replace("\\n", "\n").replace("\\t", "\t")
+    return text if "rtf1" in text else text.replace("\\r", "\r").replace("\\n", "\n").replace("\\t", "\t")
 
 
 def read_cases(name):
@@ -44,6 +45,8 @@ def unmet(report, expectations):
 
 
 def _holds(report, expectation):
+    if expectation[0] == "=":
+        return report.complete == (expectation == "=complete")
     finding, *wanted = expectation[1:].split(":")
     if report.labels.get(finding) not in _ALLOWED[expectation[0]]:
         return False

@@ -23,7 +23,8 @@ from firstread.reports.sources import read_reports
 
 LexiconOption = Annotated[str | None, typer.Option(metavar="FILE", help="A YAML file of your own terms and findings.")]
 ColumnOption = Annotated[
-    list[str] | None, typer.Option(metavar="NAME=THEIRS", help="The table's own name for report or study_id.")
+    list[str] | None,
+    typer.Option(metavar="NAME=THEIRS", help="The table's own name for report or study_id. Repeat report= to join."),
 ]
 EncodingOption = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.")]
 NoHeaderOption = Annotated[bool, typer.Option("--no-header", help="Every row is one report, the first too.")]
@@ -38,7 +39,7 @@ class Format(StrEnum):
 
 
 def label(
-    reports: Annotated[str, typer.Argument(help="A table with a report column, a .txt file, or a folder of them.")],
+    reports: Annotated[str, typer.Argument(help="A table of reports (CSV, Excel, JSON), a .txt file, or a folder.")],
     scheme: Annotated[Scheme | None, typer.Option(help="Key the labels by this dataset's columns.")] = None,
     out: Annotated[str | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")] = None,
     form: Annotated[
@@ -62,7 +63,9 @@ def label(
     labeller = Labeller(Lexicon.load(lexicon))
     formatter = Formatter(labeller, scheme, as_csv, two_classes)
     if radgraph:
-        key, lines = "study_id", (formatter.format(*pair) for pair in read_radgraph(reports, labeller))
+        pairs = list(read_radgraph(reports, labeller))
+        key = next(iter(pairs[0][0].key)) if pairs else "study_id"
+        lines = (formatter.format(*pair) for pair in pairs)
     else:
         stream = read_reports(reports, columns=parse_columns(column), encoding=encoding, header=not no_header)
         first = next(stream, None)

@@ -49,7 +49,10 @@ class Lexicon:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Lexicon":
         findings = {finding.name: finding for finding in msgspec.convert(stored["findings"], list[Finding])}
-        return cls(findings, stored["modifiers"], msgspec.convert(stored["additions"], Additions))
+        additions = msgspec.convert(stored["additions"], Additions)
+        # The grammar is always today's, and may no longer have a kind of cue that a stored lexicon added to.
+        additions.cues = {kind: terms for kind, terms in additions.cues.items() if kind in _cue_kinds()}
+        return cls(findings, stored["modifiers"], additions)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Workers rebuild the term table faster than they could receive it.
@@ -80,6 +83,10 @@ class Lexicon:
                 raise FirstreadError(f"'{parent}' rolls up to itself.")
             chain.append(parent)
         return tuple(chain[1:])
+
+
+def _cue_kinds() -> list[str]:
+    return [*shipped("cues")["cues"], *shipped("cues")["notices"]]
 
 
 def _require(name: str, choices: Iterable[str], role: str) -> None:
@@ -164,7 +171,7 @@ def _check_references(lexicon: Lexicon) -> None:
         for attribute in (attribute for attributes in finding.signs.values() for attribute in attributes):
             _require(attribute, anatomy["attributes"], f"sign of '{finding.name}'")
     for kind in additions.cues:
-        _require(kind, grammar["cues"], "kind of cue")
+        _require(kind, _cue_kinds(), "kind of cue")
     for section in additions.headers:
         _require(section, grammar["headers"], "section")
     for term in _all_terms(additions):

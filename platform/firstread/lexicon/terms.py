@@ -26,6 +26,8 @@ class Term(msgspec.Struct):
     attributes: tuple[str, ...] = ()
     cue: int = 0
     header: str | None = None
+    notice: str | None = None
+    """What it says of the report itself, such as that the film is unreadable."""
     is_compound: bool = False
     """It names its finding in several words, so no organ can change what it means."""
 
@@ -78,7 +80,11 @@ class _Builder:
     def grammar(self, cues: dict[str, list[Words]], headers: dict[str, list[Words]], ignored: list[Words]) -> None:
         for kind, phrases in cues.items():
             for phrase in phrases:
-                self.table[phrase].cue |= getattr(Cue, kind.upper())
+                term = self.table[phrase]
+                if kind in shipped("cues")["notices"]:
+                    term.cue, term.notice = term.cue | Cue.NOTICE, kind
+                else:
+                    term.cue |= getattr(Cue, kind.upper())
         for section, phrases in headers.items():
             for phrase in phrases:
                 self.table[phrase].header = section
@@ -125,8 +131,11 @@ def build_terms(
     for attribute, patterns in anatomy["attributes"].items():
         for phrase in _expand_all(patterns):
             built_in.table[phrase].attributes += (attribute,)
+    for relation, patterns in anatomy["relative_sides"].items():
+        for phrase in _expand_all(patterns):
+            built_in.table[phrase].modifiers["relative_side"] = relation
     built_in.grammar(
-        {kind: _expand_all(patterns) for kind, patterns in grammar["cues"].items()},
+        {kind: _expand_all(patterns) for kind, patterns in (grammar["cues"] | grammar["notices"]).items()},
         {section: _expand_all(patterns) for section, patterns in grammar["headers"].items()},
         _expand_all(grammar["ignore"]),
     )

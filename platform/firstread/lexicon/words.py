@@ -1,6 +1,5 @@
 """How text is cut into words and spelt. Terms and reports go through the same steps, so they match."""
 
-import html
 import re
 import unicodedata
 from functools import cache
@@ -20,9 +19,8 @@ WORD = re.compile(
     )""",
     re.VERBOSE,
 )
-# Line breaks as exports spell them: escaped, in HL7, in HTML and by Excel.
-_SPELT_BREAK = re.compile(r"(?:\\r)?\\n|\\\.br\\|<br ?/?>|_x000d_\n?")
-_ENTITY = re.compile(r"&(?:nbsp|amp|quot|apos|lt|gt|#3[49]);")
+# Line breaks as exports spell them: escaped, in HL7 and by Excel.
+_SPELT_BREAK = re.compile(r"(?:\\r)?\\n|\\\.br\\|_x000d_\n?")
 # Each character maps to one, so that offsets hold. "(" becomes "[" because patterns use it for optional words.
 _PLAIN = str.maketrans(
     {"(": "[", "]": ")", "İ": "i", "\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2212": "-"}
@@ -31,14 +29,32 @@ _PLAIN = str.maketrans(
 )
 _MARKS = {"--": "-", "*": "•", "|": "•"}
 NUMBER = "0"
+_ADJECTIVE_ENDINGS = (
+    "al",
+    "ar",
+    "ary",
+    "ble",
+    "ed",
+    "ent",
+    "ful",
+    "ic",
+    "ing",
+    "ior",
+    "ive",
+    "less",
+    "like",
+    "oid",
+    "ory",
+    "ous",
+    "some",
+    "ant",
+)
 
 
 def fold(text: str) -> str:
     """Text of the same length in lower case, with one form of each punctuation mark."""
     text = (text.replace("(", "[").replace("]", ")") if text.isascii() else text.translate(_PLAIN)).lower()
-    if "&" in text:
-        text = _ENTITY.sub(lambda match: html.unescape(match[0]).ljust(len(match[0])), text)
-    if "\\" in text or "<" in text or "_x" in text:
+    if "\\" in text or "_x" in text:
         return _SPELT_BREAK.sub(lambda match: "\n".rjust(len(match[0])), text)
     return text
 
@@ -50,15 +66,38 @@ def _british() -> re.Pattern[str]:
 
 def respell(word: str) -> str:
     """The form of a word that terms use: American spelling, and one sign for every number."""
-    if word[1:] == "/":  # "2/" opens an item
-        return "•"
-    if word.startswith("..."):
-        return "-"
-    if word[0].isdigit():
-        return NUMBER
-    if word.isalpha() or "\xad" in word:  # ligatures and soft hyphens come with text copied from a PDF
-        word = unicodedata.normalize("NFKC", word).replace("\xad", "").replace("œ", "oe")
-    return _MARKS.get(word) or _british().sub(lambda match: shipped("cues")["spellings"][match[0]], word)
+    if not (word.isalpha() and word.isascii()):
+        if word[1:] == "/":  # "2/" opens an item
+            return "•"
+        if word.startswith("..."):
+            return "-"
+        if word[0].isdigit():
+            return NUMBER
+        if word.isalpha() or "\xad" in word:  # ligatures and soft hyphens come with text copied from a PDF
+            word = unicodedata.normalize("NFKC", word).replace("\xad", "").replace("œ", "oe")
+        word = _MARKS.get(word, word)
+    return _british().sub(_american, word)
+
+
+def _american(fragment: re.Match[str]) -> str:
+    spelling: str = shipped("cues")["spellings"][fragment[0]]
+    return spelling
+
+
+def is_empty(word: str) -> bool:
+    """Whether an unknown word names nothing: a number, an initial, an adverb or a de-identifier's blank."""
+    return len(word) < 2 or word.startswith(("xx", "[")) or (word.endswith("ly") and not word.endswith("aly"))
+
+
+def may_be_adjective(word: str) -> bool:
+    """Judged by its ending, for a word that the lexicon does not know."""
+    return is_empty(word) or (word.endswith(_ADJECTIVE_ENDINGS) and not word.endswith("ment"))
+
+
+@cache
+def plain_words() -> frozenset[str]:
+    """Words that are no term, and name nothing abnormal."""
+    return frozenset(" ".join(shipped("plain_words").values()).split())
 
 
 def split_words(text: str) -> tuple[str, ...]:

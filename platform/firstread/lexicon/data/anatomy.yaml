@@ -2,18 +2,22 @@
 # An organ covers its own terms and those of its locations in modifiers.yaml.
 organs:
   lung:
-    terms: [lung (field|parenchyma), pulmonary, parenchyma, parenchymal, lobe, hemithorax]
+    terms: [lung (field|parenchyma), pulmonary, parenchyma, parenchymal, lobe, hemithorax, lung zone, lungfield,
+      pulm, hemi thorax]
     locations: [apex, upper_lobe, middle_lobe, lingula, lower_lobe, upper_zone, mid_zone, lower_zone, base,
       retrocardiac, cardiophrenic_angle]
   lung_volume: {terms: [(lung|pulmonary|inspiratory) volume]}
-  interstitium: {terms: [interstitium, interstitial, (interstitial|lung|bronchovascular|pulmonary) marking]}
+  interstitium: {terms: [interstitium, interstitial, (interstitial|lung|bronchovascular|pulmonary) marking,
+      broncho vascular marking, bronchovascular|lung pattern, bv marking]}
   vessels:
-    terms: [(pulmonary) vasculature|vascularity|vessel, (pulmonary) vascular (marking|pattern), pulmonary vein|venous]
+    terms: [(pulmonary) vasculature|vascularity|vessel, (pulmonary) vascular (marking|pattern),
+      pulmonary vein|venous, pulmonary (blood) flow, upper lobe vessel|vein]
   bronchi: {terms: [bronchus, bronchial (wall), airway]}
   pleura: {locations: [pleura]}
   heart:
-    terms: [heart|cardiac (size|silhouette|shadow|contour|outline), cardiopericardial silhouette, cardiothoracic ratio,
-      ctr]
+    terms: [heart|cardiac (size|silhouette|shadow|contour|outline), cardiopericardial silhouette,
+      cardiothoracic ratio, ctr, cardiothymic silhouette|shadow|contour, cardio thoracic ratio, ct ratio,
+      cardia size|shadow, transverse cardiac diameter]
   heart_border: {terms: [heart|cardiac border|margin]}
   chamber: {locations: [atrium, ventricle]}
   cardiomediastinum: {terms: [cardiomediastinal|cardio_mediastinal (silhouette|contour|shadow|outline),
@@ -24,70 +28,107 @@ organs:
   lymph_node: {terms: [(lymph) node, lymph, nodal]}
   bowel: {terms: [(small|large) bowel, colon, colonic, gastric bubble], locations: [stomach]}
   abdomen: {terms: [liver, hepatic, spleen, splenic, renal, kidney, adrenal, gallbladder, pelvic], locations: [abdomen]}
-  bone: {terms: [bone, bony, osseous, skeletal, skeleton, marrow], locations: [rib, clavicle, sternum]}
+  bone: {terms: [bone, bony, osseous, skeletal, skeleton, marrow, bony thorax|cage, thoracic cage|skeleton], locations: [rib, clavicle, sternum]}
   joint: {terms: [joint, knee, elbow, hip, ankle, wrist, suprapatellar, subacromial,
     subdeltoid, bursa, bursal], locations: [shoulder]}
   soft_tissue: {terms: [soft tissue, subcutaneous (tissue), skin, wound, umbilical, inguinal, ventral, body wall,
-    larynx, laryngeal, glottic, subglottic, cerebral, subcut (.), sub cutaneous],
+      larynx, laryngeal, glottic, subglottic, cerebral, subcut (.), sub cutaneous, pectoral|pectoralis (muscle),
+      subcutaneous plane|fat, scalp, face, flank],
     locations: [chest_wall]}
   breast: {terms: [breast]}
-  limb: {terms: [leg, extremity, pedal, arm]}
+  limb: {terms: [leg, extremity, pedal, arm, femur, femoral head|neck, foot, hand, forearm, tibia, fibula, patella,
+      patellofemoral, calcaneal, acetabulum, scaphoid, popliteal, finger, thumb]}
   chest: {terms: [chest, thorax, cardiopulmonary, cardio pulmonary, intrathoracic, cardiorespiratory]}
-  study: {terms: [study, exam, examination, radiograph, film, x ray, xray, cxr, appearance]}
+  study: {terms: [study, exam, examination, radiograph, film, x ray, xray, cxr, appearance,
+      old|older film|films|study|studies|radiograph|radiographs|images]}
 
 # There is one on each side, so a plural with no side means both.
 paired: [lung, hilum, costophrenic_angle, diaphragm, pleural_effusion, pneumothorax]
 # Only one side has them.
 one_sided: {lingula: left, middle_lobe: right}
+# A side that is given by that of the finding before.
+relative_sides:
+  same: [ipsilateral, ipsilaterally, same|that side]
+  opposite: [contralateral, contralaterally, opposite|other side|lung|base|apex|hemithorax, on the other]
 
 attributes:
   normal: [normal, unremarkable, wnl, within (the) normal limit|limits|range, clear, sharp, intact, dry, preserved,
-    normally, upper (limit|limits|range) (of) normal, top|high normal, nonenlarged, non enlarged, maintained,
-    well aerated|expanded|inflated, fully expanded|inflated]
+      normally, upper (limit|limits|range) (of) normal, top|high normal, nonenlarged, non enlarged, maintained,
+      well aerated|expanded|inflated, fully expanded|inflated, nad, napd, nacpd,
+      negative chest|study|exam|examination|radiograph|cxr, nothing acute|abnormal|significant|active, nml, nl, wnls,
+      not remarkable, non remarkable, physiologic, physiological, age appropriate, appropriate for age, clean, ok,
+      okay]
   midline: [midline, central, centrally]
   well_placed: [well|appropriately|satisfactorily|correctly|adequately|properly positioned|placed|sited|situated,
     good|appropriate|satisfactory|standard|expected|correct|adequate|proper|acceptable position|positioning|placement|location]
   malpositioned: [malpositioned, malposition, misplaced, malplaced, dislodged, kinked, kink, kinking, misdirected,
-    too deep, be repositioned|advanced|retracted|pulled_back,
-    repositioning (is|should_be) recommended|advised|suggested|considered|needed|required,
-    recommend|advise|suggest|consider|needs|requires|requiring|for repositioning]
-  coiled: [coiled, coils, coiling, looped, loops, curled]
-  abnormal: [abnormal]
+      too deep, be repositioned|advanced|retracted|pulled_back,
+      repositioning (is|should_be) recommended|advised|suggested|considered|needed|required,
+      recommend|advise|suggest|consider|needs|requires|requiring|for repositioning, mal positioned|placed,
+      displaced|migrated|deviated|directed|looped|doubled into|back, too far|proximal|distal|short|shallow,
+      be (slightly) withdrawn|pulled_out|resited|re_sited|adjusted|pushed|readjusted|re_positioned,
+      be advanced|retracted|withdrawn|pulled_back by,
+      recommend|advise|suggest|consider|needs|need|requires|require|requiring|needing (slight) advancement|advancing|retraction|retracting|withdrawing|pulling_back|resiting|adjustment|adjusting|withdrawal_by|advance|retract|withdraw|pull_back|reposition,
+      advancement|retraction|adjustment (is|should_be) recommended|advised|suggested|considered|needed|required,
+      please advance|retract|withdraw|reposition|pull_back, unsafe|not_safe for|to use|feed|feeding, do not feed|use,
+      suboptimal|suboptimally|abnormal|abnormally|incorrect|incorrectly|improper|improperly|aberrant|wrong|wrongly|poorly|unsatisfactory|inappropriate position|positioned|placed|placement|sited|positioning|location,
+      outside|external_to (of) (the) thoracic|pleural|chest cavity|space,
+      outside (of) (the) rib_cage|thorax|hemithorax|chest|pleura, extrathoracic, extrapleural, intraparenchymal,
+      intrafissural, extravascular, in|into|within|over (the) (left|right|main) portal vein|system|branch,
+      in|into|within (the) liver, through|across (the|a) (patent) foramen ovale,
+      doubles|doubled|folds|folded|turns back, knotted,
+      courses|passes|directed|extends|heads|coursing cephalad|cranially|upward|upwards,
+      needs|need|should|must (to) be replaced|reinserted|resited|redone,
+      advance|retract|withdraw|pull_back|reposition (it) (by) 0,
+      ends|terminates|lies|projects|tip|projecting|projected over|in|within the liver]
+  coiled: [coiled, coils, coiling, looped, loops, curled, curls, curling, loop, looping]
+  abnormal: [abnormal, air fluid level|levels, fluid level|levels, soft tissue density,
+      absent|absence_of (peripheral) lung markings, pleural line|edge]
   enlarged: [enlarged, enlargement, enlarging, dilated, dilation, dilatation, bulky,
-    larger|bigger than normal|expected|usual,
-    above|beyond|exceeds|exceeding (the) (upper_limit_of|upper_limits_of) normal]
+      larger|bigger than normal|expected|usual,
+      above|beyond|exceeds|exceeding (the) (upper_limit_of|upper_limits_of) normal, globular, boot|flask|egg shaped,
+      water bottle (shaped|configuration), megaly,
+      more|greater than (one) half (of) the thoracic|chest|transverse (width|diameter), exceeds half]
   large: [large, big]
   borderline: [borderline]
   increased: [(slightly|minimally|markedly) increased, increase]
   decreased: [decreased, diminished, reduced, small, smaller, lower]
-  prominent: [prominent, prominence, fullness, accentuated, accentuation]
-  widened: [widened, widening, wide, wider than normal|expected|usual]
+  prominent: [prominent, prominence, fullness, accentuated, accentuation, plump, bulging, bulge]
+  widened: [widened, widening, wide, wider than normal|expected|usual, broad, broadened, broadening]
   congested: [congested, engorged, distended, distension, distention, redistributed]
   indistinct: [indistinct, indistinctness]
   coarse: [coarse, coarsened, coarsening]
   thickened: [thickened, thickening]
   cap: [cap, caps]
-  hazy: [hazy]
-  lucent: [lucent, lucency, lucencies]
-  blunted: [blunted, blunting, blunt, obliterated, obliteration]
-  obscured: [obscured, obscuration, obscuring, obscures, silhouetting, silhouetted, effaced, effacement]
-  shifted: [shift, shifted, shifting, deviated, deviation, shifts, deviates]
+  hazy: [hazy, shadow, shadows, mottling, mottled, veiled, cloudy, clouding, spot, spots, patch, patches, focus,
+      foci, opacify, whited out]
+  lucent: [lucent, lucency, lucencies, translucent, translucency, transradiant, transradiancy, hypertranslucent,
+      hypertranslucency, darker, blacker, radiolucent, radiolucency]
+  blunted: [blunted, blunting, blunt, obliterated, obliteration, meniscus, blunts]
+  obscured: [obscured, obscuration, obscuring, obscures, silhouetting, silhouetted, effaced, effacement,
+      loss of (the) definition|outline|silhouette]
+  shifted: [shift, shifted, shifting, deviated, deviation, shifts, deviates,
+      pushed|pulled|drawn|displaced to|toward|towards, displacement, deviating, off midline,
+      displace|displaces|displacing|pushes|pushing|push|draws|pulls the,
+      shifts|shifting|deviates|deviating|pulling the]
   tortuous: [tortuous, tortuosity, unfolded, unfolding, uncoiled, uncoiling, elongated, elongation]
   ectatic: [ectatic, ectasia]
   calcified: [calcified, calcification, calcifications, calcific]
-  elevated: [elevated, elevation, raised, (too) high, high riding]
+  elevated: [elevated, elevation, raised, (too) high, high riding, tented, tenting]
   low: [(too) low, low lying]
-  flattened: [flattened, flattening, flat]
+  flattened: [flattened, flattening, flat, low flat, flattens]
   curved: [curvature, curve]
-  broken: [fractured, broken]
+  broken: [fractured, broken, break, breaks, crack, cracked, cracks, discontinuity, step off, buckle, buckling,
+      shattered, cortical step, step in the cortex, step deformity]
   hash: ["# (s)"]
   collapsed: [collapse, collapsed, compression]
   fluid: [fluid, (pleural|pericardial) effusion|effusions, pleural|pericardial fluid|eff]
-  air: [air, gas]
+  air: [air, gas, gas|air bubbles|locules|pockets]
   emphysema: [emphysema]
   tube: [tube, catheter, drain]
   line: [line (tip)]
-  lesion: [lesion, lesions]
+  lesion: [lesion, lesions, erosion, erosions, eroded, destruction, destroyed, lysis, lytic, destroying, eroding,
+      destroys, erodes]
 
 # What it denies to call an organ normal, or a tube well placed.
 denials:

@@ -9,84 +9,108 @@ opacity:
      increased attenuation, ground_glass|groundglass (opacity|opacification|change|attenuation), ggo, radiopacity,
      streakiness, opaque, masslike|mass_like opacity|opacification|density,
      ill_defined|patchy|nodular|rounded|linear|hazy|fluffy shadow, haze, veiling,
-     round|oval|dense|soft|streaky|band shadow],
-   signs: {lung: [hazy]}, not_in: [bone, spine, soft_tissue, breast, abdomen, joint]}
+     round|oval|dense|soft|streaky|band shadow, radio opacity, radiodensity, ground glassing,
+     inhomogeneous|homogeneous|homogenous|inhomogenous|nonhomogeneous shadow, air space shadow, granularity,
+     granular pattern|appearance, reticulogranular (pattern|appearance), whitening, whiteness, white lung, opacifies,
+     opacifying, increased radiodensity, tree in bud, crazy paving],
+   signs: {lung: [hazy, lesion]}, not_in: [bone, spine, soft_tissue, breast, abdomen, joint]}
 airspace_disease:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: airspace disease,
    terms: [airspace|air_space|alveolar disease|process|abnormality|change|filling, air bronchogram]}
 consolidation:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: consolidation,
    terms: [consolidation, consolidated, consol, collapse / consolidation, consolidation / collapse,
-     consolidative (opacity|opacification|change|process|density), consolidn, consolid]}
+     consolidative (opacity|opacification|change|process|density), consolidn, consolid, consolidating, consolidate,
+     collapse consolidation, hepatization]}
 infiltrate:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: infiltrate,
    terms: [infiltrate, infiltration, infiltrative (change|process|opacity)]}
 atelectasis:
   {type: anatomical_finding, criticality: 5, location: lung, sided: true, phrase: atelectasis,
    terms: [atelectasis, atelectases, atelectatic (change|band|lung), atx, atel, collapse, collapsed,
-     collapse / consolidation, consolidation / collapse, hypoventilatory change, atelect, atelec, microatelectasis],
+     collapse / consolidation, consolidation / collapse, hypoventilatory change, atelect, atelec, microatelectasis,
+     collapse consolidation, atalectasis, atelectatic segment|lobe, golden s sign, s sign of golden,
+     luftsichel (sign), airless, fleischner line, ssa, deaerated],
    not_in: [bone, spine, abdomen]}
 edema:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, diffuse: true, phrase: pulmonary edema,
    terms: [(pulmonary|lung|pulm) edema, interstitial|alveolar (pulmonary) edema, edematous change, wet lung,
-     pulm . edema, edematous, (pulmonary) edema / chf, chf / (pulmonary) edema],
+     pulm . edema, edematous, (pulmonary) edema / chf, chf / (pulmonary) edema,
+     bat|bats|bat_s wing|wings (pattern|appearance|opacity|shadowing|distribution),
+     batwing (pattern|appearance|opacity|shadowing), butterfly pattern|shadowing|opacity, pulmonary adema,
+     waterlogged],
    not_in: [soft_tissue, abdomen, joint, breast, neck, limb, bone]}
 vascular_congestion:
   {type: anatomical_finding, criticality: 6, location: lung, diffuse: true, phrase: pulmonary vascular congestion,
    terms: [(pulmonary) (vascular|venous) congestion|engorgement|redistribution|plethora, cephalization, cephalized,
      upper lobe|zone (venous|blood|vascular) diversion, (pulmonary) venous hypertension, fluid|volume overload,
      congestive change, plethoric, overhydration, elevated|increased|raised pulmonary venous pressure,
-     elevation of|in (the) pulmonary venous pressure],
+     elevation of|in (the) pulmonary venous pressure, pvh, stag antler (sign), overcirculation, shunt vascularity,
+     hypervolemia, cephalad redistribution],
    signs: {vessels: [enlarged, prominent, congested, increased, indistinct], lung: [congested]}}
 interstitial_markings:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, diffuse: true,
    phrase: increased interstitial markings,
    terms: [reticulation, kerley (a|b) (line), septal line|thickening,
-     interstitial change|abnormality|pattern|thickening, reticular|reticulonodular change|pattern|marking],
+     interstitial change|abnormality|pattern|thickening, reticular|reticulonodular change|pattern|marking,
+     kerley s (a|b) (line), curly b line, kerly (a|b) line, reticulo nodular change|pattern|marking|shadow,
+     reticular|reticulonodular shadow, interlobular (septal) thickening],
    signs: {interstitium: [prominent, increased, coarse, thickened]}}
 nodule:
   {type: anatomical_finding, criticality: 7, location: lung, sided: true, phrase: nodule,
-   terms: [(pulmonary|lung) nodule, micronodule, coin lesion, spn, nodular lesion, nodularity],
+   terms: [(pulmonary|lung) nodule, micronodule, coin lesion, spn, nodular lesion, nodularity,
+     miliary mottling|pattern|shadow|shadowing|disease|spread, cannonball|cannon_ball (lesion|shadow|opacity),
+     coin shadow|opacity, micronodularity, micronodular pattern|change, tuberculoma, hamartoma, nodual],
    not_in: [soft_tissue, breast, neck, abdomen]}
 mass:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: mass,
    terms: [(pulmonary|lung) mass (lesion), lung|pulmonary|parenchymal lesion,
-     masslike|mass_like opacity|opacification|density, masslike|mass_like lesion],
+     masslike|mass_like opacity|opacification|density, masslike|mass_like lesion, sol, space occupying lesion,
+     mass lesion, pancoast (tumor|lesion), thymoma, teratoma],
    not_in: [breast, neck, abdomen, limb]}
 granuloma:
   {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: granuloma,
    terms: [granuloma, granulomata, granulomatous calcification, ghon focus|complex]}
 cavity:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: cavitation,
-   terms: [cavity, cavitation, cavitary|cavitating (lesion|change), abscess], not_in: [abdomen, soft_tissue, neck]}
+   terms: [cavity, cavitation, cavitary|cavitating (lesion|change), abscess, cavitated, cavitatory (lesion|change),
+     cavitate, cavitates, fibrocavitary|fibro_cavitary|fibrocavitatory (lesion|change|disease), air crescent (sign)], not_in: [abdomen, soft_tissue, neck]}
 scarring:
   {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: scarring,
-   terms: [scar, scarring, scarred, cicatrix, cicatricial change, parenchymal band, architectural distortion],
+   terms: [scar, scarring, scarred, cicatrix, cicatricial change, parenchymal band, architectural distortion,
+     postradiation|post_radiation change],
    not_in: [soft_tissue, breast]}
 fibrosis:
   {type: anatomical_finding, criticality: 5, location: lung, sided: true, diffuse: true, phrase: pulmonary fibrosis,
    terms: [(pulmonary|lung) fibrosis, fibrotic (change|lung_disease|disease), fibroses, honeycombing,
-     honeycomb (lung|change), fibronodular|fibrocalcific change|disease, ipf, fibrosing, fibrous change]}
+     honeycomb (lung|change), fibronodular|fibrocalcific change|disease, ipf, fibrosing, fibrous change,
+     fibrocavitary|fibro_cavitary|fibrocavitatory (lesion|change|disease),
+     fibro calcific|nodular (change|disease|lesion), fibrocalcific|fibronodular lesion,
+     fibrobronchiectatic|fibro_bronchiectatic (change)]}
 bulla:
   {type: anatomical_finding, criticality: 3, location: lung, sided: true, phrase: bulla,
-   terms: [bulla, bullae, bullous (change|disease), bleb, pneumatocele, lung|pulmonary cyst, cystic change|lucency]}
+   terms: [bulla, bullae, bullous (change|disease), bleb, pneumatocele, lung|pulmonary cyst, cystic change|lucency,
+     air cyst, thin walled cyst]}
 bronchiectasis:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: bronchiectasis,
-   terms: [bronchiectasis, bronchiectatic (change), tram track|tracking|line], signs: {bronchi: [enlarged]}}
+   terms: [bronchiectasis, bronchiectatic (change), tram track|tracking|line,
+     fibrobronchiectatic|fibro_bronchiectatic (change), tramline, tramlines, tramtrack, tram lining, bronchiectases], signs: {bronchi: [enlarged]}}
 peribronchial_thickening:
   {type: anatomical_finding, criticality: 3, location: lung, sided: true, diffuse: true,
     phrase: peribronchial thickening,
    terms: [peribronchial|bronchial (wall) cuffing|thickening, bronchitis, bronchiolitis, bronchitic change,
-     reactive|small airway|airways disease], signs: {bronchi: [thickened]}}
+     reactive|small airway|airways disease, cuffing, peri bronchial cuffing|thickening,
+     peribronchovascular cuffing|thickening], signs: {bronchi: [thickened]}}
 hyperinflation:
   {type: anatomical_finding, criticality: 3, location: lung, phrase: hyperinflation,
    terms: [hyperinflation|hyperinflated|hyperexpansion|hyperexpanded|hyperaeration|hyperaerated|hyperdistended,
      overinflation|overinflated|overexpansion|overexpanded, hyper|over inflation|inflated|expansion|expanded|aerated,
-     air trapping, barrel chest, increased retrosternal airspace|air_space|clear_space|space],
+     air trapping, barrel chest, increased retrosternal airspace|air_space|clear_space|space, hyper aeration,
+     overaerated, overaeration, overdistended, voluminous lung, hyperinflate, gas trapping, barrel shaped chest],
    signs: {lung_volume: [increased, large, elevated]}, not_in: [abdomen]}
 hyperlucency:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: hyperlucency,
-   terms: [hyperlucency, hyperlucent, hypertransradiant, hypertransradiancy, oligemia], signs: {lung: [lucent]}}
+   terms: [hyperlucency, hyperlucent, hypertransradiant, hypertransradiancy, oligemia, oligemic], signs: {lung: [lucent]}}
 volume_loss:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: volume loss,
    terms: [volume loss, loss of (lung) volume]}
@@ -104,19 +128,24 @@ pleural_effusion:
    terms: [(pleural|pl) effusion|eff|effs, pleural|subpulmonic|fissural fluid (collection), pleural collection,
      hydrothorax, hemothorax, chylothorax, empyema, hydropneumothorax, hemopneumothorax, hydro pneumothorax,
      pl . effusion|eff|effs, layering|loculated fluid (collection), pleuropericardial effusion,
-     pleural but no|not pericardial effusion, pleural effusion|effusions|fluid and thickening],
+     pleural but no|not pericardial effusion, pleural effusion|effusions|fluid and thickening,
+     plural effusion|fluid|eff, pleural|plural infusion|fusion|affusion|diffusion, affusion, pleff, pl . fluid,
+     pyothorax, pyopneumothorax, pyo pneumothorax, hemo thorax|pneumothorax, hydro thorax, meniscus sign,
+     pleural blood, htx, hptx, ellis curve, subpulmonary effusion|fluid|collection, pneumohemothorax],
    signs: {pleura: [fluid], fissure: [fluid], costophrenic_angle: [fluid], base: [fluid]},
    not_in: [joint, limb]}
 pneumothorax:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 10, location: pleura, sided: true,
    phrase: pneumothorax,
    terms: [pneumothorax, ptx, pntx, pneumo thorax, hydropneumothorax, hemopneumothorax, hydro pneumothorax,
-     pleural air|gas (collection), pneumo], signs: {pleura: [air]}}
+     pleural air|gas (collection), pneumo, pyopneumothorax, pyo|hemo pneumothorax, hptx, pneumohemothorax,
+     new mo thorax, neumothorax, numothorax, pneumothoraxes, pneumothoracies, deep sulcus (sign), pnx, ptxs,
+     visceral pleural line|edge, pneumothx, lung edge], signs: {pleura: [air]}}
 pleural_thickening:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 3, location: pleura, sided: true,
    phrase: pleural thickening,
    terms: [pleural|pleuroparenchymal|pleural_parenchymal thickening, pleural plaque, pleural cap|capping, capping,
-     fibrothorax, pleural effusion|effusions|fluid and thickening],
+     fibrothorax, pleural effusion|effusions|fluid and thickening, plural thickening|plaque, pleural peel|rind],
    signs: {pleura: [thickened], fissure: [thickened], apex: [thickened, cap]}}
 costophrenic_blunting:
   {type: anatomical_finding, criticality: 4, location: costophrenic_angle, sided: true,
@@ -126,7 +155,8 @@ costophrenic_blunting:
 # Heart and mediastinum
 cardiomegaly:
   {type: anatomical_finding, criticality: 5, location: heart, phrase: cardiomegaly,
-   terms: [cardiomegaly, cardiac enlargement, cardio megaly, biventricular|biatrial|multichamber|chamber enlargement],
+   terms: [cardiomegaly, cardiac enlargement, cardio megaly, biventricular|biatrial|multichamber|chamber enlargement,
+     cardiomeg, cardiac megaly, megalocardia, cor bovinum, cardio megally, cardiomegally, cmg],
    signs: {heart: [enlarged, large, increased, elevated, prominent, borderline, widened],
      cardiomediastinum: [enlarged, large, borderline], chamber: [enlarged]}}
 pericardial_effusion:
@@ -146,14 +176,17 @@ mediastinal_shift:
    signs: {mediastinum: [shifted], trachea: [shifted], cardiomediastinum: [shifted], heart: [shifted]}}
 pneumomediastinum:
   {type: anatomical_finding, criticality: 9, location: mediastinum, phrase: pneumomediastinum,
-   terms: [pneumomediastinum, mediastinal emphysema, pneumopericardium],
+   terms: [pneumomediastinum, mediastinal emphysema, pneumopericardium, pneumo mediastinum|pericardium,
+     continuous diaphragm (sign), spinnaker (sail) sign, angel wing sign, naclerio (s) (v) sign,
+     air|gas outlines|outlining (the) heart|mediastinum|mediastinal|aorta|aortic|cardiac|thymus,
+     ring around the artery sign, pneumomed],
    signs: {mediastinum: [air, emphysema], pericardium: [air]}}
 hilar_enlargement:
   {type: anatomical_finding, criticality: 6, location: hilum, sided: true, phrase: hilar enlargement,
    terms: [hilar enlargement], signs: {hilum: [enlarged, prominent]}}
 lymphadenopathy:
   {type: anatomical_finding, criticality: 6, location: mediastinum, sided: true, phrase: lymphadenopathy,
-   terms: [lymphadenopathy, adenopathy], signs: {lymph_node: [enlarged, prominent]}}
+   terms: [lymphadenopathy, adenopathy, lymphadenitis, nodal enlargement|disease, bhl, adenomegaly, lymphadenomegaly], signs: {lymph_node: [enlarged, prominent]}}
 pulmonary_artery_enlargement:
   {type: anatomical_finding, criticality: 4, location: hilum, phrase: pulmonary artery enlargement,
    terms: [pulmonary artery enlargement], signs: {pulmonary_artery: [enlarged, prominent, large]}}
@@ -191,37 +224,52 @@ hernia:
   {type: anatomical_finding, criticality: 3, location: mediastinum, phrase: hiatal hernia,
    terms: [(hiatal|hiatus|diaphragmatic|paraesophageal|bochdalek|morgagni) hernia, intrathoracic stomach,
      herniation of (the) stomach|bowel, herniated stomach, herniae, hiatal|hiatus|gastric herniation,
-     stomach has|is herniated, hh],
+     stomach has|is herniated, hh, cdh, bowel (loops) in|within the (left|right) chest|hemithorax|thorax,
+     herniated bowel|viscera, herniation of abdominal contents|viscera,
+     bowel|intestinal (loop|loops) fill|fills|filling|occupy|occupies|occupying|in|within the left|right hemithorax|chest,
+     loops of bowel in|within|fill|filling the (left|right) hemithorax|chest|thorax],
    not_in: [soft_tissue]}
 pneumoperitoneum:
   {type: anatomical_finding, criticality: 10, location: abdomen, phrase: pneumoperitoneum,
    terms: [pneumoperitoneum, free (intraperitoneal|subdiaphragmatic|abdominal|intra_abdominal|subphrenic) air|gas,
-     intraperitoneal|subdiaphragmatic|subphrenic (free) air|gas,
-     air|gas under|beneath|below (the) (right|left) diaphragm|hemidiaphragm]}
+     intraperitoneal|subdiaphragmatic|subphrenic (free) air|gas, pneumo peritoneum, rigler (s) sign, football sign,
+     cupola sign, free peritoneal|intra_peritoneal|sub_diaphragmatic|infradiaphragmatic air|gas,
+     sub diaphragmatic (free) air|gas, infradiaphragmatic|peritoneal (free) air|gas,
+     subdiaphragmatic|subphrenic lucency|crescent,
+     air|gas under|beneath|below|underneath (the|both) (right|left) diaphragm|hemidiaphragm,
+     air|gas (is) (seen|noted) under|beneath|below (the|both) (right|left|rt|lt) diaphragm|hemidiaphragm|dome|domes|hemidiaphragms|diaphragms,
+     air|gas under|beneath|below (the) right|left|rt|lt|both|bilateral dome|domes of (the) diaphragm,
+     lucency under|beneath|below (the) (right|left) diaphragm|hemidiaphragm]}
 bowel_distension:
   {type: anatomical_finding, criticality: 5, location: abdomen, phrase: bowel distension,
-   terms: [ileus, bowel obstruction, gaseous distension], signs: {bowel: [enlarged, congested]}}
+   terms: [ileus, bowel obstruction, gaseous distension, small|large bowel obstruction, sbo,
+     distended|dilated (small|large) bowel loop], signs: {bowel: [enlarged, congested]}}
 subcutaneous_emphysema:
   {type: anatomical_finding, criticality: 6, location: chest_wall, sided: true, phrase: subcutaneous emphysema,
-   terms: [subcutaneous|surgical|subq|sq|sc emphysema|air|gas],
+   terms: [subcutaneous|surgical|subq|sq|sc emphysema|air|gas, sub cutaneous|q emphysema|air|gas,
+     subcut|s_/_c (.) emphysema|air, ginkgo leaf (sign)],
    signs: {soft_tissue: [air, emphysema], neck: [air, emphysema]}}
 
 # Bones
 fracture:
   {type: anatomical_finding, criticality: 7, location: bone, sided: true, phrase: fracture,
    terms: [fracture (deformity), fx, fxs, compression|wedge|burst fracture, flail chest|segment,
-     cortical break|disruption, break in the cortex],
+     cortical break|disruption, break in the cortex, fracture line|fragment, frx, greenstick, buckle|torus fracture,
+     flail, frac],
    signs: {bone: [broken], spine: [broken], joint: [broken], rib: [hash], clavicle: [hash], sternum: [hash]},
    not_in: [device, tube_or_line]}
 bone_deformity:
   {type: anatomical_finding, criticality: 3, location: bone, sided: true, phrase: bony deformity,
    terms: [deformity, wedging, wedged, pectus (excavatum|carinatum) (deformity), vertebra plana, height loss,
-     loss of (vertebral) (body) height], signs: {spine: [collapsed]}, not_in: [heart, mediastinum, diaphragm]}
+     loss of (vertebral) (body) height, posttraumatic|post_traumatic change, deformed, endplate depression,
+     callus (formation), anterolisthesis|retrolisthesis|spondylolisthesis], signs: {spine: [collapsed]}, not_in: [heart, mediastinum, diaphragm]}
 degenerative_change:
   {type: anatomical_finding, criticality: 1, location: spine, sided: true, phrase: degenerative change,
-   terms: [degenerative (joint|disc|disk) (change|disease), degeneration, djd, ddd, spondylosis, spondylotic (change),
-     osteophyte, osteophytosis, osteophytic (change), spurring, arthritis, osteoarthritis, arthropathy, arthrosis,
-     arthritic|osteoarthritic (change), dish, diffuse idiopathic skeletal hyperostosis, syndesmophyte]}
+   terms: [degenerative (joint|disc|disk) (change|disease), degeneration, djd, ddd, spondylosis,
+     spondylotic (change), osteophyte, osteophytosis, osteophytic (change), spurring, arthritis, osteoarthritis,
+     arthropathy, arthrosis, arthritic|osteoarthritic (change), dish, diffuse idiopathic skeletal hyperostosis,
+     syndesmophyte, spondylitic change, spondylophyte, spur, oa, disc space narrowing, joint space narrowing|loss,
+     enthesophyte, enthesopathy, disc narrowing, loss of disc height]}
 scoliosis:
   {type: anatomical_finding, criticality: 2, location: spine, phrase: scoliosis,
    terms: [scoliosis, scoliotic,
@@ -237,48 +285,60 @@ osteopenia:
 bone_lesion:
   {type: anatomical_finding, criticality: 7, location: bone, sided: true, phrase: bone lesion,
    terms: [bone|bony|osseous|lytic|sclerotic|blastic|osteolytic|expansile|destructive lesion, bone island,
-     bone|bony|osseous|rib destruction|erosion, sclerotic focus|foci, sclerosis],
+     bone|bony|osseous|rib destruction|erosion, sclerotic focus|foci, sclerosis, osteolysis, enchondroma,
+     osteochondroma, exostosis, lucent|punched_out|permeative bone|bony|rib lesion, enostosis, ivory vertebra],
    signs: {bone: [lesion], spine: [lesion]}}
 dislocation:
   {type: anatomical_finding, criticality: 6, location: shoulder, sided: true, phrase: dislocation,
-   terms: [dislocation, dislocated, subluxation, subluxed], not_in: [device, tube_or_line]}
+   terms: [dislocation, dislocated, subluxation, subluxed, acromioclavicular|ac|shoulder (joint) separation], not_in: [device, tube_or_line]}
 
 # After surgery
 postoperative_change:
   {type: anatomical_finding, criticality: 2, location: chest_wall, sided: true, phrase: postoperative change,
    terms: [postoperative|postsurgical|postop|post_operative|post_surgical|post_op|surgical change, cabg, thoracotomy,
      mastectomy, (coronary) (artery) bypass (graft|grafting|surgery), esophagectomy, gastric pull up|through,
-     (hiatal|hiatus) hernia repair]}
+     (hiatal|hiatus) hernia repair, post operative|surgical appearance, postthoracotomy, lumpectomy, thoracoplasty,
+     pleurodesis, decortication, thymectomy, fundoplication, lung|heart|cardiac transplant|transplantation,
+     postmastectomy, vats, postcabg, cholecystectomy, postoperative|postsurgical chest, (rotator) cuff repair,
+     myocardial|coronary revascularization, amputation, laminectomy, splenectomy, thyroidectomy]}
 lung_resection:
   {type: anatomical_finding, parent: postoperative_change, criticality: 3, location: lung, sided: true,
    phrase: lung resection,
-   terms: [lobectomy, pneumonectomy, segmentectomy, bilobectomy, postpneumonectomy, wedge|lung|pulmonary resection]}
+   terms: [lobectomy, pneumonectomy, segmentectomy, bilobectomy, postpneumonectomy, wedge|lung|pulmonary resection,
+     postlobectomy, metastasectomy, sleeve resection, lung volume reduction (surgery), lingulectomy,
+     lobe|lobar resection]}
 
 # Diseases
 pneumonia:
   {type: disease, criticality: 8, location: lung, sided: true, phrase: pneumonia,
-   terms: [pneumonia, pna, bronchopneumonia, pneumonitis, pneumonic (process|change), infection, lrti, superinfection,
-     infectious|infective (process|change|etiology|cause)],
+   terms: [pneumonia, pna, bronchopneumonia, pneumonitis, pneumonic (process|change), infection, lrti,
+     superinfection, infectious|infective (process|change|etiology|cause), pneumonic patch, new monia, pnemonia,
+     neumonia, bronchopneumonic (change|patch), pjp, pcp pneumonia, vap, broncho pneumonia, pneumonic,
+     infectious|infective pathology|focus|disease|origin, infected lung],
    not_in: [soft_tissue, abdomen, bone, joint]}
 aspiration:
   {type: disease, criticality: 7, location: lung, sided: true, phrase: aspiration,
-   terms: [aspiration (pneumonitis), aspirated]}
+   terms: [aspiration (pneumonitis), aspirated, aspirational]}
 emphysema:
   {type: disease, criticality: 4, location: lung, sided: true, diffuse: true, phrase: emphysema,
    terms: [(pulmonary) emphysema, emphysematous (change|disease), copd / emphysema, emphysema / copd]}
 copd:
   {type: disease, criticality: 4, location: lung, phrase: chronic obstructive pulmonary disease,
    terms: [copd, coad, (chronic) obstructive (pulmonary|lung|airway|airways) disease,
-     chronic airflow limitation|obstruction, copd / emphysema, emphysema / copd]}
+     chronic airflow limitation|obstruction, copd / emphysema, emphysema / copd, c . o . p . d]}
 heart_failure:
   {type: disease, criticality: 8, location: heart, phrase: heart failure,
    terms: [(congestive) heart|cardiac failure, congestive failure, chf, ccf, lvf,
      (left|right) ventricular|heart failure, cardiac decompensation, failure, (pulmonary) edema / chf,
-     chf / (pulmonary) edema]}
+     chf / (pulmonary) edema, hf, adhf, hfref, hfpef, decompensation, cardiac insufficiency, pump failure,
+     chf exacerbation]}
 tuberculosis:
   {type: disease, criticality: 8, location: lung, sided: true, phrase: tuberculosis,
    terms: [tuberculosis (infection), tb (infection), tuberculous (disease|infection|process),
-     mycobacterial infection|disease]}
+     mycobacterial infection|disease, koch (s) (disease|infection|lesion|etiology|chest),
+     kochs (disease|infection|lesion|etiology|chest), ptb,
+     tubercular (disease|infection|lesion|etiology|pathology|process), tuberculous etiology|lesion, phthisis, t . b,
+     primary complex, tuberculoma, mtb]}
 granulomatous_disease:
   {type: disease, criticality: 2, location: lung, sided: true, diffuse: true, phrase: granulomatous disease,
    terms: [granulomatous (disease|infection|process|change|sequela|exposure), histoplasmosis (infection)]}
@@ -286,45 +346,60 @@ interstitial_lung_disease:
   {type: disease, criticality: 5, location: lung, sided: true, diffuse: true, phrase: interstitial lung disease,
    terms: [interstitial (lung|pulmonary) disease, ild, uip, nsip, asbestosis, silicosis, pneumoconiosis,
      interstitial|hypersensitivity|radiation|drug|drug_induced pneumonitis,
-     usual|nonspecific interstitial pneumonia|pneumonitis]}
+     usual|nonspecific interstitial pneumonia|pneumonitis, dpld, diffuse parenchymal lung disease, berylliosis]}
 malignancy:
   {type: disease, criticality: 9, location: lung, sided: true, phrase: malignancy,
    terms: [malignancy, malignant (process|disease|lesion), cancer, carcinoma, adenocarcinoma, neoplasm, neoplasia,
-     tumor, neoplastic (process|disease), metastasis, metastases, metastatic (disease|deposit|lesion), mets, lymphoma,
-     mesothelioma, lymphangitic spread, carcinomatosis, lymphangitis (carcinomatosa), ca]}
+     tumor, neoplastic (process|disease), metastasis, metastases, metastatic (disease|deposit|lesion), mets,
+     lymphoma, mesothelioma, lymphangitic spread, carcinomatosis, lymphangitis (carcinomatosa), ca,
+     pancoast (tumor|lesion), nsclc, sclc, sarcoma, myeloma, melanoma, secondaries, secondary deposit,
+     bronchogenic ca|carcinoma, mitotic lesion|pathology|etiology|process|disease,
+     carcinomatous (change|lymphangitis), cannonball|cannon_ball metastasis|metastases|mets,
+     lymphomatous (involvement), neuroblastoma, carcinoid, plasmacytoma, lung primary]}
 sarcoidosis:
   {type: disease, criticality: 4, location: lung, phrase: sarcoidosis, terms: [sarcoidosis, sarcoid]}
 ards:
   {type: disease, criticality: 9, location: lung, phrase: acute respiratory distress syndrome,
-   terms: [ards, (acute|adult) respiratory distress syndrome, acute lung injury, diffuse alveolar damage]}
+   terms: [ards, (acute|adult) respiratory distress syndrome, acute lung injury, diffuse alveolar damage, rds,
+     hyaline membrane disease, hmd, surfactant deficiency (disease|disorder), shock lung]}
 pulmonary_hypertension:
   {type: disease, criticality: 5, location: hilum, phrase: pulmonary hypertension,
-   terms: [pulmonary (arterial|artery) hypertension, pah, cor pulmonale]}
+   terms: [pulmonary (arterial|artery) hypertension, pah, cor pulmonale, phtn, pulm htn|hypertension, pulmonary htn]}
 
 # Tubes and lines
 tube_or_line:
   {type: tube_line, criticality: 4, location: chest_wall, sided: true, phrase: catheter,
    terms: [catheter, tube, tubing, drain, cannula, (vp|ventriculoperitoneal) shunt (catheter|tubing),
      lines and|/ tubes, tubes and|/ lines, support (and_monitoring) line|device|apparatus|equipment|hardware,
-     monitoring and support device, mediastinal|pericardial|surgical drain|tube, temperature probe]}
+     monitoring and support device, mediastinal|pericardial|surgical drain|tube, temperature probe,
+     umbilical arterial|artery (catheter|line), uac, ua line|catheter, arterial line|catheter, peg (tube),
+     gastrostomy (tube), epidural (catheter), jp|blake|jackson_pratt drain, esophageal (temperature) probe, sheath,
+     cannulae, midline catheter, nephrostomy (tube), "lines (,) tubes", "tubes (,) lines"]}
 endotracheal_tube:
   {type: tube_line, parent: tube_or_line, criticality: 7, location: trachea, phrase: endotracheal tube,
    terms: [endotracheal|orotracheal|nasotracheal|endo_tracheal (tube), ett, et tube, breathing tube, intubated,
-     intubation, reintubated, reintubation, extubated, extubation, et, e . t (.) tube,
-     e . t . t], signs: {trachea: [tube]}}
+     intubation, reintubated, reintubation, extubated, extubation, et, e . t (.) tube, e . t . t, e t tube,
+     double lumen (endotracheal|endobronchial) tube, dlt, endobronchial tube, et tip, ettube, oett], signs: {trachea: [tube]}}
 tracheostomy_tube:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: trachea, phrase: tracheostomy tube,
-   terms: [tracheostomy|tracheotomy|trach (tube|cannula)]}
+   terms: [tracheostomy|tracheotomy|trach (tube|cannula), trachy (tube), trache (tube), shiley, tt tube]}
 enteric_tube:
   {type: tube_line, parent: tube_or_line, criticality: 6, location: stomach, phrase: enteric tube,
    terms: [nasogastric|orogastric|nasoenteric|nasojejunal|enteric|enteral|ng|og|nj|dobhoff|dobbhoff|naso_gastric (feeding) (tube|catheter),
-     feeding|gastric|ryles|ryle_s|esophagogastric|transesophageal|sump tube, ngt, ogt, dht],
+     feeding|gastric|ryles|ryle_s|esophagogastric|transesophageal|sump tube, ngt, ogt, dht, ryle (tube), ryles,
+     replogle (tube), salem sump (tube),
+     levin|levine|corpak|corflo|cortrak|keofeed|dobhof|duotube|nasoduodenal|postpyloric|post_pyloric|transpyloric|sengstaken|blakemore|minnesota tube|catheter,
+     corpak, njt, ndt, n . g (.) tube, n g tube, energy tube, oro gastric tube, infant feeding tube, esophageal tube,
+     nasogastric drain, ng line],
    signs: {stomach: [tube], esophagus: [tube]}}
 chest_tube:
   {type: tube_line, parent: tube_or_line, criticality: 6, location: pleura, sided: true, phrase: chest tube,
    terms: [chest|thoracostomy|pleural|intercostal|thoracotomy (drainage|pigtail) tube|drain|catheter, thoracostomy,
      icc, pigtail|pleurx (pleural|drainage|chest) (catheter|drain|tube), intercostal chest drain,
-     thoracic|seldinger|apical|basal|basilar drain, chest and mediastinal tube|drain],
+     thoracic|seldinger|apical|basal|basilar drain, chest and mediastinal tube|drain, icd tube|drain|catheter, icdt,
+     intercostal drainage (tube|catheter), inter costal tube|drain|drainage_tube, chest drainage (tube),
+     pleural pigtail, pig tail (catheter|drain), underwater (seal) drain, uwsd, ipc, indwelling pleural catheter,
+     thoracic vent|catheter|tube, malecot (catheter), tube thoracostomy, heimlich valve],
    signs: {pleura: [tube]}}
 central_venous_catheter:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: svc, sided: true, phrase: central venous catheter,
@@ -332,19 +407,26 @@ central_venous_catheter:
      jugular|ij|ijv|subclavian|rij|lij (vein|venous|approach) (central) (venous) catheter|line|sheath|introducer|cvc|cvl,
      dialysis|hemodialysis|hd|hickman|broviac|tunneled|quinton|tesio|lumen catheter|line,
      permcath|permacath|vascath|cordis, vas|perm cath, tlc,
-     jugular|ij|subclavian double|triple|quad lumen (catheter|line),
-     neck|femoral line, introducer sheath, ij terminates|ends|tip|in_the_svc],
+     jugular|ij|subclavian double|triple|quad lumen (catheter|line), neck|femoral line, introducer sheath,
+     ij terminates|ends|tip|in_the_svc, uvc, uv line|catheter, umbilical venous|vein (catheter|line),
+     groshong (catheter|line), mahurkar (catheter), trialysis (catheter|line), shaldon (catheter), cv line|catheter,
+     c line, apheresis|pheresis catheter|line, permacatheter, jugular|ij|subclavian (vein|venous) cannula, dlc, cvad],
    signs: {svc: [tube, line], cavoatrial_junction: [tube, line], atrium: [tube, line]}}
 picc:
   {type: tube_line, parent: central_venous_catheter, criticality: 5, location: svc, sided: true, phrase: PICC line,
-   terms: [picc (line|catheter), pic line|catheter, peripherally inserted central (venous) catheter|line]}
+   terms: [picc (line|catheter), pic line|catheter, peripherally inserted central (venous) catheter|line,
+     pick line|catheter, long line, longline, pcvc, percutaneous central (venous) catheter|line,
+     peripherally inserted catheter|line, epicutaneo caval catheter]}
 chest_port:
   {type: tube_line, parent: central_venous_catheter, criticality: 3, location: svc, sided: true, phrase: chest port,
-   terms: [(chest|infusion|venous|power) port (catheter), port a cath, portacath, mediport, powerport, infusaport]}
+   terms: [(chest|infusion|venous|power) port (catheter), port a cath, portacath, mediport, powerport, infusaport,
+     chemoport, chemo port, port a catheter, porta cath, portocath, implanted|implantable|subcutaneous port, tivad,
+     porth a cath]}
 pulmonary_artery_catheter:
   {type: tube_line, parent: tube_or_line, criticality: 6, location: pulmonary_artery, sided: true,
    phrase: pulmonary artery catheter,
-   terms: [swan (ganz) (catheter|line), pulmonary artery|arterial catheter|line, pa catheter|line]}
+   terms: [swan (ganz) (catheter|line), pulmonary artery|arterial catheter|line, pa catheter|line, sg catheter,
+     swann (ganz) (catheter), swan gans|gantz (catheter)]}
 
 # Their placement. wrong_sites are locations of the tip that amount to the finding.
 malpositioned_endotracheal_tube:
@@ -362,30 +444,37 @@ malpositioned_central_line:
    signs: {central_venous_catheter: [malpositioned, coiled, low]}, wrong_sites: [ventricle, azygos_vein, neck, aorta]}
 malpositioned_chest_tube:
   {type: tube_line_placement, parent: chest_tube, criticality: 8, location: pleura, sided: true,
-   phrase: malpositioned chest tube, signs: {chest_tube: [malpositioned]}}
+   phrase: malpositioned chest tube, signs: {chest_tube: [malpositioned]},
+   wrong_sites: [abdomen]}
 
 # Devices
 device:
   {type: device, criticality: 2, location: chest_wall, sided: true, phrase: implanted device,
    terms: [(implanted|medical) device, loop recorder, (nerve|cord|spinal_cord|vagal|vagus_nerve) stimulator,
      neurostimulator, breast implant|prosthesis|prostheses, ivc filter, (ecg|ekg|monitoring|monitor) lead|electrode,
-     gastric band]}
+     gastric band, occluder (device), amplatzer, watchman, endobronchial valve|coil, embolization coil,
+     tissue expander, cardiomems, defibrillator|pacing|defib pad, deep brain stimulator, telemetry lead|wire]}
 pacemaker:
   {type: device, parent: device, criticality: 3, location: heart, sided: true, phrase: pacemaker,
    terms: [pacemaker|pacer|defibrillator|aicd|icd|ppm|crt (device|generator|lead|wire),
      pacing device|lead|wire|system|electrode, cardiac (conduction|rhythm) device|generator, pulse generator,
-     cardioverter (defibrillator), pace maker]}
+     cardioverter (defibrillator), pace maker, crt d|p, leadless pacemaker|pacer, micra,
+     epicardial (pacing) lead|wire, temporary (transvenous) (pacing) wire, transvenous (pacing) lead|wire, cied,
+     s icd, biventricular lead, tpw]}
 sternotomy_wires:
   {type: device, parent: device, criticality: 1, location: sternum, phrase: sternotomy wires,
-   terms: [(median|midline) sternotomy (wire|suture|change), sternal (cerclage|closure) wire|suture, poststernotomy]}
+   terms: [(median|midline) sternotomy (wire|suture|change), sternal (cerclage|closure) wire|suture, poststernotomy,
+     sternal wiring|cerclage|plate|plating, sternotomy wiring, (median) sternal closure]}
 prosthetic_valve:
   {type: device, parent: device, criticality: 2, location: heart, phrase: prosthetic heart valve,
    terms: [prosthetic|mechanical|artificial|bioprosthetic|replacement (aortic|mitral|tricuspid|heart|cardiac) valve,
      (aortic|mitral|tricuspid) valve|valvular replacement|prosthesis|prostheses|repair, avr, mvr, tavr, tavi,
-     annuloplasty (ring)]}
+     annuloplasty (ring), (aortic|mitral) bioprosthesis, mitraclip, mitral clip, corevalve, sapien (valve),
+     transcatheter (aortic) valve, dvr, prosthetic pulmonic|pulmonary valve]}
 surgical_clips:
   {type: device, parent: device, criticality: 1, location: chest_wall, sided: true, phrase: surgical clips,
-   terms: [(surgical) clip|staple|suture (line|material)]}
+   terms: [(surgical) clip|staple|suture (line|material), chain suture, ligaclip, hemoclip, fiducial (marker),
+     pda clip]}
 stent:
   {type: device, parent: device, criticality: 2, location: heart, sided: true, phrase: stent,
    terms: [stent (graft), stenting, endograft]}
@@ -393,22 +482,36 @@ orthopedic_hardware:
   {type: device, parent: device, criticality: 1, location: bone, sided: true, phrase: orthopedic hardware,
    terms: [(orthopedic|fixation|fusion|surgical) hardware, (spinal|cervical) fusion,
      (internal) fixation (device|plate), screw, rod, arthroplasty, hemiarthroplasty,
-     shoulder|joint|humeral prosthesis|replacement, orif, acdf, vertebroplasty, kyphoplasty]}
+     shoulder|joint|humeral prosthesis|replacement, orif, acdf, vertebroplasty, kyphoplasty, plate and screw,
+     plating, rib plate|fixation, intramedullary nail, spinal instrumentation, suture anchor, harrington rod, k wire,
+     nuss|pectus bar, bone anchor, prosthetic (right|left) shoulder|humeral_head, humerus prosthesis]}
 circulatory_support:
   {type: device, parent: device, criticality: 7, location: heart, phrase: circulatory support device,
    terms: [circulatory support (device), (left|right) (ventricular) assist device, lvad, rvad, impella, iabp,
-     (intra_aortic|intraaortic|aortic) balloon pump, ecmo (cannula|cannulae|catheter)]}
+     (intra_aortic|intraaortic|aortic) balloon pump, ecmo (cannula|cannulae|catheter), heartmate, heartware, vad,
+     bivad, ecls (cannula), intra aortic balloon, avalon (cannula|catheter), tandemheart, balloon pump marker|tip]}
 foreign_body:
   {type: device, criticality: 6, location: chest_wall, sided: true, phrase: foreign body,
-   terms: [foreign body|object|material, bullet (fragment), shrapnel, ballistic|metallic|metal fragment|density|debris,
-     pellet, piercing, nipple ring]}
+   terms: [foreign body|object|material, bullet (fragment), shrapnel,
+     ballistic|metallic|metal fragment|density|debris, pellet, piercing, nipple ring, fb,
+     (curved|surgical|suture|sewing|broken) needle is|was retained,
+     retained|curved|sewing|broken|embedded (surgical|suture) needle,
+     retained (surgical) sponge|swab|gauze|instrument|guidewire|guide_wire|wire|fragment|pack|item, gossypiboma,
+     needle fragment, (button|disc|coin) battery,
+     swallowed|ingested|inhaled|aspirated|impacted coin|tooth|pin|object|bead|peanut|nail|denture|crown|magnet|toy|bone|screw,
+     safety|hair|straight|open pin, coin, knife (blade), blade, glass fragment|shard, tooth (fragment),
+     dental crown|fragment, buckshot, birdshot, bb, projectile, slug,
+     radiopaque|radio_opaque|metallic|metal object|body, fish|chicken bone, magnet, thumbtack, denture,
+     foreign matter, lap|laparotomy pad|sponge, raytec, guidewire fragment,
+     guidewire|guide_wire|swab|sponge|needle|instrument (is|was|has_been) left|retained|lost|embedded|lodged]}
 
 # Technical quality
 low_lung_volumes:
   {type: technical_quality, criticality: 2, location: lung, phrase: low lung volumes,
    terms: [hypoinflation|hypoinflated|underinflation|underinflated|hypoexpanded|hypoaeration|hypoaerated|hypoventilated|underexpanded,
      poor|shallow|suboptimal|limited|reduced|incomplete inspiration|inspiratory, expiratory film|phase,
-     under|hypo inflated|inflation],
+     under|hypo inflated|inflation, poor|shallow|suboptimal|inadequate inspiratory effort, inadequate inspiration,
+     poorly inflated|expanded|inspired, mid inspiratory film, expiratory view|radiograph|study],
    signs: {lung_volume: [low, decreased]}}
 rotation:
   {type: technical_quality, criticality: 1, location: chest_wall, phrase: patient rotation,
@@ -424,4 +527,7 @@ artifact:
    terms: [artifact, artifactual, skin fold, skinfold, nipple shadow, summation (shadow|artifact),
      composite shadow|shadowing, a nipple,
      overlapping|overlap_of|confluence_of|superimposition_of|superposition_of (normal|vascular|bony|bone) shadow|structure|vessel|rib|marking,
-     vessel (seen) end_on|on_end|en_face]}
+     vessel (seen) end_on|on_end|en_face, nipple marker, hair braid|artifact|plait, braid, clothing (fold|artifact),
+     (shirt|gown) button|snap, skin|soft_tissue crease, companion shadow, pseudonodule, pseudopneumothorax,
+     pseudo nodule|pneumothorax, end on vessel, mach band|effect|line, summation of shadow|structure|vessel|marking,
+     corresponds_to|represents|is|reflects the nipple, overlapping|crossing (normal) vessel|rib|shadow|structure]}

@@ -1,36 +1,41 @@
 # The nine kinds of modifier, each value with its terms. A value belongs to one kind, and is always a term for itself.
 laterality:
   left: [left sided|side, lt (.), l (sided), lul, lll, lmz, llz, luz,
-    lij (vein|venous) (central) (catheter|line|cvc|cvl)]
+      lij (vein|venous) (central) (catheter|line|cvc|cvl), lmb, left hand side]
   right: [right sided|side, rt (.), r (sided), rul, rml, rll, rmz, rlz, ruz,
-    rij (vein|venous) (central) (catheter|line|cvc|cvl)]
+      rij (vein|venous) (central) (catheter|line|cvc|cvl), rmb, right hand side, write, rite]
   bilateral: [bilaterally, bilat (.), b / l, both (sides), either side, each, bibasilar, bibasal, biapical, bihilar,
-    bi basilar|basal|apical, bibasally, left and|or|/ right (sided), right and|or|/ left (sided),
-    left (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) right,
-    right (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) left, left >|< right,
-    right >|< left, l >|< r, r >|< l, than (on|in|at) (the) left|right, bil (.), bibas (.)]
+      bi basilar|basal|apical, bibasally, left and|or|/ right (sided), right and|or|/ left (sided),
+      left (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) right,
+      right (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) left,
+      left >|< right, right >|< left, l >|< r, r >|< l, than (on|in|at) (the) left|right, bil (.), bibas (.), b l,
+      bl, bilaterial]
 location:
   apex: [(lung|pulmonary) apex, apical, apically, biapical, bi apical]
   upper_lobe: [rul, lul]
   middle_lobe: [rml, mid lobe]
   lingula: [lingular]
   lower_lobe: [rll, lll]
-  upper_zone: [upper, upper (lung) zone|field, upper lung|chest|hemithorax, ruz, luz]
+  upper_zone: [upper, upper (lung) zone|field, upper lung|chest|hemithorax, ruz, luz, uz]
   mid_zone: [mid, middle, mid|middle (lung) zone|field, mid|middle lung|chest|hemithorax, midlung (zone|field),
-    midzone, rmz, lmz]
-  lower_zone: [lower, lower (lung) zone|field, lower lung|chest|hemithorax, rlz, llz]
+      midzone, rmz, lmz, mz]
+  lower_zone: [lower, lower (lung) zone|field, lower lung|chest|hemithorax, rlz, llz, lz]
   base: [lung base, basal, basilar, basally, bibasilar, bibasal, bibasally, bi basilar|basal, bibas (.)]
   retrocardiac: [retro cardiac, behind|posterior_to the heart]
-  hilum: [hilar, hilus, perihilar, parahilar, infrahilar, suprahilar, bihilar, juxtahilar, retrohilar, peri hilar]
-  costophrenic_angle: [costophrenic|costodiaphragmatic|cp (angle|sulcus|recess), sulcus]
-  cardiophrenic_angle: [cardiophrenic (sulcus|recess)]
+  hilum: [hilar, hilus, perihilar, parahilar, infrahilar, suprahilar, bihilar, juxtahilar, retrohilar, peri hilar,
+      para hilar]
+  costophrenic_angle: [costophrenic|costodiaphragmatic|cp (angle|sulcus|recess), sulcus, cpa, c . p (.) angle,
+      costo phrenic (angle|sulcus|recess), c p angle]
+  cardiophrenic_angle: [cardiophrenic (sulcus|recess), paracardiac, cardio phrenic (angle)]
   fissure: [fissural]
-  pleura: [pleural (space|cavity|surface), pleurae]
-  diaphragm: [hemidiaphragm, diaphragmatic, hemi diaphragm, hemidiaphragmatic]
+  pleura: [pleural (space|cavity|surface), pleurae, plural (space|cavity)]
+  diaphragm: [hemidiaphragm, diaphragmatic, hemi diaphragm, hemidiaphragmatic,
+      dome|domes|cupola|leaf|leaflet of (the) diaphragm, hemidome, dome, diaphragmatic dome|cupola]
   mediastinum: [mediastinal, paratracheal, aortopulmonary|ap window, subcarinal]
   trachea: [tracheal, carina]
-  main_bronchus: [mainstem|main_stem (bronchus), bronchus intermedius, lobe bronchus]
-  aorta: [aortic (arch|knob|knuckle|contour), thoracic|ascending|descending aorta]
+  main_bronchus: [mainstem|main_stem (bronchus), bronchus intermedius, lobe bronchus, bronchial tree, main bronchi,
+      rmb, lmb]
+  aorta: [aortic (arch|knob|knuckle|contour), thoracic|ascending|descending aorta, arch of (the) aorta]
   pulmonary_artery: [pulmonary arterial|trunk|outflow, main|right|left pa]
   svc: [superior vena cava, brachiocephalic|innominate (vein), low in the svc|superior_vena_cava]
   cavoatrial_junction: [cavoatrial|atriocaval|cavo_atrial (junction), svc (/) ra junction]
@@ -38,7 +43,7 @@ location:
   ventricle: [(left|right) ventricle|ventricular]
   azygos_vein: [azygos|azygous (vein)]
   esophagus: [esophageal, above the gastroesophageal|ge junction]
-  stomach: [gastric]
+  stomach: [gastric, fundus, antrum, pylorus]
   abdomen: [abdominal, upper abdomen|quadrant, peritoneal]
   rib: [costal, rib cage]
   clavicle: [clavicular, midclavicle]
@@ -47,7 +52,8 @@ location:
     thoracic|lumbar|cervical|dorsal spine, compression|wedge|burst fracture]
   shoulder: [glenohumeral, acromioclavicular, ac joint, humerus, humeral, scapula, scapular]
   chest_wall: [axilla, axillary, thoracic wall]
-  neck: [supraclavicular, thyroid, pharynx, hypopharynx]
+  neck: [supraclavicular, thyroid, pharynx, hypopharynx, cervical region|soft_tissue, (internal) jugular bulb,
+      oropharynx, throat, mouth]
 size:
   trace: [tiny, minute, miniscule, minuscule, punctate, sliver, very small]
   small: [sm, subcentimeter, sub centimeter, sm .]
@@ -91,9 +97,12 @@ chronicity:
 change:
   new: [newly, not previously seen|noted|present|visible|identified|demonstrated|described|visualized|evident,
     was|were not seen|present|visible|evident|there in 0, new one]
-  unchanged: [stable, persistent, persist, persists, persisting, persistence, similar, redemonstrated, redemonstration,
-    again, continued, ongoing, known, constant, static, as before, neither better nor worse, unaltered, lingers,
-    lingering, unresolved]
+  unchanged: [stable, persistent, persist, persists, persisting, persistence, similar, redemonstrated,
+      redemonstration, again, continued, ongoing, known, constant, static, as before, neither better nor worse,
+      unaltered, lingers, lingering, unresolved, the know, fails|failed|failure to resolve|clear|improve, unimproved,
+      nonresolving, non resolving, status quo,
+      failure|lack|absence of resolution|clearing|clearance|improvement (of|in), s know, of|with|for know,
+      no further resolution|clearing|clearance (of)]
   improved: [improving, improvement, decreased, decreasing, decrease, resolving, clearing, smaller, diminished,
     residual, better, reduced, reduction, regressed,
     slightly|minimally|mildly|markedly improved|smaller|better|decreased,

@@ -11,9 +11,9 @@ from firstread.reports.rules.phrases import Phrase
 _REACH = 12  # phrases
 _AROUND_LUNG = ("lung", "hilum", "costophrenic_angle", "pleura")
 _PLACE = ("laterality", "location")
-_LANDMARK_GIVES = (*_PLACE, "distribution", "number")
+_LANDMARK_GIVES = (*_PLACE, "relative_side", "distribution", "number")
 _LOBE_FOR = {"upper_zone": "upper_lobe", "mid_zone": "middle_lobe", "lower_zone": "lower_lobe"}
-_REFERS = Cue.ADDS | Cue.RETURNS | Cue.SAME_SIDE | Cue.OPPOSITE
+_REFERS = Cue.ADDS | Cue.RETURNS
 _ADJECTIVE_JOINS = Cue.LIST_JOINS | Cue.TO | Cue.HEDGE | Cue.A | Cue.THE
 
 Modifiers = dict[str, str]
@@ -103,8 +103,10 @@ def _changes_subject(clause: list[Phrase], index: int, head: int) -> bool:
             phrase.used and place < index
         ):
             return True
-        if phrase.lead & Cue.LINKS and phrase.has_unknown:
+        if phrase.lead & Cue.LINKS and phrase.unknown:
             return True
+        if phrase.lead & Cue.WITH and phrase.lead & Cue.THE and phrase.organs:
+            return True  # "with the left lung compressed"
     return False
 
 
@@ -152,12 +154,12 @@ def sites_of(group: Described, finding: Finding) -> list[Modifiers]:
 
 def _is_another(part: Phrase, modifiers: Modifiers) -> bool:
     """As in "with a similar ..." and "with a smaller left"."""
-    bare = part.lead == Cue.WITH | Cue.A and not (part.organs or part.has_unknown)
+    bare = part.lead == Cue.WITH | Cue.A and not (part.organs or part.unknown)
     return modifiers.get("change") == "unchanged" or bool(bare and "laterality" in modifiers)
 
 
 def _is_route(part: Phrase, modifiers: Modifiers) -> bool:
-    is_side = part.lead & Cue.AND and modifiers.keys() == {"laterality"} and not (part.organs or part.has_unknown)
+    is_side = part.lead & Cue.AND and modifiers.keys() == {"laterality"} and not (part.organs or part.unknown)
     return bool(part.lead & Cue.PREPOSITIONS) and not is_side
 
 
@@ -220,6 +222,8 @@ def shares_place(clause: list[Phrase], earlier: Described, later: Described) -> 
     for phrase in clause[max(earlier.index + 1, later.index - _REACH) : later.index + 1]:
         lead |= phrase.lead
     own = later.head.lead
+    if own == Cue.DASH and (earlier.head.is_shadow or not earlier.head.head) and not later.head.modifiers:
+        return True, False  # "left base opacity - pneumonia"
     if own & (Cue.NEGATION | Cue.DASH) or lead & Cue.AFTER:
         return False, False
     explains = lead & (Cue.LINKS | Cue.HEDGE | Cue.WITH | Cue.WHICH | Cue.VERSUS) or own & (Cue.IN | Cue.NEAR | Cue.OF)

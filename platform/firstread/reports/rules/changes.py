@@ -29,7 +29,7 @@ def absorbed_by_change(tokens: list[Token], index: int) -> bool:
                 drop(absorbed)
             token.term, token.cue = UNCHANGED, Cue.COMPARES
             return True
-        if token.term.findings or token.term.organs or token.cue & ~(Cue.PARTLY | Cue.SEEN):
+        if token.term.findings or token.term.organs or token.cue & ~(Cue.PARTLY | Cue.SEEN | Cue.ADDS):
             break
     return False
 

@@ -5,6 +5,7 @@ from functools import cache
 from itertools import pairwise
 
 from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.words import is_empty
 from firstread.reports.rules.changes import UNCHANGED, absorbed_by_change, denies_change, deny_nothing, settle_gone
 from firstread.reports.rules.neighbours import (
     PAUSES,
@@ -25,7 +26,7 @@ _LONGEST_VALUE = 30
 
 def settle_cues(tokens: list[Token]) -> None:
     for index, token in enumerate(tokens):
-        if token.cue & _NEEDS_CONTEXT:
+        if token.cue & NEEDS_CONTEXT:
             _settler(token.cue)(tokens, index)
 
 
@@ -38,8 +39,16 @@ def _settle_suffix(tokens: list[Token], index: int) -> None:
     """The cues of "tube out" and "pneumothorax-free" mean nothing in "free air"."""
     before = tokens[index - 1].term if index else UNKNOWN
     fits = before.findings and (before.organs or not tokens[index].cue & Cue.GONE)  # only equipment comes out
-    if not fits or names_something(tokens, index + 1) or next_is(tokens, index, Cue.ASPECT | Cue.IN):
+    if not fits or names_something(tokens, index + 1) or next_is(tokens, index, Cue.IN) or _word_follows(tokens, index):
         tokens[index].cue = 0
+
+
+def _word_follows(tokens: list[Token], index: int) -> bool:
+    """Whether an unknown word goes on from the cue, on its line, so that the cue is about that: "none larger"."""
+    if index + 1 == len(tokens) or "\n" in tokens[index + 1].gap:
+        return False
+    after = tokens[index + 1]
+    return after.term is UNKNOWN and not after.cue and not is_empty(after.word)
 
 
 def _settle_tells_apart(tokens: list[Token], index: int) -> None:
@@ -56,12 +65,6 @@ def _settle_than(tokens: list[Token], index: int) -> None:
     named = index + 1 + next_is(tokens, index, Cue.A)
     alternative = named < len(tokens) and tokens[named].term.findings
     tokens[index].cue = Cue.HEDGE if alternative else Cue.AFTER
-
-
-def _settle_over(tokens: list[Token], index: int) -> None:
-    """It brings an alternative in "atelectasis is favored over pneumonia"."""
-    if follows(tokens, index, Cue.PROBABLY, reach=1) and index + 1 < len(tokens) and tokens[index + 1].term.findings:
-        tokens[index].cue = Cue.HEDGE
 
 
 def _settle_unassessed(tokens: list[Token], index: int) -> None:
@@ -146,8 +149,16 @@ def _settle_absent(tokens: list[Token], index: int) -> None:
         tokens[index].cue = Cue.NEGATION
     elif follows(tokens, index, Cue.WITH | Cue.OF | Cue.A | Cue.THE, reach=1):
         tokens[index].cue = 0  # an adjective of something else
+    elif not (answers or follows(tokens, index, Cue.VERBS, reach=1)) and _describes_next(tokens, index):
+        tokens[index].cue = 0 if next_is(tokens, index, Cue.OF) else Cue.NEGATION
     elif follows(tokens, index, Cue.VERBS | Cue.COMMA, reach=1) and _was_absent(tokens, index):
         tokens[index].cue = 0
+
+
+def _describes_next(tokens: list[Token], index: int) -> bool:
+    """As in "nodules, none calcified" and "effusion, negative cultures"."""
+    after = tokens[index + 1 : index + 2]
+    return _word_follows(tokens, index) or any(token.term.attributes or token.cue == Cue.OF for token in after)
 
 
 def _was_absent(tokens: list[Token], index: int) -> bool:
@@ -173,9 +184,24 @@ def _settle_field(tokens: list[Token], colon: int) -> None:
     elif fields and value and not named:
         first = next((index for index, token in enumerate(value) if not token.cue & (Cue.BREAK | Cue.VERBS)), 0)
         denied = value[first].cue & Cue.NEGATION and not absorbed_by_change(tokens, colon + 1 + first)
+        denied = denied and _is_bare_answer(value[first + 1 :], tokens[:colon])
         struck = value[0].cue & Cue.DASH and (len(value) == 1 or value[1].cue & PAUSES)  # "Pneumothorax: -"
         if denied or struck or (len(value) == 1 and "normal" in value[0].term.attributes and not fields[0].term.organs):
             tokens[colon].cue |= Cue.ABSENT
+
+
+def _is_bare_answer(rest: list[Token], name: list[Token]) -> bool:
+    """Whether the "no" of a field denies its name, and not something else, as in "Pneumothorax: no tension"."""
+    for token in rest:
+        if token.cue & (PAUSES | Cue.PREPOSITIONS):
+            break
+        if token.cue & Cue.ANYTHING:
+            return not any(word.term.modifiers.keys() & {"size", "severity"} for word in name)
+        if token.term.modifiers.keys() - {"laterality", "chronicity"} or token.term.attributes or token.term.organs:
+            return False
+        if token.term is UNKNOWN and not is_empty(token.word):
+            return False
+    return True
 
 
 def _settle_negation(tokens: list[Token], index: int) -> None:
@@ -215,6 +241,9 @@ def _negate_next_cue(tokens: list[Token], index: int) -> None:
         if token.cue & (Cue.SEEN | Cue.HEDGE):
             if names_other_film(tokens, place) and not negator.cue & Cue.TODAY:
                 drop(negator)  # "not seen on the last film" says that it is there now
+                return
+            if token.cue & Cue.SEEN and place + 1 < len(tokens) and tokens[place + 1].cue == Cue.TO:
+                drop(token)  # "not seen to cavitate"
                 return
             lists = next_is(tokens, place, Cue.COLON)
             if lists or (
@@ -259,7 +288,6 @@ _SETTLERS = (
     (Cue.COLON, _settle_field),
     (Cue.SUFFIX, _settle_suffix),
     (Cue.BOTH, _settle_both),
-    (Cue.OVER, _settle_over),
     (Cue.TELLS_APART, _settle_tells_apart),
     (Cue.THAN, _settle_than),
     (Cue.UNASSESSED, _settle_unassessed),
@@ -273,4 +301,4 @@ _SETTLERS = (
     (Cue.HEDGE, _settle_hedge),
     (Cue.DOUBTED, _settle_doubted),
 )
-_NEEDS_CONTEXT = sum(cue for cue, _ in _SETTLERS)
+NEEDS_CONTEXT = sum(cue for cue, _ in _SETTLERS)

@@ -7,13 +7,16 @@ from firstread.core.errors import FirstreadError
 from firstread.core.records import Status
 from firstread.lexicon import MODIFIER_KINDS, Finding, Lexicon
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.records import FineLabel, Hedge, LabelledReport, LabelledSentence, Mention
+from firstread.reports.records import FineLabel, Hedge, LabelledReport, LabelledSentence, Mention, Unmatched
+from firstread.reports.rules.addenda import Amendment, amended
+from firstread.reports.rules.completeness import why_incomplete, why_unlabelled
 from firstread.reports.rules.layout import Layout, Passage, Placed, SentenceLabels
+from firstread.reports.rules.markup import DamagedMarkup, PlainText, without_markup
 from firstread.reports.rules.references import Statement
 from firstread.reports.rules.scanning import UNKNOWN, Token
 from firstread.reports.rules.sections import READ_SECTIONS
 from firstread.reports.rules.statements import Parse, SentenceParser
-from firstread.reports.rules.verdict import corrected, why_incomplete, why_unlabelled
+from firstread.reports.rules.tick_boxes import as_ticked
 from firstread.reports.summary import roll_up
 
 _UNREAD = SentenceLabels()
@@ -33,14 +36,64 @@ class Labeller:
     def label(self, text: str | None) -> LabelledReport:
         if text is not None and not isinstance(text, str):
             raise FirstreadError(f"A report must be text, not {type(text).__name__}.")
-        placed = self._layout.arrange(text or "")
-        return _summed_up(placed, self._read(placed))
+        return self._labelled(text or "", None)
 
     def label_by_sentence(self, text: str, *, unmatched: bool = False) -> tuple[LabelledReport, list[LabelledSentence]]:
         """The labels, and every sentence with its own mentions, before any addendum corrects them."""
+        sentences: list[LabelledSentence] = []
+        return self._labelled(text, sentences, unmatched), sentences
+
+    def _labelled(self, text: str, sentences: list[LabelledSentence] | None, unmatched: bool = False) -> LabelledReport:
+        """Adds the report's sentences to the list, if one is given."""
+        try:
+            plain = without_markup(text)
+        except DamagedMarkup as error:
+            return LabelledReport("unlabelled", {}, [], complete=False, reason=str(error))
+        text = as_ticked(plain.text if plain else text)
         placed = self._layout.arrange(text)
-        readings = self._read(placed)
-        return _summed_up(placed, readings), _sentences(placed, readings, unmatched)
+        stated = self._read(placed)
+        report = self._summed_up(text, placed, stated)
+        if sentences is not None:
+            sentences += _sentences(placed, stated, unmatched)
+        if plain:
+            _move_spans(report, sentences or [], plain)
+        return report
+
+    def _summed_up(self, text: str, placed: list[Placed], readings: list[SentenceLabels]) -> LabelledReport:
+        mentions: list[Mention] = []
+        amendments: list[Amendment] = []
+        unmatched: list[Unmatched] = []
+        notices: set[str | None] = set()
+        marks, normal, compares = 0, False, False
+        for (section, offset, passage), reading in zip(placed, readings, strict=True):
+            if reading is _UNREAD:
+                continue
+            if reading.marks & Cue.NOTICE:
+                notices.update(token.term.notice for token in passage.tokens)
+                if section == "addendum" and any(token.term.notice == "withdrawn" for token in passage.tokens):
+                    mentions, amendments, unmatched, normal = [], [], [], False
+            marks, normal, compares = marks | reading.marks, normal or reading.normal, compares or reading.compares
+            if section == "addendum":
+                amendments.append(Amendment(_copy_mentions(reading, offset, []), passage.tokens, offset))
+            elif reading.mentions:
+                _copy_mentions(reading, offset, mentions)
+            for start, end in reading.unmatched:
+                unmatched.append(Unmatched(text[offset + start : offset + end], (offset + start, offset + end)))
+        if "foreign" in notices:
+            return LabelledReport("unlabelled", {}, [], complete=False, reason="The report is not in English.")
+        if amendments:
+            mentions = [
+                self.mention(self.lexicon.findings[m.finding], m.status, m.modifiers, m.span, m.hedge)
+                for m in amended(mentions, amendments, text, self.lexicon.terms)
+            ]
+        if not (mentions or normal):
+            terms = [t.term for section, _, passage in placed if section in READ_SECTIONS for t in passage.tokens]
+            if reason := why_unlabelled(terms, marks, notices, compares):
+                return LabelledReport("unlabelled", {}, [], complete=False, reason=reason)
+        reason = why_incomplete(mentions, notices, normal, compares)
+        if unmatched and not reason:
+            reason = "The report states something that the lexicon does not know."
+        return LabelledReport("ok", roll_up(mentions), mentions, reason is None, reason, normal, unmatched)
 
     def forget(self) -> None:
         """Drops the sentences and words that it remembers for speed, which are patients' text."""
@@ -72,12 +125,14 @@ class Labeller:
         linked: dict[int, list[Statement]] = {}  # what the sentences that refer back state
         for section, _, passage in placed:
             reading = (passage.reading or self._first_reading(passage)) if section in READ_SECTIONS else _UNREAD
-            if reading.refers_back and before.mentions:
+            if reading.refers_back and (before.mentions or before.marks & Cue.HISTORY):
                 last = len(readings) - 1
                 earlier = linked.get(last) or self._parser.parse(placed[last][2].tokens, []).statements
                 parse = self._parser.parse(passage.tokens, earlier)
                 reading, linked[last + 1] = self._reading(parse), parse.statements
-                readings[last] = self._reading(Parse(earlier, before.normal, before.compares, marks=before.marks))
+                readings[last] = self._reading(
+                    Parse(earlier, before.normal, before.compares, marks=before.marks, unmatched=before.unmatched)
+                )
             readings.append(reading)
             before = reading
         return readings
@@ -89,10 +144,12 @@ class Labeller:
     def _reading(self, parse: Parse) -> SentenceLabels:
         mentions = []
         for stated in parse.statements:
-            for site in stated.sites:
+            for site in () if stated.recalled else stated.sites:
                 mention = self._completed(stated.finding.name, stated.status, stated.hedge, stated.gone, *site.items())
                 mentions.append((mention, stated.start, stated.end))
-        return SentenceLabels(tuple(mentions), parse.normal, parse.compares, parse.refers_back, parse.marks)
+        return SentenceLabels(
+            tuple(mentions), parse.normal, parse.compares, parse.refers_back, parse.marks, parse.unmatched
+        )
 
     def _complete(self, name: str, status: Status, hedge: Hedge | None, gone: bool, *site: tuple[str, str]) -> Mention:
         modifiers = dict(site)
@@ -103,26 +160,13 @@ class Labeller:
         return self.mention(self.lexicon.findings[name], status, modifiers, (0, 0), hedge)
 
 
-def _summed_up(placed: list[Placed], readings: list[SentenceLabels]) -> LabelledReport:
-    mentions: list[Mention] = []
-    addenda = []
-    marks, normal, compares = 0, False, False
-    for (section, offset, _), reading in zip(placed, readings, strict=True):
-        marks, normal, compares = marks | reading.marks, normal or reading.normal, compares or reading.compares
-        if section == "addendum":
-            addenda.append((_copy_mentions(reading, offset, []), bool(reading.marks & Cue.ADDS)))
-        elif reading.mentions:
-            _copy_mentions(reading, offset, mentions)
-    if marks & Cue.FOREIGN:
-        return LabelledReport("unlabelled", {}, [], complete=False, reason="The report is not in English.")
-    if addenda:
-        mentions = corrected(mentions, addenda)
-    if not (mentions or normal):
-        terms = [token.term for section, _, passage in placed if section in READ_SECTIONS for token in passage.tokens]
-        if reason := why_unlabelled(terms, marks, compares):
-            return LabelledReport("unlabelled", {}, [], complete=False, reason=reason)
-    reason = why_incomplete(mentions, marks, normal, compares)
-    return LabelledReport("ok", roll_up(mentions), mentions, reason is None, reason, normal)
+def _move_spans(report: LabelledReport, sentences: list[LabelledSentence], plain: PlainText) -> None:
+    """Makes the spans point into the report as given."""
+    located = [*report.findings, *report.unmatched, *sentences, *(m for each in sentences for m in each.mentions)]
+    for item in located:
+        item.span = plain.in_source(item.span)  # type: ignore[attr-defined]
+    for sentence in sentences:
+        sentence.unmatched = list(map(plain.in_source, sentence.unmatched))
 
 
 def _sentences(placed: list[Placed], readings: list[SentenceLabels], unmatched: bool) -> list[LabelledSentence]:

@@ -9,9 +9,11 @@ from functools import lru_cache
 
 import msgspec
 
+from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.terms import TermTable
 from firstread.reports.records import Mention
-from firstread.reports.rules.cues import settle_cues
+from firstread.reports.rules.cues import NEEDS_CONTEXT, settle_cues
+from firstread.reports.rules.ratios import read_ratio
 from firstread.reports.rules.scanning import Scanner, Token
 from firstread.reports.rules.sections import (
     READ_SECTIONS,
@@ -21,7 +23,9 @@ from firstread.reports.rules.sections import (
     unannounced_findings,
 )
 from firstread.reports.rules.sentences import split_sentences
+from firstread.reports.rules.slips import without_slips
 
+_DIVIDES = Cue.STOP | Cue.COLON | Cue.DASH
 _PIECES_REMEMBERED = 20_000
 _LONGEST_REMEMBERED = 400  # characters
 
@@ -35,6 +39,7 @@ class SentenceLabels(msgspec.Struct, gc=False):
     compares: bool = False
     refers_back: bool = False
     marks: int = 0
+    unmatched: tuple[tuple[int, int], ...] = ()
 
 
 class Passage(msgspec.Struct, gc=False):
@@ -58,11 +63,13 @@ class Layout:
         self._remembered = lru_cache(_PIECES_REMEMBERED)(self._blocks)
         stopped = {word for phrase in terms for word, mark in itertools.pairwise(phrase) if mark == "."}
         not_abbreviation = "".join(rf"(?<!\b{word}\.)" for word in sorted(stopped) if word.isalpha())
+        qualifiers = {p[-2] for p, term in terms.items() if term.header in ("final", "provisional") and len(p) > 1}
+        not_qualified = "".join(rf"(?<!{word}\n)" for word in sorted(qualifiers))  # "Preliminary" above "impression:"
         self._pieces = re.compile(
             rf"""(?=.) (?:[^.\n]*+ .?+)+? (?:
                 \Z
               | (?<=[a-z]\.) (?=\s) (?!\s+(?:n?or\b|vs\b|versus\b|,)) {not_abbreviation}  # a full stop
-              | (?<=\n) (?=(?:findings|impression|indication):)    # the start of a main header's line
+              | (?<=\n) (?=(?:findings|impression|indication):) {not_qualified}  # the start of a main header's line
             )""",
             re.IGNORECASE | re.ASCII | re.VERBOSE | re.DOTALL,
         )
@@ -71,12 +78,18 @@ class Layout:
         placed: list[Placed] = []
         unread: list[int] = []  # where history and technique sections start, if no findings header follows them
         section: str | None = None
+        provisional: list[int] = []  # where such sections start
+        final: int | None = None  # where the last header that says "final" stands
         was_read = corrects = has_header = False
         offset = 0
         for piece in self._pieces.findall(text):
             blocks = self._remembered if len(piece) <= _LONGEST_REMEMBERED else self._blocks
             for header, passages in blocks(piece, "findings" if section in READ_SECTIONS else section):
                 if header:
+                    if header == "final":
+                        header, final = "findings", len(placed)
+                    elif header == "provisional":
+                        provisional.append(len(placed))
                     if header == "findings" and not has_header and "findings" in piece.lower():
                         _skip_preamble(placed)
                     has_header = True
@@ -100,6 +113,8 @@ class Layout:
             and not text[: placed[0][1] + placed[0][2].tokens[0].reach].strip()
         ):
             placed[0] = ("history", *placed[0][1:])  # "Rule out pneumothorax." opens the report
+        if provisional:
+            _settle_provisional(placed, provisional[0], final)
         return self._with_unannounced_findings(placed, unread, text) if unread else placed
 
     def forget(self) -> None:
@@ -107,11 +122,12 @@ class Layout:
         self._scanner.forget()
 
     def _blocks(self, piece: str, section: str | None) -> tuple[_Block, ...]:
-        blocks = []
-        for header, tokens in split_blocks(self._scanner.scan(piece), section):
-            if header or tokens:
-                blocks.append((header, _passages(tokens, piece)))
-        return tuple(blocks)
+        tokens = self._scanner.scan(piece)
+        if _is_one_sentence(tokens, piece):
+            return ((None, (_passage(tokens[:-1], tokens[-1].end, piece),)),)
+        return tuple(
+            (header, _passages(part, piece)) for header, part in split_blocks(tokens, section) if header or part
+        )
 
     def _with_unannounced_findings(self, placed: list[Placed], starts: list[int], text: str) -> list[Placed]:
         mended = placed[: starts[0]]
@@ -142,16 +158,45 @@ def _skip_preamble(placed: list[Placed]) -> None:
             placed[index] = ("history", offset, passage)
 
 
-def _describes(tokens: list[Token]) -> bool:
-    for token in tokens:  # noqa: SIM110 (a generator takes three times as long)
-        if token.term.findings or token.term.attributes:
-            return True
-    return False
+def _settle_provisional(placed: list[Placed], start: int, final: int | None) -> None:
+    """A provisional reading is read only where no final one describes the film."""
+    if final is not None and final > start:  # it may have had headers of its own
+        placed[start:final] = [
+            ("provisional" if p[0] in READ_SECTIONS else p[0], p[1], p[2]) for p in placed[start:final]
+        ]
+    later = placed[start if final is None else final :]
+    if not any(section in ("findings", "impression") and _concludes(passage) for section, _, passage in later):
+        placed[:] = [("impression" if p[0] == "provisional" else p[0], p[1], p[2]) for p in placed]
+
+
+def _concludes(passage: Passage) -> bool:
+    return passage.describes or any(token.cue & Cue.NEGATION for token in passage.tokens[:1])
+
+
+def _is_one_sentence(tokens: list[Token], piece: str) -> bool:
+    """Whether there is no header and no boundary but a last full stop. Most pieces are so, and skip those rules."""
+    if len(tokens) < 2 or tokens[-1].word != "." or tokens[-2].word == "0" or "\n" in piece or "?" in piece:
+        return False
+    for token in tokens[:-1]:
+        if token.term.header or token.cue & _DIVIDES:
+            return False
+    return tokens[-1].cue == Cue.STOP
 
 
 def _passages(tokens: list[Token], text: str) -> tuple[Passage, ...]:
-    passages = []
-    for sentence, end in split_sentences(tokens, text):
-        settle_cues(sentence)
-        passages.append(Passage(tuple(sentence), end, _describes(sentence)))
-    return tuple(passages)
+    return tuple(_passage(sentence, end, text) for sentence, end in split_sentences(tokens, text))
+
+
+def _passage(tokens: list[Token], end: int, text: str) -> Passage:
+    cues, describes = 0, False
+    for token in tokens:
+        if token.cue:
+            cues |= token.cue
+        if not describes and (token.term.findings or token.term.attributes):
+            describes = True
+    if cues & Cue.NOTICE:
+        tokens = without_slips(tokens)
+        read_ratio(tokens, text)
+    if cues & NEEDS_CONTEXT:
+        settle_cues(tokens)
+    return Passage(tuple(tokens), end, describes)

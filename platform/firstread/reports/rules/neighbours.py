@@ -40,7 +40,7 @@ def describes_finding(tokens: list[Token], index: int) -> bool:
     if follows(tokens, index, Cue.VERBS, reach=1):
         return False
     for token in tokens[index + 1 : index + 1 + REACH]:
-        if token.term.findings or token.cue & ~Cue.LEVEL or not token.term.modifiers:
+        if token.term.findings or token.cue or not token.term.modifiers:
             return bool(token.term.findings)
     return False
 

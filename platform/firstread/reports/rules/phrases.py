@@ -7,6 +7,7 @@ import msgspec
 
 from firstread.core.records import Status
 from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.words import may_be_adjective
 from firstread.reports.records import Hedge
 from firstread.reports.rules.scanning import UNKNOWN, Token
 
@@ -16,6 +17,9 @@ _DETERMINERS = Cue.THE | Cue.A
 _LEADS = (
     Cue.VERBS | Cue.LINKS | Cue.PREPOSITIONS | Cue.LIST_JOINS | Cue.BACKWARD | _FORWARD | _PUNCTUATION | _DETERMINERS
 ) | (Cue.WITH | Cue.OF | Cue.TO | Cue.WHICH)
+_DENIES = Cue.NEGATION | Cue.NOT
+_LEADS_AWAY = Cue.PREPOSITIONS | Cue.WITH | Cue.COMMA
+_MOST_UNKNOWN = 30
 _TURNS = Cue.COMMA | Cue.AND | Cue.WITH
 _CLOSES = Cue.ANYTHING | Cue.SEEN
 _SHADOWS = ("opacity", "airspace_disease", "costophrenic_blunting", "interstitial_markings")
@@ -34,10 +38,13 @@ class Phrase(msgspec.Struct, gc=False):
     implied_side: str | None = None
     marks: int = 0
     """The cues among its words."""
-    has_unknown: bool = False
+    unknown: tuple[Token, ...] = ()
+    """Its words that are no term."""
     is_closed: bool = False
     status: Status | None = Status.PRESENT
-    """None where the report only asks or recalls."""
+    """None where the report only asks."""
+    recalled: bool = False
+    """It is said of the past."""
     hedge: Hedge | None = None
     gone: bool = False
     used: bool = False
@@ -54,6 +61,12 @@ class Phrase(msgspec.Struct, gc=False):
         return self.head is not None and self.head.term.findings[0] in _SHADOWS
 
     @property
+    def ends_in_participle(self) -> bool:
+        """As "the tube draining" does, so that the next phrase is its object."""
+        last = self.unknown[-1] if self.unknown else None
+        return last is not None and last.word.endswith("ing") and (self.head is None or last.start > self.head.start)
+
+    @property
     def is_predicate(self) -> bool:
         """Whether it reads "heart enlarged" rather than "enlarged heart"."""
         return bool(self.attributes and self.organs and self.organs[0].start < self.attributes[0].start)
@@ -65,7 +78,9 @@ def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
     for token in tokens:
         term, cue = token.term, token.cue
         if lead := cue & _LEADS:
-            if phrase.first is not None or phrase.lead & Cue.BACKWARD:
+            leads_away = phrase.lead & Cue.NOT and cue & _LEADS_AWAY and not cue & (Cue.LINKS | _DENIES)
+            leads_away = leads_away or (cue & Cue.BREAK and phrase.lead & Cue.HISTORY)  # "was seen before, but"
+            if phrase.first is not None or phrase.lead & Cue.BACKWARD or leads_away:
                 phrase = Phrase(0 if lead & ~_DETERMINERS else Cue.ABUTS)
                 phrases.append(phrase)
             phrase.lead |= cue
@@ -81,7 +96,7 @@ def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
         if phrase.first is None:
             phrase.first = token
         if term is UNKNOWN:
-            phrase.has_unknown = True
+            phrase.unknown += (token,) if len(phrase.unknown) < _MOST_UNKNOWN else ()
             continue
         phrase.marks |= cue
         # "Visible" ends a statement after a verb or a noun, but opens one in "no visible pneumothorax".
@@ -93,7 +108,7 @@ def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
                 phrases[-2].head = token
         else:
             if term.organs:
-                if phrase.organs and phrase.organs[-1].cue & Cue.LEVEL and "lung" not in term.organs:
+                if phrase.organs and _is_zone(phrase.organs[-1]) and "lung" not in term.organs:
                     phrase.organs.pop()  # "upper mediastinum" names no part of a lung
                 phrase.organs.append(token)
             if term.attributes:
@@ -105,10 +120,14 @@ def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
     return phrases
 
 
+def _is_zone(organ: Token) -> bool:
+    return organ.term.organs[0].endswith("_zone")
+
+
 def _awaits_noun(before: Phrase, phrase: Phrase) -> bool:
     """Whether the two share one: "a right but no left effusion"."""
     bare = not (
-        before.head or before.organs or before.has_unknown or before.lead & (Cue.PREPOSITIONS | Cue.ABUTS | Cue.THE)
+        before.head or before.organs or before.unknown or before.lead & (Cue.PREPOSITIONS | Cue.ABUTS | Cue.THE)
     )
     return bare and "laterality" in before.modifiers and "laterality" in phrase.modifiers
 
@@ -129,6 +148,8 @@ def _is_full(phrase: Phrase, token: Token) -> bool:
         return True
     if term.findings and phrase.lead & Cue.VERBS and phrase.attributes and not phrase.attributes[-1].term.modifiers:
         return bool(phrase.attributes[-1].cue & Cue.STATES)  # "is enlarged | tube in place"
+    if phrase.unknown and phrase.lead & _DENIES and not _OPENS_NOUN_PHRASE.isdisjoint(term.modifiers):
+        return not may_be_adjective(phrase.unknown[-1].word)  # "without suction | right pneumothorax"
     if not phrase.organs:
         return False
     last = phrase.attributes[-1] if phrase.attributes else None
@@ -194,7 +215,8 @@ def _turns_to_other_side(phrases: list[Phrase], index: int) -> bool:
     if any(phrase.head for phrase in later):
         return False
     earlier = phrases[max(index - 4, 0) : index]
-    if not (_sides(earlier) and _sides(later) - _sides(earlier)):
+    last = _sides([phrase for phrase in earlier if "laterality" in phrase.modifiers][-1:])
+    if not (last and _sides(later) - last):
         return False
     if later[0].lead & (Cue.ABSENT | Cue.GONE):
         return True
@@ -220,7 +242,7 @@ def _only_sets_scene(opening: list[Phrase], length: int) -> bool:
 
 
 def _may_be_subject(phrase: Phrase, before: Phrase) -> bool:
-    if before.lead == Cue.WHICH and not before.head:
+    if (before.lead & Cue.WHICH and not before.head and not before.marks) or before.ends_in_participle:
         return False  # the object in "the opacity that hid the heart has cleared"
     return bool(phrase.lead & _DETERMINERS or phrase.organs or (phrase.head and phrase.modifiers))
 

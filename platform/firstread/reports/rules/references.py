@@ -25,6 +25,8 @@ class Statement(msgspec.Struct, gc=False):
     end: int
     gone: bool = False
     hedge: Hedge | None = None
+    recalled: bool = False
+    """It is said of the past, and gives no label unless it is then said to be there still."""
 
 
 def points_back(opening: list[Phrase]) -> bool:
@@ -54,22 +56,27 @@ def copy_place(source: Statement, targets: list[Statement]) -> None:
         target.sites = [place for index, place in enumerate(places) if place not in places[:index]]
 
 
-def copy_side(source: Statement, group: Described, targets: list[Statement]) -> None:
+def copy_side(source: Statement, targets: list[Statement]) -> None:
     """For "a contralateral effusion" and "an effusion on the same side"."""
     side = source.sites[0].get("laterality", "")
-    for part in group.parts:
-        if side in _OTHER_SIDE and (relation := (part.marks | part.lead) & (Cue.SAME_SIDE | Cue.OPPOSITE)):
-            copied = {"laterality": side if relation & Cue.SAME_SIDE else _OTHER_SIDE[side]}
-            for target in targets:
-                target.sites = [copied | site for site in target.sites]
+    for target in targets:
+        relation = target.sites[0].get("relative_side")
+        if relation and side in _OTHER_SIDE:
+            copied = {"laterality": side if relation == "same" else _OTHER_SIDE[side]}
+            target.sites = [copied | site for site in target.sites]
 
 
 def explain_away(phrase: Phrase, suspects: list[Statement], next_phrase: Phrase, cause: Statement) -> None:
-    """A nodule that is a nipple shadow is no nodule."""
-    if cause.finding.name != "artifact" or cause.status is Status.ABSENT or phrase.is_shadow:
+    """A nodule that is a nipple shadow is no nodule, and a sign is as certain as what it is taken for."""
+    if phrase.head and phrase.head.cue & Cue.EVIDENCE and cause.finding is suspects[0].finding:
+        suspects[0].status, suspects[0].hedge = cause.status, cause.hedge
+    mimics = cause.finding.name == "artifact" or (
+        (cause.finding.location == "bone" or cause.finding.name == "device") and suspects[0].finding.name == "nodule"
+    )
+    if not mimics or cause.status is Status.ABSENT or phrase.is_shadow:
         return
     if next_phrase.lead & (Cue.VERBS | Cue.LINKS | Cue.HEDGE) and not next_phrase.lead & (
-        Cue.WITH | Cue.BREAK | Cue.AND
+        Cue.WITH | Cue.BREAK | Cue.AND | Cue.PREPOSITIONS
     ):
         for suspect in suspects:
             if suspect.status is not Status.ABSENT and not suspect.finding.is_equipment:
@@ -93,13 +100,20 @@ def elliptical(
 ) -> list[Statement]:
     """A clause with no finding of its own may speak of the last one: "... but none on the left", "It has resolved"."""
     subject = clause[0]
+    if last.recalled:
+        said = [phrase for phrase in clause if phrase.status is Status.PRESENT]
+        still = any("change" in p.modifiers or p.marks & Cue.RETURNS for p in said)
+        still = still or (same_sentence and any("laterality" in p.modifiers for p in said))  # "only the right remains"
+        about_it = not any(p.used or (p.organs and "study" not in p.organs[0].term.organs) for p in clause)
+        last.recalled = not (still and about_it and not unclaimed)
+        return []
     pronoun = (marks if same_sentence else subject.marks) & Cue.PRONOUN
     if not (pronoun or same_sentence) or any(phrase.used or phrase.status is None for phrase in clause):
         return []
     placed = [phrase for phrase in clause if "laterality" in phrase.modifiers]
     is_one = subject.marks & Cue.PART and subject.marks & Cue.PRONOUN
     another = marks & Cue.RETURNS or (is_one and same_sentence and last.finding.is_equipment and not unclaimed)
-    something_else = pronoun and (placed or (subject.marks & Cue.RETURNS and (subject.organs or subject.has_unknown)))
+    something_else = pronoun and (placed or (subject.marks & Cue.RETURNS and (subject.organs or subject.unknown)))
     if another and last.gone and not (marks & (Cue.NOT | Cue.NEGATION) or something_else):
         last.status, last.gone = Status.PRESENT, False
     elif last.gone and same_sentence and not (unclaimed or last.finding.is_equipment) and _keeps_part(clause):
@@ -107,7 +121,7 @@ def elliptical(
         return [Statement(last.finding, Status.PRESENT, sites, last.start, last.end)]
     elif unclaimed and not placed:
         elsewhere = any("location" in phrase.modifiers for phrase in clause)  # "but none at the apex"
-        is_it = subject.marks & Cue.PRONOUN and not (subject.has_unknown or (is_one and last.finding.is_equipment))
+        is_it = subject.marks & Cue.PRONOUN and not (subject.unknown or (is_one and last.finding.is_equipment))
         if (subject.first is None and not elsewhere) or is_it:
             last.status = Status.UNCERTAIN if unclaimed & Cue.DOUBTED else Status.ABSENT
             last.gone = bool(unclaimed & Cue.GONE)
@@ -117,7 +131,7 @@ def elliptical(
         if not unclaimed and last.status is not Status.ABSENT and not any("laterality" in site for site in last.sites):
             if all(phrase.status is not Status.ABSENT for phrase in placed):
                 last.sites = [site | last.sites[0] for site in sites]  # "There is a nodule. It is on the left."
-        elif same_sentence and (pronoun or not subject.has_unknown):
+        elif same_sentence and (pronoun or not subject.unknown):
             named = bool(pronoun or marks & _AFFIRMS or (last.gone and marks & Cue.VERBS and not subject.organs))
             return _on_other_side(last, placed[0], sites, unclaimed, named)
     return []

@@ -1,35 +1,19 @@
-"""How far a cue reaches forward: over "no A, B or C", but not over "no A, small left B"."""
+"""How far a hedge, a request or a history reaches forward."""
 
 from firstread.lexicon import cue_kinds as Cue
+from firstread.reports.rules.lists import ALTERNATIVES, ends_list, ends_unpunctuated, stands_alone
 from firstread.reports.rules.phrases import Phrase
-
-HEDGES = Cue.HEDGE | Cue.HEDGED_LINK
-DENIALS = Cue.NEGATION | Cue.NOT | Cue.GOING
-OPENERS = DENIALS | HEDGES | Cue.REQUEST | Cue.HISTORY
-ALTERNATIVES = Cue.OR | Cue.VERSUS
-_STILL_THERE = ("unchanged", "improved")
-_SLIGHT = ("small", "trace", "mild", "moderate")
-# Dictation drops the "or" of "no effusion or pneumothorax". "No effusion cardiomegaly" has lost a full stop instead.
-_OFTEN_DENIED = ("pneumothorax", "pleural_effusion", "consolidation", "edema", "infiltrate", "opacity")
-_ALWAYS_NOUNS = ("pneumothorax", "pleural_effusion", "edema")
-LONGEST_LIST = 40  # phrases; bounding every search keeps the time linear
 
 
 def is_aside(scope: int, clause: list[Phrase], index: int) -> bool:
-    """Whether the phrase is a landmark or a given, as in "no air in the effusion" and "no shift of the mass"."""
-    lead = clause[index].lead
-    if scope & (Cue.REQUEST | Cue.HISTORY):
+    """Whether the phrase's finding is a landmark or a given, as in "possible air in the effusion"."""
+    phrase = clause[index]
+    if scope & (Cue.REQUEST | Cue.HISTORY) or phrase.head is None:
         return False
-    if scope == Cue.HEDGE and lead & Cue.THE and clause[index].head:
+    if phrase.lead & Cue.LINK and phrase.modifiers.get("change") == "unchanged":
         return True
-    if lead & Cue.LINK and clause[index].modifiers.get("change") == "unchanged":
-        return True
-    if lead & (Cue.IN | Cue.NEAR):
-        underlies = lead & Cue.NEAR and clause[index - 1].head  # "possible pneumonia superimposed on emphysema"
-        return clause[index].head is not None and bool(underlies or lead & Cue.THE or scope & DENIALS)
-    return bool(
-        lead & (Cue.OF | Cue.LINK) and scope & DENIALS and lead & Cue.THE and clause[index].head and scope != Cue.GOING
-    )
+    underlies = phrase.lead & Cue.NEAR and clause[index - 1].head  # "possible pneumonia superimposed on emphysema"
+    return bool(underlies or (phrase.lead & Cue.THE and (scope == Cue.HEDGE or phrase.lead & (Cue.IN | Cue.NEAR))))
 
 
 def ends_scope(scope: int, clause: list[Phrase], opened: int, index: int) -> bool:
@@ -37,127 +21,22 @@ def ends_scope(scope: int, clause: list[Phrase], opened: int, index: int) -> boo
     lead = phrase.lead
     if lead & Cue.DASH:
         return before.first is not None and not any(p.lead & Cue.COLON for p in clause[opened : opened + 2])
+    if lead & Cue.COLON and before.head:
+        return True
+    if scope == Cue.HEDGE and clause[opened].lead & Cue.THE and clause[opened].head and lead & (Cue.VERBS | Cue.LINK):
+        return True  # "the questioned nodule is a nipple"
     if scope == Cue.REQUEST:
         return bool(lead & Cue.COMMA and lead & Cue.VERBS)  # "pneumonia, if he is febrile, is possible"
     if lead & (Cue.AFTER | Cue.WHICH) and not (lead & Cue.WHICH and lead & Cue.LINKS):
         return True
-    if clause[opened].lead & Cue.LACK and lead & (HEDGES | Cue.LINKS):
-        return True
     if scope == Cue.HISTORY:
         return bool(
-            lead & (Cue.VERBS | Cue.COMMA | Cue.ABUTS) or (lead & Cue.WITH and _stands_alone(scope, clause, index))
+            lead & (Cue.VERBS | Cue.COMMA | Cue.ABUTS) or (lead & Cue.WITH and stands_alone(scope, clause, index))
         )
-    if scope == Cue.GOING and (before.marks & Cue.PART or (lead & Cue.VERBS and before.head)):
-        return True
     if lead & Cue.WITH:
-        return scope != Cue.HEDGED_LINK or _stands_alone(scope, clause, index)
+        return scope != Cue.HEDGED_LINK or stands_alone(scope, clause, index)
     if lead & ALTERNATIVES:
         return False
-    if lead & Cue.HEDGE and scope & DENIALS and before.head and not lead & (Cue.LINKS | Cue.LIST_JOINS):
-        return phrase.head is not None  # "no effusion possible pneumonia"
     if lead & (Cue.COMMA | Cue.AND):
-        return _ends_list(scope, clause, opened, index)
-    return bool(lead & Cue.ABUTS and (phrase.head or phrase.attributes)) and _ends_unpunctuated(scope, clause, index)
-
-
-def _ends_unpunctuated(scope: int, clause: list[Phrase], index: int) -> bool:
-    """Where punctuation is missing, the words decide, and failing them a line break."""
-    phrase, before = clause[index], clause[index - 1]
-    if _list_goes_on(clause, index) & ALTERNATIVES and not _is_affirmed(clause, index):
-        return False
-    if before.head is None:  # the scope outlives only unknown words: "I cannot see | a pneumothorax"
-        return bool(before.is_closed or before.organs or before.modifiers or before.attributes)
-    if phrase.first is not None and "\n" in phrase.first.gap:
-        return True
-    unlikely = phrase.head is not None and phrase.head.term.findings[0] not in _OFTEN_DENIED
-    if unlikely and scope & DENIALS and before.head.term.findings[0] in _ALWAYS_NOUNS:
-        return True
-    return _stands_alone(scope, clause, index)
-
-
-def _ends_list(scope: int, clause: list[Phrase], opened: int, index: int) -> bool:
-    phrase, before = clause[index], clause[index - 1]
-    if (
-        phrase.lead & Cue.LINKS
-        and scope & DENIALS
-        and any(p.head or p.attributes for p in clause[max(opened - 3, 0) : opened])
-    ):
-        return True  # "hyperinflation without consolidation, consistent with emphysema"
-    if phrase.lead & (Cue.LINKS | Cue.VERBS) and not phrase.lead & HEDGES:
-        return bool(phrase.lead & Cue.VERBS)  # "no opacity, such as pneumonia"
-    if scope & (Cue.NOT | Cue.HEDGE) and not any(p.head for p in clause[opened : min(index, opened + LONGEST_LIST)]):
-        adjectives = (
-            before.modifiers and phrase.head and index == opened + 1 and clause[opened].lead & Cue.LIST_JOINS == 0
-        )
-        return not adjectives  # "not calcified, and ..." but "possible small, loculated effusion"
-    if index == opened + 1 and before.marks & Cue.ELSEWHERE and not (before.head or before.modifiers):
-        return True  # "no lateral view, cardiomegaly"
-    if _is_affirmed(clause, index) or (phrase.lead & HEDGES and scope & DENIALS):
-        return True
-    closing = _list_goes_on(clause, index)
-    if closing & ALTERNATIVES:
-        return False
-    if scope == Cue.GOING:
-        return (
-            bool(phrase.lead & Cue.A)
-            or "change" in phrase.modifiers
-            or not (closing or phrase.lead & Cue.AND)
-            or _is_new_kind(clause, index)
-        )
-    if before.head is None and before.modifiers and not before.organs and not before.marks:
-        return False  # a list of adjectives
-    if not closing and not phrase.lead & Cue.AND and (scope == Cue.HEDGE or before.marks & (Cue.ANYTHING | Cue.SEEN)):
-        return True
-    return _stands_alone(scope, clause, index)
-
-
-def _list_goes_on(clause: list[Phrase], index: int) -> int:
-    """The conjunction that closes the list which this phrase is in."""
-    for phrase in clause[index + 1 : index + LONGEST_LIST]:
-        if phrase.lead & (OPENERS | Cue.VERBS | Cue.WITH | Cue.AFTER | Cue.DASH | Cue.LINKS):
-            break
-        if phrase.lead & Cue.CONJUNCTIONS:
-            return phrase.lead & Cue.CONJUNCTIONS
-    return 0
-
-
-def _is_affirmed(clause: list[Phrase], index: int) -> bool:
-    """Whether the phrase is worded as nobody words a denial: "stable cardiomegaly", "small left effusion"."""
-    phrase = clause[index]
-    modifiers = phrase.modifiers
-    if modifiers.get("change") == "unchanged" or (
-        phrase.is_predicate and not phrase.head and phrase.attributes[-1].cue & Cue.STATES
-    ):
-        return True
-    if "laterality" in modifiers and (modifiers.get("size") in _SLIGHT or modifiers.get("severity") in _SLIGHT):
-        return True
-    after = clause[index + 1] if index + 1 < len(clause) else None
-    trails = after is not None and after.lead & (Cue.ABUTS | Cue.VERBS) and not after.head
-    return bool(trails and after and after.modifiers.get("change") in _STILL_THERE)
-
-
-def _stands_alone(scope: int, clause: list[Phrase], index: int) -> bool:
-    """Whether the phrase starts a statement of its own, rather than going on with a list."""
-    phrase = clause[index]
-    modifiers = phrase.modifiers
-    if phrase.lead & Cue.THE or (phrase.lead & Cue.A and scope & DENIALS) or _is_new_kind(clause, index):
-        return True
-    if scope == Cue.HEDGED_LINK and phrase.lead & Cue.LIST_JOINS and not modifiers.keys() & {"laterality", "change"}:
-        return False
-    if "laterality" in modifiers or "severity" in modifiers or "change" in modifiers or "number" in modifiers:
-        return True
-    if (
-        modifiers.get("size") in _SLIGHT
-        or modifiers.get("chronicity") in ("old", "chronic")
-        or _is_affirmed(clause, index)
-    ):
-        return True
-    return any(p.lead & Cue.IN and "laterality" in p.modifiers for p in clause[index + 1 : index + 2])
-
-
-def _is_new_kind(clause: list[Phrase], index: int) -> bool:
-    """Whether the list turns from findings to tubes and devices, or back."""
-    if clause[index].head is None:
-        return False
-    last = next((phrase for phrase in reversed(clause[max(index - LONGEST_LIST, 0) : index]) if phrase.head), None)
-    return last is not None and last.is_equipment != clause[index].is_equipment
+        return ends_list(scope, clause, opened, index)
+    return bool(lead & Cue.ABUTS and (phrase.head or phrase.attributes)) and ends_unpunctuated(scope, clause, index)

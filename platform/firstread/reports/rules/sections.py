@@ -49,6 +49,7 @@ def _colon_of_long_header(tokens: list[Token], index: int) -> int | None:
 
 def _is_header(tokens: list[Token], index: int, opens_block: bool, section: str | None) -> bool:
     token, header = tokens[index], tokens[index].term.header
+    header = "impression" if header in ("final", "provisional") else header
     before = Cue.STOP if opens_block else tokens[index - 1].cue
     opens_sentence = opens_block or _opens_sentence(tokens, index)
     opens_line = opens_sentence or ("\n" in token.gap and not before & UNFINISHED)

@@ -41,6 +41,8 @@ def split_sentences(tokens: list[Token], text: str, at_lines: bool = False) -> l
             adjective = (
                 at_lines and before.term.modifiers and not before.term.findings and not BLANK_LINE.search(token.gap)
             )
+            if _answers_line(tokens, index):
+                continue
             if not (
                 adjective or before.cue & UNFINISHED or token.cue & (Cue.LIST_JOINS | Cue.VERBS | Cue.OF)
             ) or _answers(tokens, index - 1):
@@ -134,6 +136,16 @@ def _answers(tokens: list[Token], index: int) -> bool:
     if not tokens[index - 1].cue & (Cue.COLON | Cue.DOUBTED):
         return False
     return index + 1 == len(tokens) or bool(tokens[index + 1].cue & Cue.STOP) or "\n" in tokens[index + 1].gap
+
+
+def _answers_line(tokens: list[Token], index: int) -> bool:
+    """Whether the token stands alone below the name of a finding, as "None" does in a table or a form."""
+    if not (tokens[index].cue & (Cue.NEGATION | Cue.ABSENT) and tokens[index - 1].term.findings):
+        return False
+    if index + 1 < len(tokens) and not (tokens[index + 1].cue & Cue.STOP or BLANK_LINE.search(tokens[index + 1].gap)):
+        return False
+    tokens[index].cue = Cue.ABSENT
+    return True
 
 
 def _field_name(tokens: list[Token], start: int, colon: int, has_colon: bool) -> int:

@@ -75,8 +75,6 @@ class Signs:
 def calls_all_normal(clause: list[Phrase], index: int) -> bool:
     """Whether the phrase is a blanket normal: "no acute disease", "lungs are clear", "normal study"."""
     phrase = clause[index]
-    if phrase.marks & Cue.ALL_CLEAR:
-        return True
     if phrase.marks & Cue.ANYTHING and phrase.status is Status.ABSENT:
         specific = any(after.lead & (Cue.OF | Cue.LINKS) and after.head for after in clause[index + 1 : index + 2])
         whole = not phrase.organs or any(_WHOLE.intersection(organ.term.organs) for organ in phrase.organs)
@@ -84,7 +82,7 @@ def calls_all_normal(clause: list[Phrase], index: int) -> bool:
     for attribute in phrase.attributes:
         if attribute.term.attributes[0] == "normal" and not phrase.lead & Cue.NOT:
             sources = list(_sources(clause, index, attribute))
-            if not sources and len(clause) == 1 and not phrase.has_unknown:
+            if not sources and (len(clause) == 1 or (index == 0 and attribute.cue)) and not phrase.unknown:
                 return True
             for source in sources:
                 whole = bool(source.organs) and source.organs[-1].term.organs[0] in _WHOLE

@@ -9,7 +9,7 @@ from firstread.lexicon import Finding, FindingType, Lexicon
 from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.rules.attachment import Described, group_phrases, shares_place, sites_of
 from firstread.reports.rules.phrases import Phrase, split_clauses, split_phrases
-from firstread.reports.rules.polarity import assign_statuses
+from firstread.reports.rules.polarity import assign_statuses, reaffirm, recall_subjects
 from firstread.reports.rules.references import (
     REFERENCES,
     Statement,
@@ -22,7 +22,9 @@ from firstread.reports.rules.references import (
 )
 from firstread.reports.rules.scanning import Token
 from firstread.reports.rules.signs import Sign, Signs, calls_all_normal
+from firstread.reports.rules.unmatched import unmatched_spans
 
+_MOST_ANTECEDENTS = 6
 _BODY_WALL = ("chest_wall", "neck")
 
 
@@ -34,31 +36,45 @@ class Parse(msgspec.Struct, gc=False):
     """It may speak of a finding in the sentence before."""
     marks: int = 0
     """Every cue in the sentence."""
+    unmatched: tuple[tuple[int, int], ...] = ()
 
 
 class SentenceParser:
     def __init__(self, lexicon: Lexicon):
         self._findings = lexicon.findings
-        self._lexicon = lexicon
         self._signs = Signs(lexicon)
-        self._misplaced = {finding.parent: finding for finding in lexicon.findings.values() if finding.wrong_sites}
+        placements = {f.parent: f for f in lexicon.findings.values() if f.type is FindingType.TUBE_LINE_PLACEMENT}
+        self._misplaced = {
+            name: placements[tube]
+            for name in lexicon.findings
+            for tube in reversed((name, *lexicon.ancestors(name)))
+            if tube in placements
+        }
 
     def parse(self, tokens: Sequence[Token], earlier: list[Statement]) -> Parse:
         """`earlier` is what the sentence before stated. "This has resolved" changes it."""
         parse = Parse()
-        for clause in split_clauses(split_phrases(tokens)):
+        clauses = split_clauses(split_phrases(tokens))
+        for clause in clauses:
             unclaimed = assign_statuses(clause)
             signs: dict[int, list[Sign]] = {}
-            heads, marks = [], 0
+            heads, marks, has_rest = [], 0, False
             for index, phrase in enumerate(clause):
                 marks |= phrase.marks | phrase.lead
                 if phrase.attributes and (found := self._signs.of(clause, index)):
                     signs[index] = found
                 if phrase.head or index in signs:
                     heads.append(index)
-                if not parse.normal and (phrase.attributes or phrase.marks & (Cue.ALL_CLEAR | Cue.ANYTHING)):
+                    has_rest = has_rest or bool(phrase.lead & Cue.NOT and phrase.used)
+                elif phrase.status is Status.PRESENT or phrase.status is Status.UNCERTAIN or phrase.lead & Cue.NOT:
+                    has_rest = has_rest or bool(phrase.unknown or phrase.attributes or phrase.marks & Cue.ANYTHING)
+                if not parse.normal and (phrase.attributes or phrase.marks & Cue.ANYTHING) and not phrase.recalled:
                     parse.normal = calls_all_normal(clause, index)
             parse.marks |= marks
+            if marks & (Cue.HISTORY | Cue.RETURNS):
+                if clause is not clauses[-1]:
+                    recall_subjects(clause)
+                reaffirm(clause)
             if heads:
                 if parse.statements and earlier[-1].gone and clause[0].lead & Cue.NOT and clause[0].lead & Cue.THE:
                     clause[0].status = Status.PRESENT  # "the edema has resolved, but not the effusion"
@@ -71,9 +87,17 @@ class SentenceParser:
                 if earlier and refers_back:
                     copy_place(next((s for s in earlier if s.status is not Status.ABSENT), earlier[0]), stated)
             else:
-                refers_back = bool(marks & Cue.PRONOUN)
+                refers_back = bool(marks & (Cue.PRONOUN | Cue.COMPARES))
                 parse.compares = parse.compares or bool(marks & Cue.COMPARES and _is_about_whole(clause))
-                stated = elliptical(clause, earlier[-1], unclaimed, marks, bool(parse.statements)) if earlier else []
+                stated = []
+                for last in _antecedents(earlier, marks) if earlier else ():
+                    stated += elliptical(clause, last, unclaimed, marks, bool(parse.statements))
+                if has_rest and (said := _said_of_placement(clause)):
+                    refers_back = True
+                    stated += self._misplaced_tubes(earlier[-1:], said)
+                    has_rest = not stated
+            if has_rest:
+                parse.unmatched += unmatched_spans(clause, signs)
             parse.refers_back = parse.refers_back or (refers_back and not parse.statements)
             parse.statements += stated
             earlier = stated or earlier
@@ -95,7 +119,7 @@ class SentenceParser:
             if stated[index] and stated[index + 1]:
                 explain_away(groups[index].head, stated[index], groups[index + 1].head, stated[index + 1][0])
             if stated[index]:
-                copy_side(stated[index][0], groups[index + 1], stated[index + 1])
+                copy_side(stated[index][0], stated[index + 1])
             if forward and stated[index]:
                 copy_place(stated[index][0], stated[index + 1])
                 if groups[index + 1].head.lead & (Cue.OR | Cue.VERSUS):
@@ -124,22 +148,29 @@ class SentenceParser:
             statement = Statement(
                 finding, phrase.status, sites_of(group, finding), head.start, head.end, phrase.gone, phrase.hedge
             )
+            statement.recalled = phrase.recalled
             statements += _apart_from_resolved(statement) if len(statement.sites) > 1 else (statement,)
             if finding.type is FindingType.TUBE_LINE and phrase.status is not Status.ABSENT:
                 statements += self._misplacements(statement, group)
         return statements
 
     def _misplacements(self, tube: Statement, group: Described) -> list[Statement]:
-        family = (tube.finding.name, *self._lexicon.ancestors(tube.finding.name))
-        finding = next((self._misplaced[name] for name in family if name in self._misplaced), None)
+        finding = self._misplaced.get(tube.finding.name)
         places = [part for part in group.parts if "location" in part.modifiers and part.lead & (Cue.IN | Cue.OVER)]
         if finding is None or not places or places[-1].modifiers["location"] not in finding.wrong_sites:
             return []
-        on_its_way = places[-1].lead & Cue.PASSES and places[-1].modifiers["location"] == "esophagus"
-        if places[-1].status not in (Status.PRESENT, Status.UNCERTAIN) or on_its_way:
+        if places[-1].status not in (Status.PRESENT, Status.UNCERTAIN) or tube.recalled:
             return []
         site = tube.sites[0] | {"location": places[-1].modifiers["location"]}
         return [Statement(finding, places[-1].status, [site], tube.start, tube.end)]
+
+    def _misplaced_tubes(self, tubes: list[Statement], said: Token) -> list[Statement]:
+        """For "It should be pulled back", said of the tube before."""
+        return [
+            Statement(self._misplaced[tube.finding.name], Status.PRESENT, tube.sites[:1], said.start, said.end)
+            for tube in tubes
+            if tube.finding.name in self._misplaced and tube.status is Status.PRESENT
+        ]
 
     def _signed(self, group: Described, sign: Sign) -> Statement | None:
         phrase, finding = group.head, self._findings[sign.finding]
@@ -147,7 +178,7 @@ class SentenceParser:
         if status is Status.PRESENT and sign.source.status is not Status.PRESENT and not sign.denied:
             status = sign.source.status
         if sign.denied:
-            if status is None or phrase.lead & (Cue.NOT | Cue.NEGATION):
+            if status is None or phrase.recalled or phrase.lead & (Cue.NOT | Cue.NEGATION):
                 return None
             status = Status.ABSENT
         if status is None:
@@ -165,7 +196,21 @@ class SentenceParser:
                     if kind not in ("severity", "laterality", "location") and site.get(kind) == value:
                         del site[kind]
         start, end = min(sign.attribute.start, sign.organ.start), max(sign.attribute.end, sign.organ.end)
-        return Statement(finding, status, sites, start, end, phrase.gone, phrase.hedge or sign.source.hedge)
+        return Statement(
+            finding, status, sites, start, end, phrase.gone, phrase.hedge or sign.source.hedge, phrase.recalled
+        )
+
+
+def _antecedents(earlier: list[Statement], marks: int) -> list[Statement]:
+    """What a clause with no finding may speak of: the last one, or with a plural verb the whole list."""
+    if not marks & Cue.PLURAL_VERB:
+        return earlier[-1:]
+    return [statement for statement in earlier[:_MOST_ANTECEDENTS] if statement.status is earlier[0].status]
+
+
+def _said_of_placement(clause: list[Phrase]) -> Token | None:
+    said = (token for phrase in clause if phrase.status is Status.PRESENT for token in phrase.attributes)
+    return next((token for token in said if "malpositioned" in token.term.attributes), None)
 
 
 def _is_only_advised(clause: list[Phrase], index: int) -> bool:
@@ -173,10 +218,10 @@ def _is_only_advised(clause: list[Phrase], index: int) -> bool:
     phrase = clause[index]
     if not phrase.is_equipment or phrase.lead & (Cue.THE | Cue.OF | Cue.PREPOSITIONS):
         return False
-    if phrase.marks & Cue.INSERTION and (phrase.marks | phrase.lead) & Cue.ADVISED:
+    if (phrase.marks | phrase.lead) & Cue.ADVISED and not phrase.attributes:
         return True
     said = clause[index + 1 : index + 2]
-    bare = phrase.lead & Cue.A and not (phrase.has_unknown or phrase.marks & Cue.SEEN)
+    bare = phrase.lead & Cue.A and not (phrase.unknown or phrase.marks & Cue.SEEN)
     return bool(
         bare and said and said[0].lead & (Cue.VERBS | Cue.HEDGE) and (said[0].marks | said[0].lead) & Cue.ADVISED
     )

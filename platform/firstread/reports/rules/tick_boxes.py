@@ -1,0 +1,55 @@
+"""Forms with tick boxes: what is ticked is stated, and what is not is blanked out. Every offset holds."""
+
+import re
+
+_GAP = r"[^\S\r\n]{0,8}"
+_BOX = re.compile(rf"\[{_GAP}_{{0,2}}\]|\((?!\)){_GAP}\)|[☐□]|([\[(]{_GAP}[xX✓✔√]{_GAP}[\])]|[☑☒✓✔])")
+_ZERO = re.compile(r"(:\s{1,8})0(?=[^\S\r\n]{0,8}(?:[\r\n;]|\.?\Z|[,.]\s))")
+_LINE = re.compile(r"[^\r\n]+")
+_ANSWER = re.compile(r"\W*(?:yes|no|y|n|present|absent|normal|abnormal)\b\W*", re.I)
+_LAST_WORD = re.compile(r"\w+\W*$")
+_WORD = re.compile(r"[^\W\d_]")
+
+
+def as_ticked(text: str) -> str:
+    if "0" in text:
+        text = _ZERO.sub(r"\1n", text)
+    if ("[" in text or "(" in text or not text.isascii()) and _BOX.search(text):
+        return _LINE.sub(lambda line: _line_as_ticked(line[0]), text)
+    return text
+
+
+def _line_as_ticked(line: str) -> str:
+    boxes = list(_BOX.finditer(line))
+    if not boxes:
+        return line
+    edges = [0, *(edge for box in boxes for edge in box.span()), len(line)]
+    texts = [line[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    if _WORD.search(texts[-1]) or not _WORD.search(texts[0]):  # each box stands before its option
+        name, options, rest = texts[0], texts[1:], ""
+        parts = [" " * len(box[0]) + option for box, option in zip(boxes, options, strict=True)]
+    else:
+        cut = _name_ends(texts[0]) if len(boxes) > 1 else 0
+        name, options, rest = texts[0][:cut], [texts[0][cut:], *texts[1:-1]], texts[-1]
+        parts = [option + " " * len(box[0]) for box, option in zip(boxes, options, strict=True)]
+    is_field = _WORD.search(name) and not name.rstrip().endswith(".")
+    if not any(box[1] for box in boxes) and is_field and not name.strip().lower().startswith(("finding", "impression")):
+        return "•".ljust(len(line))  # a question that nobody answered
+    kept, opened = [name], False
+    for box, part in zip(boxes, parts, strict=True):
+        if not box[1]:
+            kept.append(" " * len(part))
+            continue
+        answers = is_field and not opened and _ANSWER.fullmatch(part) and not name.rstrip().endswith((":", "?"))
+        mark = ":" if answers else ";" if opened else " " if is_field else "•"
+        kept.append(mark + part[:-1] if part[0] != " " else mark + part[1:])
+        opened = True
+    return "".join(kept) + rest
+
+
+def _name_ends(opening: str) -> int:
+    """Where the first option starts in "Pneumothorax: yes" or "Pneumothorax yes"."""
+    last = _LAST_WORD.search(opening[-20:])
+    if last and _ANSWER.fullmatch(last[0]):
+        return max(len(opening) - len(last[0]) - 1, 0)
+    return opening.rfind(":") + 1
