@@ -36,6 +36,7 @@ from firstread.service.schemas import (
     record_schemas,
     responses,
 )
+from firstread.service.viewer_routes import add_viewer_routes
 
 if TYPE_CHECKING:
     from firstread.service.hosts import IndexHost, ModelHost
@@ -72,6 +73,7 @@ def create_app(
     _add_model_routes(api, model, others)
     _add_index_routes(api, index)
     _add_operating_routes(api, [model, *others.values()], metrics)
+    add_viewer_routes(api, model, index, limits, has_store=False)
     app.include_router(api)
     app.add_middleware(Guard, routes=api.routes, token_digest=token_digest, limits=limits, metrics=metrics)
 
@@ -122,7 +124,7 @@ def _add_index_routes(api: APIRouter, index: "IndexHost") -> None:
     @api.post("/v1/label", responses=responses(LabelledReport))
     async def label(request: LabelRequest) -> Response:
         """A report's labels, by the model's own lexicon."""
-        return (await index.label(request.report, request.study_id)).response()
+        return (await index.label(request.report, request.study_id, request.cue_words)).response()
 
     @api.post("/v1/retrieve", responses=responses(Retrieval))
     async def retrieve(request: RetrieveRequest) -> Response:
@@ -159,7 +161,8 @@ async def _only_image(request: Request, image: ImageField) -> UploadFile:
 async def _upload(
     image: Annotated[UploadFile, Depends(_only_image)],
     heat_maps: Annotated[bool, Form(description="Add each finding's heat map.")] = False,
-    describe: Annotated[str | None, Form(description=_DESCRIBE)] = None,
+    # Without an example, /docs would fill the field with "string".
+    describe: Annotated[str, Form(description=_DESCRIBE, examples=[""])] = "",
 ) -> Upload:
     return Upload(image.filename or "", await image.read(), heat_maps, _descriptions(describe) if describe else None)
 

@@ -154,10 +154,18 @@ class IndexHost:
         self._labeller = Labeller(lexicon)
 
     @replying
-    async def label(self, report: str, study_id: str | None) -> Reply:
-        labelled = await asyncio.to_thread(self._labeller.label, report)
+    async def label(self, report: str, study_id: str | None, cue_words: bool = False) -> Reply:
+        labelled = (await asyncio.to_thread(self._labeller.label, report)).to_dict()
+        if cue_words and labelled["status"] == "ok":
+            labelled["cue_words"] = await asyncio.to_thread(self._labeller.cue_words, report)
         self._labeller.forget()
-        return json_reply(({} if study_id is None else {"study_id": study_id}) | labelled.to_dict())
+        return json_reply(({} if study_id is None else {"study_id": study_id}) | labelled)
+
+    @replying
+    async def findings(self) -> Reply:
+        """How drafts word each finding of the lexicon, and how much it matters."""
+        known = self._labeller.lexicon.findings.values()
+        return json_reply({each.name: {"phrase": each.phrase, "criticality": each.criticality} for each in known})
 
     @replying
     async def retrieve(self, labels: list[str], k: int) -> Reply:

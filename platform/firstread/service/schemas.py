@@ -25,6 +25,7 @@ class Upload(NamedTuple):
 class LabelRequest(BaseModel):
     report: str = Field(max_length=MAX_REPORT_CHARACTERS, examples=["Small left pleural effusion. No pneumothorax."])
     study_id: str | None = Field(None, max_length=200, description="Returned as given.")
+    cue_words: bool = Field(False, description="Add `cue_words`: where the report gives sides, negations and hedges.")
 
 
 class RetrieveRequest(BaseModel):

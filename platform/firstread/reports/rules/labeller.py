@@ -10,6 +10,7 @@ from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.records import FineLabel, Hedge, LabelledReport, LabelledSentence, Mention, Unmatched
 from firstread.reports.rules.addenda import Amendment, amended
 from firstread.reports.rules.completeness import why_incomplete, why_unlabelled
+from firstread.reports.rules.cue_words import CueWords, cue_words_in
 from firstread.reports.rules.layout import Layout, Passage, Placed, SentenceLabels
 from firstread.reports.rules.markup import DamagedMarkup, PlainText, without_markup
 from firstread.reports.rules.references import Statement
@@ -94,6 +95,16 @@ class Labeller:
         if unmatched and not reason:
             reason = "The report states something that the lexicon does not know."
         return LabelledReport("ok", roll_up(mentions), mentions, reason is None, reason, normal, unmatched)
+
+    def cue_words(self, text: str) -> list[CueWords]:
+        """Where the report gives its findings' sides, negations and hedges. It must be one that can be labelled."""
+        plain = without_markup(text)
+        placed = self._layout.arrange(as_ticked(plain.text if plain else text))
+        return [
+            CueWords(words.kind, plain.in_source(words.span)) if plain else words
+            for (_, offset, passage), reading in zip(placed, self._read(placed), strict=True)
+            for words in cue_words_in(passage.tokens, [mention for mention, _, _ in reading.mentions], offset)
+        ]
 
     def forget(self) -> None:
         """Drops the sentences and words that it remembers for speed, which are patients' text."""
