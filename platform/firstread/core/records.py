@@ -76,6 +76,17 @@ class Suggestion(Record):
     """Ready to paste into the report."""
 
 
+class Acquisition(Record):
+    """When and how a film was made. `monitor` groups readings by these, and watches them for drift."""
+
+    statistics: dict[str, float] = {}
+    """Of the pixels that the model read, such as their sharpness."""
+    date: str = ""
+    """Of the study, as YYYY-MM-DD, by the tags."""
+    device: str = ""
+    """The maker, model and station of the X-ray unit, by the tags."""
+
+
 class Reading(Record):
     image: str
     status: Literal["ok", "refused"]
@@ -101,3 +112,4 @@ class Reading(Record):
     """The calibrated probability of any finding. None where validation did not support it."""
     urgency: float | None = None
     """The same, of any critical finding. It cannot cover those in `not_assessed`, so show them beside it."""
+    acquisition: Acquisition | None = None

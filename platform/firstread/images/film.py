@@ -81,6 +81,9 @@ class Film:
     ids: Identifiers = Identifiers()  # noqa: RUF009 (a tuple)
     crop: Crop | None = None
     """Where bars were trimmed: the left, top, right and bottom of what `pixels` shows, in the image as given."""
+    date: str = ""
+    """Of the study, as YYYY-MM-DD, by the tags."""
+    device: str = ""
 
     def _extent(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         left, top, right, bottom = self.crop or (0, 0, self.width, self.height)

@@ -82,7 +82,8 @@ def decode(source: ImageSource) -> Film:
 
 def _film(pixels: Pixels, shown: _Shown, crop: Crop | None = None) -> Film:
     tags, (width, height) = shown.tags, shown.full_size or shown.picture.size
-    return Film(pixels, width, height, tags.view, tags.age, tags.sex, tags.mirrored, tags.ids, crop)
+    known = tags.view, tags.age, tags.sex, tags.mirrored, tags.ids
+    return Film(pixels, width, height, *known, crop=crop, date=tags.iso_date, device=tags.device)
 
 
 def _shown(source: ImageSource, side_needed: int | None) -> _Shown:

@@ -37,6 +37,7 @@ _ELSEWHERE = re.compile(
 _DIGITAL_X_RAY_FOR_PROCESSING = "1.2.840.10008.5.1.4.1.1.1.1.1"
 _UNITS_IN_A_YEAR = {"Y": 1, "": 1, "M": 12, "W": 365.25 / 7, "D": 365.25}
 _OLDEST = 125
+_DEVICE = ("Manufacturer", "ManufacturerModelName", "StationName")
 _EARLIEST_REAL_STUDY = date(1950, 1, 1)
 
 
@@ -53,6 +54,8 @@ class Tags(NamedTuple):
     series_uid: str = ""
     instance_uid: str = ""
     mirrored: bool = False
+    device: str = ""
+    """The X-ray unit's maker, model and station."""
 
     @classmethod
     def of(cls, dataset: "Dataset") -> "Tags":
@@ -70,7 +73,14 @@ class Tags(NamedTuple):
             instance_uid=_text(dataset, "SOPInstanceUID"),
             # Rows run towards the patient's left on a frontal film as it is hung.
             mirrored=term(dataset, "PatientOrientation").startswith("R"),
+            device=" ".join(filter(None, (_text(dataset, keyword) for keyword in _DEVICE))),
         )
+
+    @property
+    def iso_date(self) -> str:
+        """Blank for a date that is malformed, or that an anonymiser made up."""
+        day = _parse_date(self.date)
+        return day.isoformat() if day and day >= _EARLIEST_REAL_STUDY else ""
 
     @property
     def ids(self) -> Identifiers:
@@ -126,8 +136,12 @@ def _age(dataset: "Dataset") -> float | None:
 
 
 def _date(dataset: "Dataset", keyword: str) -> date | None:
+    return _parse_date(term(dataset, keyword))
+
+
+def _parse_date(text: str) -> date | None:
     try:
-        return date.fromisoformat(re.sub(r"\D", "", term(dataset, keyword))[:8])
+        return date.fromisoformat(re.sub(r"\D", "", text)[:8])
     except ValueError:
         return None
 

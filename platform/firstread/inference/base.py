@@ -14,13 +14,15 @@ import torch
 
 from firstread.core import storage
 from firstread.core.errors import ChildImage, FirstreadError, RefusedImage, StorageUnavailable
-from firstread.core.records import Reading
+from firstread.core.records import Acquisition, Reading
 from firstread.core.threads import loading_threads, mapped_ahead
 from firstread.drafting import CallRule
 from firstread.images import Film, ImageSource, load_film
 from firstread.images.film import ADULT_AGE
+from firstread.images.statistics import image_statistics
 from firstread.images.view_check import ViewCheck
 from firstread.inference.folder import CALIBRATION, Manifest
+from firstread.inference.reference import Reference
 from firstread.metrics.calibration import Calibration
 from firstread.models.precision import current_device
 
@@ -80,6 +82,7 @@ class BaseReader:
         self.reads_children = allow_children or manifest.reads_children
         self._calibration = msgspec.convert(storage.read_json(local / CALIBRATION), Calibration)
         self.calibrated = [name for name, done in zip(self.findings, self._calibration.calibrated, strict=True) if done]
+        self.reference = Reference.load(local)
         self.device = current_device()
         self.batch_size = 64 if self.device.type == "cuda" else 8
 
@@ -122,6 +125,8 @@ class BaseReader:
             Reading(name, "refused" if reason else "ok", reason, model=manifest.id, synthetic=manifest.synthetic)
             for name, reason in zip(names, reasons, strict=True)
         ]
+        for place, film in decoded.items():
+            readings[place].acquisition = Acquisition(image_statistics(film.pixels), film.date, film.device)
         if accepted := [place for place in decoded if not reasons[place]]:
             self._complete([readings[place] for place in accepted], [decoded[place] for place in accepted], options)
         return readings

@@ -9,17 +9,21 @@ import pyarrow as pa
 
 from firstread.core.errors import FirstreadError
 from firstread.drafting import NormalTemplate
+from firstread.images.statistics import STATISTICS
 from firstread.lexicon.descriptions import Description
 from firstread.reports import Labeller
 from firstread.reports.schemes import COLUMNS, NO_FINDING, Scheme, scheme_labels
 
-READING_FORMAT = 2
+READING_FORMAT = 3
 """Rises when the columns or the meaning of the calls change, so that older parts are made again."""
 _TEXT, _TEXTS, _PAIR = pa.string(), pa.list_(pa.string()), pa.list_(pa.int32())
 _SCORE = pa.struct(
     {"probability": pa.float64(), "call": _TEXT, "calibrated": pa.bool_(), "seen": pa.bool_(), "peak": _PAIR}
 )
 _SUGGESTION = pa.struct({"finding": _TEXT, "probability": pa.float64(), "sentence": _TEXT})
+_ACQUISITION = pa.struct(
+    {"statistics": pa.struct(dict.fromkeys(STATISTICS, pa.float64())), "date": _TEXT, "device": _TEXT}
+)
 _MENTION = pa.struct(
     {
         **dict.fromkeys(("finding", "type", "status", "ffl", "site", "hedge"), _TEXT),
@@ -71,6 +75,7 @@ class ReadImages:
             "model": _TEXT,
             "synthetic": pa.bool_(),
             "notice": _TEXT,
+            "acquisition": _ACQUISITION,
         }
         records = [{"synthetic": False} | reading.to_dict() for reading in readings]
         return _beside(rows.drop_columns("stamp"), records, fields)

@@ -17,6 +17,7 @@ from firstread.models.precision import autocast
 from firstread.models.transfer import Transferred
 from firstread.pipeline.finetune_data import labelled_films
 from firstread.pipeline.plan import SUMMARY
+from firstread.pipeline.validation import reference_of
 from firstread.settings.drafts import DraftSettings
 from firstread.settings.finetune import FinetuneSettings, Kind
 from firstread.training import workers
@@ -73,6 +74,7 @@ class FinetuneTask:
         with storage.new_folder(storage.join(self.folder, NETWORK), marker=SUMMARY) as local:
             network.save(local)
             self.shards.view_check().save(local)
+            reference_of(self.shards, calibration.probabilities(logits), val.truth, rule).save(local)
             for name, content in ((CALIBRATION, calibration), (DECISION, rule.to_dict()), (SUMMARY, summary)):
                 storage.write_json(local / name, msgspec.to_builtins(content))
 

@@ -10,8 +10,10 @@ from safetensors.numpy import load
 from firstread.core import storage
 from firstread.datasets.annotations import Annotations
 from firstread.datasets.shards import Shards
-from firstread.drafting import DecisionRule, Vocabulary
+from firstread.drafting import CallRule, DecisionRule, Vocabulary
+from firstread.images.statistics import stored_statistics
 from firstread.inference.folder import CALIBRATION, DECISION, read_manifest
+from firstread.inference.reference import Reference
 from firstread.metrics.calibration import Calibration
 from firstread.pipeline.plan import SUMMARY, Plan
 from firstread.settings import Settings
@@ -55,14 +57,14 @@ class Validation:
         self.reports, self.sites = list(val.reports), val.sites
         self.patients = np.array(shards.column("val", "patient_id").to_pylist())
         self._findings = list(val.lexicon.findings)
-        self._targets, self._fine_targets = val.truth(self._findings), self.vocabulary.encode(self.reports)
+        self.targets, self._fine_targets = val.truth(self._findings), self.vocabulary.encode(self.reports)
 
     def rule(self, settings: DraftSettings, rows: np.ndarray | slice = slice(None)) -> DecisionRule:
         return DecisionRule.fit(
             lexicon=self.vocabulary.lexicon,
             findings=self._findings,
             probabilities=self.scores["probabilities"][rows],
-            targets=self._targets[rows],
+            targets=self.targets[rows],
             vocabulary=self.vocabulary,
             fine_probabilities=self.scores["fine_probabilities"][rows],
             fine_targets=self._fine_targets[rows],
@@ -76,9 +78,19 @@ class Validation:
 def choose_thresholds(shards: Shards, settings: Settings, plan: Plan) -> None:
     validation = Validation(shards, plan)
     calibration = {name: validation.scores[name].tolist() for name in Calibration.__struct_fields__}
+    rule = validation.rule(settings.drafts)
     with storage.new_folder(plan.thresholds, marker=DECISION) as local:
         storage.write_json(local / CALIBRATION, calibration)
-        storage.write_json(local / DECISION, validation.rule(settings.drafts).to_dict())
+        storage.write_json(local / DECISION, rule.to_dict())
+        probabilities, truth = validation.scores["probabilities"], validation.targets
+        reference_of(shards, probabilities, truth, rule.call_rule).save(local)
+
+
+def reference_of(shards: Shards, probabilities: np.ndarray, truth: np.ndarray, rule: CallRule) -> Reference:
+    """Of the validation films of the model's own site, which its probabilities are for."""
+    own = np.flatnonzero(shards.column("val", "_site").to_numpy() == 0)
+    patients = shards.column("val", "patient_id").take(own).to_pylist()
+    return Reference.of(stored_statistics(shards.pixels("val"), own), probabilities[own], truth[own], patients, rule)
 
 
 def validation_notes(decision: dict[str, Any], sites: list[str], start: str | None) -> list[str]:
