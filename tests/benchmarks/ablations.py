@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from tests.benchmarks.accuracy import NIH_FINDINGS
 
-from firstread.datasets.labelled import read_labelled
+from firstread.datasets.reading import read_studies
 from firstread.datasets.shards import Shards
 from firstread.images import load_film
 from firstread.inference.base import peaks_of
@@ -29,6 +29,7 @@ from firstread.pipeline.plan import Plan
 from firstread.pipeline.pretrain import load_finder
 from firstread.pipeline.run import run_stages
 from firstread.settings import resolve_settings
+from firstread.settings.data import DataSettings
 
 BASE = ["model.frozen_stages=3", "pretrain.cached_views=4", "pretrain.epochs=8"]
 PAPER_SIZE = ["model.width=256", "model.layers=4"]
@@ -72,10 +73,11 @@ class Nih:
     """Its train and val rows. A frozen backbone's output is computed once for all variants."""
 
     def __init__(self, data):
-        cases = [case for case in read_labelled(data / "nih/labels.csv", Lexicon.load()).cases if case.split != "test"]
+        studies = read_studies(data / "nih/labels.csv", DataSettings(), Lexicon.load())
+        cases = [image for image in studies.images if image.split != "test"]
         self.truth = np.array([[case.labels[name] for name in NIH_FINDINGS] for case in cases])
-        self.pixels = torch.from_numpy(np.stack([load_film(case.image, 256).pixels for case in cases]))
-        place, self.boxes, self.features = {case.image: at for at, case in enumerate(cases)}, {}, {}
+        self.pixels = torch.from_numpy(np.stack([load_film(case.location, 256).pixels for case in cases]))
+        place, self.boxes, self.features = {case.location: at for at, case in enumerate(cases)}, {}, {}
         with (data / "nih/boxes.csv").open() as file:
             for row in csv.DictReader(file):
                 if row["split"] != "test":

@@ -7,13 +7,14 @@ the model's view check would refuse, so that all models and the baselines are ju
 """
 
 import argparse
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from firstread.datasets.labelled import read_labelled
-from firstread.evaluation.evaluate import table_truth
-from firstread.evaluation.examples import Example, TableExamples
+from firstread.evaluation.evaluate import Options, table_tasks
+from firstread.evaluation.examples import Example
 from firstread.evaluation.findings import estimate, finding_entry
 from firstread.evaluation.observer import Observer
 from firstread.evaluation.overview import with_interval
@@ -28,22 +29,20 @@ NIH_FINDINGS = [
 ]
 
 
-def first_of_each_study(cases):
+def first_of_each_study(images):
     studies = {}
-    for case in cases:
-        studies.setdefault(case.study_id, case)
+    for image in images:
+        studies.setdefault(image.study_id, image)
     return list(studies.values())
 
 
-def read(observer, table, split, choose=list):
+def read(observer, model, split, table, choose=list):
     """The model's answers on one split of a table, and how many of its images `predict` would refuse."""
-    labelled = read_labelled(table, observer.lexicon)
-    truth, _ = table_truth(observer, labelled)
-    cases = choose([case for case in labelled.cases if case.split == split])
-    examples = TableExamples(cases, truth, observer.model.image_size, ())
-    sample, refused = Sample(truth.findings), 0
-    for start in range(0, len(cases), BATCH):
-        indices = range(start, min(start + BATCH, len(cases)))
+    (task,) = table_tasks(observer, model, table, Options(split, children=True))
+    examples = replace(task.examples, images=choose(task.examples.images))
+    sample, refused = Sample(list(task.sources)), 0
+    for start in range(0, len(examples), BATCH):
+        indices = range(start, min(start + BATCH, len(examples)))
         batch = examples.load(indices)
         if not all(isinstance(example, Example) for example in batch):
             raise SystemExit(f"An image of {table} cannot be read.")
@@ -89,9 +88,10 @@ def main():
     given = parser.parse_args()
     observer, data, split = Observer(given.model), given.data, given.split
     print(f"Model {observer.model.manifest.id}, split {split}.")
-    print_findings("Open-i", *read(observer, data / "openi/labels.csv", split, first_of_each_study), OPENI_FINDINGS)
-    print_findings("NIH", *read(observer, data / "nih/labels.csv", split), NIH_FINDINGS)
-    print_pointing(observer, *read(observer, data / "nih/boxes.csv", split))
+    answers = partial(read, observer, given.model, split)
+    print_findings("Open-i", *answers(data / "openi/labels.csv", first_of_each_study), OPENI_FINDINGS)
+    print_findings("NIH", *answers(data / "nih/labels.csv"), NIH_FINDINGS)
+    print_pointing(observer, *answers(data / "nih/boxes.csv"))
 
 
 if __name__ == "__main__":

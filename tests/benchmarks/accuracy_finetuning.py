@@ -11,7 +11,8 @@ from pathlib import Path
 
 from firstread.evaluation.overview import with_interval
 from firstread.pipeline.executor import LocalExecutor
-from firstread.pipeline.finetune import RECORD, finetune, read_source
+from firstread.pipeline.finetune import RECORD, finetune
+from firstread.pipeline.start import read_start
 from firstread.settings.finetune import resolve_finetune
 from firstread.settings.overrides import flatten
 
@@ -26,7 +27,7 @@ def cell(arguments, name, start, fraction):
     kind, table, figure = SETS[name]
     out = arguments.out / f"{name}-{start}-{fraction:g}"
     changes = flatten(arguments.set) | {"finetune.start": start, "finetune.fraction": fraction}
-    settings = resolve_finetune(kind, "cpu", changes, read_source(arguments.model).settings["pretrain"]).finetune
+    settings = resolve_finetune(kind, "cpu", changes, read_start(arguments.model).settings["pretrain"]).finetune
     scores = finetune(kind, arguments.model, arguments.data / name / table, out, settings, LocalExecutor())["test"]
     return json.loads((out / RECORD).read_text())["images"]["train"], with_interval(scores, figure)
 

@@ -21,7 +21,8 @@ from tests.benchmarks.plain_mavl import FINDINGS, PlainMavl
 from tests.benchmarks.timing import FIRSTREAD, cost_of, header, row
 
 import firstread
-from firstread.datasets.shards import StoredPixels, write_part
+from firstread.datasets.annotations import Annotations, Targets
+from firstread.datasets.parts import StoredPixels, write_part
 from firstread.lexicon import Lexicon
 from firstread.models.encoders import BackboneSpec, create_backbone
 from firstread.models.ffl import FineHead
@@ -93,7 +94,8 @@ def our_objective(pixels):
     ]
     backbone = create_backbone(SETTINGS.model, BackboneSpec("resnet50", (0.5,) * 3, (0.25,) * 3))
     finder = Finder.create(SETTINGS.model, backbone, names, torch.randn(len(names) + 1, 9, 384))
-    split = Films(pixels, SETTINGS.pretrain.augment), Supervision(reports, names, SETTINGS.pretrain)
+    annotations = Annotations(reports, [Targets()] * len(reports), lexicon, np.zeros(len(reports), int))
+    split = Films(pixels, SETTINGS.pretrain.augment), Supervision(annotations, names, SETTINGS.pretrain)
     return Pretraining(finder, torch.randn(len(POSITIONS), 384), split, split, SETTINGS.pretrain).to(DEVICE).train()
 
 

@@ -14,7 +14,6 @@ from tests.benchmarks.timing import header, row
 from firstread import Reader
 from firstread.datasets.shards import Shards
 from firstread.metrics.classification import mean_auc
-from firstread.training.supervision import truth_of
 
 FORMATS = {"fp32": torch.float32, "bf16, as on a CPU that has it": torch.bfloat16, "fp16, as on a GPU": torch.float16}
 
@@ -36,7 +35,7 @@ def main(run):
         scores = reader.observe(pixels).probabilities[:, seen]
         alone = np.concatenate([reader.observe(film[None]).probabilities[:, seen] for film in pixels[:40]])
         exact = scores if exact is None else exact
-        auc, change = mean_auc(truth_of(shards.reports("val"), reader.findings)[:, seen], scores), abs(scores - exact)
+        auc, change = mean_auc(shards.annotations("val").truth(reader.findings)[:, seen], scores), abs(scores - exact)
         row(name, f"{auc:.4f}", f"{change.mean():.5f}", f"{change.max():.3f}", f"{abs(alone - scores[:40]).max():.6f}")
 
 

@@ -26,7 +26,7 @@ from firstread.cluster.session import ray_session
 from firstread.core.tables import Table, write_csv
 from firstread.datasets.shards import Shards
 from firstread.images.film import squash
-from firstread.pipeline.prepare import prepare
+from firstread.pipeline.prepare import prepared
 from firstread.settings.cluster import ClusterSettings
 from firstread.settings.data import DataSettings
 
@@ -107,7 +107,7 @@ def against_loops(scratch):
             # The first round must last until Ray has started a worker for each core.
             for count in (16 if place else 100 * CORES, 128, 128 + most):
                 plain = seconds(pool.map, loop, linked_archive(folder, count), 1)
-                ours = seconds(prepare, str(folder / f"{count}.csv"), folder / f"out{count}", DataSettings(), executor)
+                ours = seconds(prepared, str(folder / f"{count}.csv"), folder / f"out{count}", DataSettings(), executor)
                 taken.append(np.array([plain, ours]))
             plain, ours = most / (taken[2] - taken[1])
             row(kind, f"{plain:.1f}", f"{ours:.1f}", f"{ours / plain:.2f}")

@@ -24,14 +24,18 @@ from tests.benchmarks.timing import header, row
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
+from firstread.core.tables import write_csv
+from firstread.datasets.reading import read_studies
 from firstread.datasets.shards import Shards
 from firstread.pipeline import pretrain as stage
-from firstread.pipeline.decoding import Decoder
+from firstread.pipeline.decoding import PartWriter, decoding_task
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.plan import Plan
-from firstread.pipeline.train_labels import choose_thresholds, train_labels
+from firstread.pipeline.train_labels import train_labels
+from firstread.pipeline.validation import choose_thresholds
 from firstread.reports import Labeller
 from firstread.settings import resolve_settings
+from firstread.settings.data import DataSettings
 from firstread.training.loop import build_optimiser, train_step
 
 # The smaller the network, the more of the memory is the archive's.
@@ -98,9 +102,10 @@ def preparing_seconds(shards, scratch):
         film = np.asarray(Image.fromarray(shards.pixels("train")[number]).resize(FULL_SIZE)).clip(0, 249) + noise
         Image.fromarray(film).save(content := io.BytesIO(), "JPEG", quality=95)
         (path := scratch / f"{number}.jpg").write_bytes(content.getvalue())
-        rows.append({"part": "part.parquet", "row": number, "image": str(path), "view": "frontal", "report": report})
-    table = pa.Table.from_pylist(rows)
-    decoder = Decoder(Labeller(shards.lexicon()), shards.image_size, str(scratch))
+        rows.append([path, report])
+    write_csv(pairs := scratch / "pairs.csv", ["image", "report"], rows)
+    table = decoding_task("part.parquet", read_studies(pairs, DataSettings(), shards.lexicon()).images)
+    decoder = PartWriter(Labeller(shards.lexicon()), shards.image_size, str(scratch))
     assert decoder(table)["reason"].null_count == BATCH
     return cpu_seconds(lambda: decoder(table)) / BATCH
 

@@ -22,7 +22,6 @@ from firstread.pipeline.plan import Plan
 from firstread.pipeline.pretrain import load_finder
 from firstread.pipeline.run import run_stages
 from firstread.settings import resolve_settings
-from firstread.training.supervision import truth_of
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("groups", nargs="+")
@@ -41,7 +40,7 @@ for group in options.groups:
         batches = torch.from_numpy(shards.pixels("test")[:]).split(16)
         features = features or [finder.backbone(resize(batch, finder.backbone.image_size)) for batch in batches]
         logits = np.concatenate([finder.find(batch).logits.float().numpy() for batch in features])
-    truth = truth_of(shards.reports("test"), finder.findings)
+    truth = shards.annotations("test").truth(finder.findings)
     for name in settings.pretrain.withheld:
         column = finder.findings.index(name)
         print(

@@ -87,21 +87,21 @@ def test_telling_the_hospitals_apart_validates_nothing(lexicon):
     assert fit(lexicon, (rare, low / 1e4), (common, high)).thresholds == {}
 
 
-def test_a_stored_rule_needs_no_lexicon_to_know_a_users_critical_finding(tmp_path):
+def test_a_stored_rule_needs_no_lexicon_to_know_a_users_critical_finding(lexicon, tmp_path):
     (tmp_path / "more.yaml").write_text("findings:\n  skin_fold: {terms: [crease], criticality: 9, parent: opacity}\n")
     rule = fit(Lexicon.load(tmp_path / "more.yaml"), films(600, 60))
-    loaded = CallRule.from_dict(json.loads(json.dumps(rule.to_dict(), allow_nan=False)), FINDINGS)
+    loaded = CallRule.from_dict(json.loads(json.dumps(rule.to_dict(), allow_nan=False)), FINDINGS, lexicon)
     assert loaded == rule
     assert loaded.critical == ["skin_fold", "consolidation"]
     assert calls_of(loaded, skin_fold=0.9)["opacity"] is Call.PRESENT
 
 
-def test_a_rule_stored_without_rule_outs_denies_nothing_and_suggests_what_it_stated():
+def test_a_rule_stored_without_rule_outs_denies_nothing_and_suggests_what_it_stated(lexicon):
     stored = {"thresholds": {"cardiomegaly": 0.18, "consolidation": 0.2}, "rule_outs": {"consolidation": 0.02}}
-    rule, scores = CallRule.from_dict(stored, FINDINGS), dict.fromkeys(FINDINGS, 1e-9)
+    rule, scores = CallRule.from_dict(stored, FINDINGS, lexicon), dict.fromkeys(FINDINGS, 1e-9)
     assert (calls_of(rule)["cardiomegaly"], calls_of(rule)["consolidation"]) == (Call.INDETERMINATE, Call.ABSENT)
     assert rule.worth_a_look(calls_of(rule, cardiomegaly=0.19), scores | {"cardiomegaly": 0.19}) == ["cardiomegaly"]
-    assert CallRule.from_dict(stored, FINDINGS, as_paper=True).thresholds == stored["thresholds"]
+    assert CallRule.from_dict(stored, FINDINGS, lexicon, as_paper=True).thresholds == stored["thresholds"]
 
 
 def test_counts_alone_say_what_cannot_be_assessed(lexicon):

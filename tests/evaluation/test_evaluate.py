@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from sklearn.metrics import roc_auc_score
+from tests.images.files import dicom, dicom_file
 from typer.testing import CliRunner
 
 from firstread import Reader
@@ -21,6 +22,7 @@ from firstread.datasets.splits import SplitRule
 from firstread.evaluation import files
 from firstread.evaluation.evaluate import Options, evaluate_table
 from firstread.evaluation.held_out import hold_out
+from firstread.images import decode
 from firstread.lexicon.descriptions import shipped_descriptions, to_yaml
 from firstread.settings.data import DataSettings
 
@@ -253,6 +255,27 @@ def test_refused_images_are_listed_and_the_rest_scored(tiny_model, phantoms, tmp
     assert not (out / files.LEFT_OUT).exists()
     with pytest.raises(FirstreadError, match="None of the test images can be scored: 1 refused image"):
         command(tiny_model, save(tmp_path, rows[1:2]), "--out", out)
+
+
+def test_several_tables_name_each_row_that_is_left_out_by_its_table(tiny_model, phantoms, tmp_path):
+    first, second = phantoms("labels", "test")[:2]
+    shutil.copy(first["image"], tmp_path / "copy.png")
+    tables = tmp_path / "a.csv", tmp_path / "b.csv"
+    for table, rows in zip(tables, ([first], [first | {"image": "copy.png"}, second]), strict=True):
+        save(tmp_path, rows).rename(table)
+    assert command(tiny_model, *tables, "--out", tmp_path / "out").exit_code == 0
+    (row,) = Table(tmp_path / "out" / files.LEFT_OUT)
+    assert (row["row"], row["table"], row["reason"]) == ("2", f"{tmp_path.name}/b.csv", "identical image")
+    assert row["detail"].endswith(f"row 2 of {tmp_path.name}/a.csv.")
+
+
+def test_a_childs_film_is_scored_only_when_allowed(tiny_model, phantoms, tmp_path):
+    adult, child = phantoms("labels", "test")[:2]
+    (tmp_path / "child.dcm").write_bytes(dicom_file(dicom(decode(child["image"]).pixels, PatientAge="007Y")))
+    table, out = save(tmp_path, [adult, child | {"image": "child.dcm"}]), tmp_path / "out"
+    for flags, left_out in (([], {"child by tag": 1}), (["--allow-children"], {})):
+        assert command(tiny_model, table, "--out", out, *flags).exit_code == len(left_out)
+        assert json.loads((out / files.METRICS).read_text())["left_out"] == left_out
 
 
 def test_a_runs_own_scores_and_other_peoples_files_are_not_overwritten(tiny_run, tiny_model, tmp_path):

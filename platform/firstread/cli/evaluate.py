@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from firstread.cli.predict import AllowChildrenOption
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 
@@ -34,7 +35,9 @@ def _claim(out: str) -> None:
 
 def evaluate(
     model: Annotated[str, Argument(help="A model folder, from run or finetune.")],
-    table: Annotated[str, Argument(help="Labels, boxes, masks or image-report pairs; or a run's shards folder.")],
+    tables: Annotated[
+        list[str], Argument(metavar="TABLE...", help="Labels, boxes, masks or reports; or a run's shards folder.")
+    ],
     out: Annotated[str, Option(metavar="DIR", help="For metrics.json, report.html and the files of patient data.")],
     split: Annotated[Split, Option(help="The rows to score. Without a split column, all are test.")] = Split.TEST,
     by: Annotated[list[str] | None, Option(metavar="COLUMN", help="Also score by this column's groups.")] = None,
@@ -46,6 +49,7 @@ def evaluate(
     column: Annotated[list[str] | None, Option(metavar="NAME=THEIRS", help="Map a column's name.")] = None,
     encoding: Annotated[str, Option(metavar="NAME", help="The table's encoding.")] = "utf-8",
     images: Annotated[str | None, Option(metavar="DIR", help="The images, if not beside the table.")] = None,
+    allow_children: AllowChildrenOption = False,
 ) -> None:
     """Score a model against labels, boxes, masks or reports. Exits with 1 if any image was missing or refused."""
     from firstread.core.locks import locked
@@ -55,8 +59,8 @@ def evaluate(
 
     # Mistakes in the call are found before torch is imported.
     read_manifest(model)
-    if not storage.exists(table):
-        raise FirstreadError(f"There is no table at {table}.")
+    if missing := [table for table in tables if not storage.exists(table)]:
+        raise FirstreadError(f"There is no table at {missing[0]}.")
     _claim(out)
     described, columns = load_descriptions(describe) if describe else {}, parse_columns(column)
 
@@ -64,9 +68,11 @@ def evaluate(
     from firstread.evaluation.evaluate import Options, evaluate_table
     from firstread.evaluation.summary import any_refused, summary_lines
 
-    options = Options(split.value, by or (), described, finding, model_thresholds, columns, encoding, images)
+    options = Options(
+        split.value, by or (), described, finding, model_thresholds, columns, encoding, images, allow_children
+    )
     with locked(out):
-        metrics = evaluate_table(model, table, out, options)
+        metrics = evaluate_table(model, tables, out, options)
     listed = f" {files.LEFT_OUT} lists what was left out." if metrics["left_out"] else ""
     print(*summary_lines(metrics), f"Wrote {files.METRICS} and {files.REPORT} in {out}.{listed}", sep="\n")
     raise Exit(int(any_refused(metrics)))

@@ -163,7 +163,7 @@ class CallRule(msgspec.Struct, dict=True, kw_only=True):
 
     @classmethod
     def from_dict(
-        cls, stored: dict[str, Any], findings: Sequence[str], lexicon: Lexicon | None = None, as_paper: bool = False
+        cls, stored: dict[str, Any], findings: Sequence[str], lexicon: Lexicon, as_paper: bool = False
     ) -> "CallRule":
         """The other arguments say what a rule stored by release 0.2.0 leaves out.
 
@@ -173,7 +173,7 @@ class CallRule(msgspec.Struct, dict=True, kw_only=True):
         if "suggest_from" not in stored:
             best_f1 = stored.get("thresholds", {})
             thresholds = best_f1 if as_paper else dict.fromkeys(best_f1, MORE_LIKELY_THAN_NOT)
-            known = _from_lexicon(findings, lexicon or Lexicon.load())
+            known = _from_lexicon(findings, lexicon)
             stored = stored | known | {"findings": list(findings), "thresholds": thresholds, "suggest_from": best_f1}
         return msgspec.convert(stored, cls)
 

@@ -67,7 +67,7 @@ class DraftJudge:
             return covered or not denied.isdisjoint((finding, *self._lexicon.ancestors(finding)))
 
         return {
-            finding: sum(denies(texts[row], finding) for row in np.flatnonzero(self.core[:, column] == 1))
+            finding: sum(denies(texts[row], finding) for row in np.flatnonzero(self.core[:, column] == 1).tolist())
             for finding, column in self.critical.items()
         }
 

@@ -111,7 +111,7 @@ def score_drafts(
     phraser = reader.database.phraser
     read = cache(phraser.read)
     decisions, texts = system_texts(reader, observation, [*map(read, reports)], archive)
-    rows = np.flatnonzero([read(text).report.status == "ok" for text in reports])
+    rows = np.flatnonzero([read(text).report.status == "ok" for text in reports]).tolist()
     owners = (np.arange(len(reports)) if patients is None else np.asarray(patients))[rows]
     judge = DraftJudge(reader.vocabulary, reader.findings, [read(reports[row]).report for row in rows])
     judged = {name: [written[row] for row in rows] for name, written in texts.items()}

@@ -33,6 +33,10 @@ class Facts(NamedTuple):
     report: str | None
     groups: dict[str, str]
     table: str = ""
+    """Its table's name, where there are several."""
+
+    def left_out(self, reason: Reason, detail: str) -> LeftOut:
+        return LeftOut(self.row, reason, detail, self.image, self.table)
 
 
 class Example(NamedTuple):
@@ -67,7 +71,7 @@ class ScoredFindings:
                 stated[column] = targets.labels.get(name, -1)
         if report.status != "ok" and (stated < 0).all():
             cause = report.reason if facts.report is not None else "It has no label or region for a finding in use."
-            return LeftOut(facts.row, Reason.UNLABELLED, cause or "", facts.image, facts.table)
+            return facts.left_out(Reason.UNLABELLED, cause or "")
         regions = {
             name: np.zeros((SIDE, SIDE), bool) for name in sorted(self.with_regions) if targets.labels.get(name) == 0
         }
@@ -102,7 +106,7 @@ class ShardExamples:
             groups = {column: row[column] for column in self._by}
             facts = Facts(row["row"], row["image"], row["patient_id"], row["view"], row["report"], groups)
             if self._refused[place]:
-                examples.append(LeftOut(facts.row, Reason.CHILD, _NOT_FOR_CHILDREN, facts.image))
+                examples.append(facts.left_out(Reason.CHILD, _NOT_FOR_CHILDREN))
             else:
                 examples.append(self._scored.example(facts, pixels, known.reports[place], known.targets[place]))
         return examples

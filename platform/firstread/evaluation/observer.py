@@ -14,7 +14,6 @@ from firstread.evaluation.regions import HEAT, PIXEL_PROBABILITY
 from firstread.inference.base import peaks_of
 from firstread.inference.models import load_model
 from firstread.inference.reader import Observation, Reader
-from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import Description
 from firstread.metrics.bootstrap import plain
 from firstread.reports.schemes import COLUMNS, Scheme
@@ -39,7 +38,7 @@ class Observer:
             raise FirstreadError(f"--describe needs a model from `firstread run`; this one is a {self.kind}.")
         self._describe = dict(describe or {})
         self.findings = [*self.model.findings, *self._describe]
-        self.lexicon = self.reader.lexicon if self.reader else Lexicon.load()
+        self.lexicon = self.model.lexicon
         self.scale = PIXEL_PROBABILITY if self.kind == "segmenter" else HEAT
         self.seen = set(self.model.seen)
         self.calibrated = set(self.model.calibrated)

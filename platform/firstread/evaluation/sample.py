@@ -73,7 +73,7 @@ def _loaded(examples: Examples) -> Iterator[dict[int, Example | LeftOut]]:
 
 def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -> Iterator[tuple[int, Example]]:
     """The examples that `predict` would read, each image once. The others join `left_out`."""
-    first_with: dict[bytes, int] = {}
+    first_with: dict[bytes, Facts] = {}
     with progress_bar("Scoring", len(examples), "images") as bar:
         for loaded in _loaded(examples):
             left_out += [item for item in loaded.values() if isinstance(item, LeftOut)]
@@ -81,11 +81,12 @@ def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -
             pixels = [example.pixels for example in usable.values()]
             refusals = observer.model.view_check.refusals(np.array(pixels)) if pixels else []
             for (index, example), refusal in zip(usable.items(), refusals, strict=True):
-                row, image = example.facts.row, example.facts.image
+                facts, digest = example.facts, hashlib.sha256(example.pixels.tobytes()).digest()
                 if refusal:
-                    left_out.append(LeftOut(row, REASON_FOR_REFUSAL[refusal], refusal, image))
-                elif (first := first_with.setdefault(hashlib.sha256(example.pixels.tobytes()).digest(), row)) != row:
-                    left_out.append(LeftOut(row, Reason.DUPLICATE_IMAGE, f"The same pixels as row {first}.", image))
+                    left_out.append(facts.left_out(REASON_FOR_REFUSAL[refusal], refusal))
+                elif (first := first_with.setdefault(digest, facts)) is not facts:
+                    twin = f"row {first.row}" + (f" of {first.table}" if first.table else "")
+                    left_out.append(facts.left_out(Reason.DUPLICATE_IMAGE, f"The same pixels as {twin}."))
                 else:
                     yield index, example
             bar.update(len(loaded))

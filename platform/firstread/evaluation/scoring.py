@@ -7,7 +7,7 @@ from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.storage import Location
 from firstread.core.tables import write_csv
-from firstread.datasets.files import LeftOut
+from firstread.datasets.files import LeftOut, in_table_order
 from firstread.evaluation.files import FORMAT, GALLERY, LEFT_OUT, METRICS, PREDICTIONS, REPORT
 from firstread.evaluation.gallery import write_gallery
 from firstread.evaluation.observer import Observer
@@ -52,7 +52,7 @@ def _write_patient_data(out: Location, sites: Sequence[ScoredSite]) -> None:
     ]
     write(PREDICTIONS, header, ((site, row) for site in sites for row in _prediction_rows(site, findings)))
     if any(site.left_out for site in sites):
-        write(LEFT_OUT, LeftOut._fields, ((site, row) for site in sites for row in sorted(site.left_out)))
+        write(LEFT_OUT, LeftOut._fields, ((site, row) for site in sites for row in in_table_order(site.left_out)))
     else:
         storage.remove(storage.join(out, LEFT_OUT))
 

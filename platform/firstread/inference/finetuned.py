@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import torch
 from torch.nn import functional
@@ -29,17 +28,6 @@ from firstread.models.transfer import Transferred
 _SEGMENTER_GRID = 32
 
 
-class Cuts(msgspec.Struct):
-    """How probabilities become calls. A finding with no threshold is not assessed."""
-
-    seen: list[str]
-    thresholds: dict[str, float] = {}
-    rule_outs: dict[str, float] = {}
-    """For a critical finding, the probability below which it is absent."""
-    not_assessed: dict[str, str] = {}
-    """The reason, for each."""
-
-
 class FinetunedObservation(NamedTuple):
     findings: list[str]
     probabilities: np.ndarray
@@ -57,9 +45,11 @@ class FinetunedReader(BaseReader):
         super().__init__(manifest, local, allow_children)
         self._network, self._dtype = Transferred.load(local).to(self.device), inference_dtype(self.device)
         self._network.net.backbone.fix_for_inference(self._dtype)
-        self.rule = CallRule.from_dict(storage.read_json(local / folder.DECISION), self.findings)
+        # Release 0.2.0 fine-tuned with the shipped lexicon, and stored none.
+        stored = local / folder.LEXICON
+        self.lexicon = Lexicon.from_dict(storage.read_json(stored)) if stored.exists() else Lexicon.load()
+        self.rule = CallRule.from_dict(storage.read_json(local / folder.DECISION), self.findings, self.lexicon)
         self.seen = self.rule.seen
-        self._stored_lexicon = storage.read_json(file) if (file := local / folder.LEXICON).exists() else None
 
     @classmethod
     def load(cls, path: Location, *, allow_children: bool = False) -> "FinetunedReader":
@@ -121,9 +111,9 @@ class FinetunedReader(BaseReader):
 
     @cached_property
     def _phraser(self) -> Phraser:
-        return Phraser(Lexicon.from_dict(self._stored_lexicon) if self._stored_lexicon else Lexicon.load())
+        return Phraser(self.lexicon)
 
     def _sentence(self, finding: str) -> str:
-        if finding not in self._phraser.lexicon.findings:
+        if finding not in self.lexicon.findings:
             return f"{finding.replace('_', ' ').capitalize()}."
-        return self._phraser.statement(str(bare_label(finding, self._phraser.lexicon)))
+        return self._phraser.statement(str(bare_label(finding, self.lexicon)))

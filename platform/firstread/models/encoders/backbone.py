@@ -43,12 +43,11 @@ class Backbone(nn.Module, ABC):
     ) -> None:
         """`strides` are those of all the maps that the whole network gives, in order."""
         super().__init__()
-        self.net: Any = net.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.net: Any = net.to(memory_format=torch.channels_last)
         self.spec, self.stages, self.frozen_stages = spec, settings.stages, settings.frozen_stages
         self.image_size = image_size
         """The side of its input: `model.image_size`, rounded to whole patches."""
         self.single_scale = is_single_scale(strides)
-        self.is_transformer = self.single_scale
         self.strides = list(strides[: kept_maps(strides, settings, spec)])
         if self.single_scale:
             self.spec = replace(spec, blocks=len(self.strides))

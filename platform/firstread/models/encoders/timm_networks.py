@@ -35,7 +35,8 @@ def create_network(name: str, *, pretrained: bool, **options: Any) -> Any:
         source = f"local-dir:{Path(name).expanduser()}"
     elif "/" in source:
         source = f"hf-hub:{source}"
-    return timm.create_model(source, pretrained=pretrained, **options | {"num_classes": 0})
+    options["num_classes"] = 0
+    return timm.create_model(source, pretrained=pretrained, **options)
 
 
 def _outline(name: str, **options: Any) -> Any:

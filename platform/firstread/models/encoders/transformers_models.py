@@ -53,8 +53,9 @@ def _pixel_statistics(name: str, channels: int) -> list[tuple[float, ...]]:
 def build(settings: ModelSettings, spec: BackboneSpec, weights: str | None) -> Backbone:
     if spec.blocks is not None:
         # A masked autoencoder would hide most patches.
-        changes = {"num_hidden_layers": spec.blocks} | ({"mask_ratio": 0.0} if "mask_ratio" in spec.options else {})
-        net = _network(transformers.MODEL_MAPPING, transformers.AutoConfig.for_model(**spec.options | changes), weights)
+        unmasked = {"mask_ratio": 0.0} if "mask_ratio" in spec.options else {}
+        options: dict[str, Any] = spec.options | unmasked | {"num_hidden_layers": spec.blocks}
+        net = _network(transformers.MODEL_MAPPING, transformers.AutoConfig.for_model(**options), weights)
         if hasattr(net, "pooler"):
             net.pooler = None
         patch = spec.options["patch_size"]

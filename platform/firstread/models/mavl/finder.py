@@ -91,7 +91,7 @@ class Finder(nn.Module, ABC):
     def create(settings: ModelSettings, backbone: Backbone, findings: Sequence[str], texts: Tensor) -> "Finder":
         """An untrained network of the design that the settings name."""
         designs = {each.design: each for each in Finder.__subclasses__()}
-        return designs[settings.design](settings, backbone, findings, texts)  # type: ignore[abstract]
+        return designs[settings.design](settings, backbone, findings, texts)
 
     @abstractmethod
     def _build(self) -> None:

@@ -1,3 +1,0 @@
-from firstread.models.encoders import create_backbone
-
-Backbone = create_backbone

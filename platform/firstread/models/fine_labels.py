@@ -1,1 +1,0 @@
-from firstread.models.ffl import FineHead, Pyramids  # noqa: F401

@@ -1,1 +1,0 @@
-from firstread.models.encoders.text import TextEncoder  # noqa: F401

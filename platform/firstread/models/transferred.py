@@ -1,1 +1,0 @@
-from firstread.models.transfer import Transferred  # noqa: F401
