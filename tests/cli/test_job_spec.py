@@ -2,8 +2,8 @@ import pytest
 import yaml
 
 from firstread.cli.job_spec import load_job
-from firstread.cluster.specs import shipped
 from firstread.core.errors import FirstreadError
+from firstread.settings.specs import shipped
 
 RUN = {"command": "run", "dataset": "s3://b/pairs.csv", "out": "s3://b/out"}
 
@@ -48,6 +48,18 @@ def test_fields_become_the_commands_own_arguments_and_flags_go_over_them(tmp_pat
     }
 
 
+@pytest.mark.parametrize("name", ["run", "prepare", "pretrain", "sweep", "preflight"])
+def test_a_job_takes_several_tables_and_a_model_to_start_from(name):
+    tables = ["s3://b/pairs.csv", "s3://b/labels.csv"]
+    arguments = load_job(name, data=tables, start_from="s3://b/model", out="s3://b/out").arguments
+    assert [word.removeprefix("--data=") for word in arguments if word.endswith(".csv")] == tables
+    assert "--from=s3://b/model" in arguments
+
+
+def test_a_tables_weight_is_checked_and_sent(tmp_path):
+    assert "--weight=s3://b/pairs.csv=2" in load_job(written(tmp_path, RUN), weight=["s3://b/pairs.csv=2"]).arguments
+
+
 def test_small_files_beside_the_spec_travel_with_it(tmp_path):
     (tmp_path / "best.yaml").write_text("pretrain.alpha: 0.25\n")
     job = load_job(written(tmp_path, RUN | {"settings": "best.yaml"}))
@@ -65,6 +77,9 @@ def test_small_files_beside_the_spec_travel_with_it(tmp_path):
         ({"out": None}, "needs the field 'out'"),
         ({"out": "runs/first"}, "out must be s3:// or an absolute path"),
         ({"preset": ["cpu", "gpu"]}, "preset takes one value"),
+        ({"from": "runs/first/model"}, "from must be s3:// or an absolute path"),
+        ({"weight": "s3://b/other.csv=2"}, "--weight takes TABLE=N"),
+        ({"weight": ["s3://b/pairs.csv=much"]}, "source_weights cannot be"),
         ({"preset": "gpus"}, "no preset 'gpus'"),
         ({"settings": {"pretrain.epochs": 2}}, "Settings go under `set`"),
         ({"settings": "missing.yaml"}, "no file at missing.yaml"),

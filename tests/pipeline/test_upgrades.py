@@ -63,18 +63,22 @@ def rows_of(folder, seeds):
     return [pair(folder, seed, report=reports[seed % 3]) for seed in seeds]
 
 
-@pytest.fixture(scope="module")
-def earlier(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("earlier")
+def run_in_release(folder, program, *arguments):
     source = subprocess.run(["git", "archive", RELEASE, "platform"], capture_output=True, cwd=Path(__file__).parents[2])
     if source.returncode:
         pytest.skip("this checkout lacks the history of release 0.2.0")
     tarfile.open(fileobj=io.BytesIO(source.stdout)).extractall(folder, filter="data")
+    command = [sys.executable, "-c", program, *map(json.dumps, arguments)]
+    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder / "platform")}, check=True)
+
+
+@pytest.fixture(scope="module")
+def earlier(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("earlier")
     write_table(folder / "pairs.csv", rows := rows_of(folder, range(40)))
     labels = [{"image": row["image"], "patient_id": row["patient_id"], "mass": at % 2} for at, row in enumerate(rows)]
     write_table(folder / "labels.csv", labels)
-    command = [sys.executable, "-c", _MAKE_RUNS, json.dumps(TINY | CHANGES), json.dumps(FINETUNE)]
-    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder / "platform")}, check=True)
+    run_in_release(folder, _MAKE_RUNS, TINY | CHANGES, FINETUNE)
     return folder
 
 

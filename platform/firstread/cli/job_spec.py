@@ -10,9 +10,10 @@ from typing import Any
 import typer
 
 from firstread.cli.main import COMMANDS, build_app
-from firstread.cluster import specs
+from firstread.cli.run_options import weight_overrides
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, suggestion
+from firstread.settings import specs
 from firstread.settings.overrides import flatten
 
 _NOT_JOBS = ("submit", "job", "serve")
@@ -37,6 +38,7 @@ def load_job(
     *,
     data: Sequence[str] = (),
     start_from: str | None = None,
+    weight: Sequence[str] = (),
     out: str | None = None,
     changes: list[str] | None = None,
 ) -> Submission:
@@ -58,14 +60,16 @@ def load_job(
         # `--from` is the setting `start_from`, and is checked as one thing however it is given.
         start_from = start_from or fields.pop("start_from", None) or fields.get("from") or settings.get("start_from")
         settings.pop("start_from", None)
-        fields |= {key: value for key, value in {"from": start_from, "out": out}.items() if value}
+        fields |= {
+            key: value for key, value in {"from": start_from, "weight": list(weight), "out": out}.items() if value
+        }
         if settings:
             fields["set"] = [f"{key}={_text(value)}" for key, value in settings.items()]
         fields = {str(key).replace("-", "_"): value for key, value in fields.items() if value is not None}
         _check_no_secret(fields, variables)
         _check_fields(fields, parameters, " ".join(words))
         local = _local_files(fields, storage.parent(location))
-        _check_settings(words[0], fields | local, flatten(fields.get("set", [])))
+        _check_settings(words[0], fields | local, flatten(fields.get("set", [])) | _weights(fields))
         sent = {key: f"{key}{Path(path).suffix}" for key, path in local.items()}
         arguments = _arguments(fields | sent, parameters)
         command.make_context(words[-1], list(arguments)).close()
@@ -155,16 +159,21 @@ def _local_files(fields: Mapping[str, Any], folder: str) -> dict[str, str]:
     return found
 
 
+def _weights(fields: Mapping[str, Any]) -> dict[str, Any]:
+    tables = [str(table) for name in _DATA_FIELDS for table in _listed(fields.get(name, []))]
+    return weight_overrides([*map(str, _listed(fields.get("weight", [])))], tables)
+
+
 def _check_settings(command: str, fields: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
     from firstread.settings import resolve_settings
 
     preset, file = fields.get("preset"), fields.get("settings")
     if command == "sweep":
-        from firstread.cluster.sweep.plan import Plan
-        from firstread.cluster.sweep.spec import load_sweep_spec
+        from firstread.pipeline.sweep.plan import SweepPlan
+        from firstread.pipeline.sweep.spec import load_sweep_spec
 
         if not storage.is_remote(fields["spec"]):
-            Plan(load_sweep_spec(fields["spec"]), preset, settings, default_preset="gpu")
+            SweepPlan(load_sweep_spec(fields["spec"]), preset, settings, default_preset="gpu")
             for name, table in specs.read(fields["spec"]).get("test_sets", {}).items():
                 _check_shared(f"spec: test_sets: {name}", table)
     elif command == "finetune":

@@ -16,23 +16,26 @@ def preflight(
     changes: flags.Changes = None,
     settings_file: Annotated[str | None, Option("--settings", metavar="FILE", help="As for `run`.")] = None,
     address: flags.Address = None,
+    start_from: flags.From = None,
 ) -> None:
     """Check versions, FAISS, encoders, storage, CUDA and an all-reduce on every node. Exits with 1 on a failure."""
     from firstread.cluster.executor import RayExecutor
     from firstread.core import storage
+    from firstread.pipeline.start import continued
     from firstread.settings import resolve_settings
 
-    overrides = flags.overrides_from(changes, address, None)
+    overrides = flags.overrides_from(changes, address, None, start_from)
     # A check that passes on its second try has still found something.
     overrides.setdefault("cluster.retries", 0)
     overrides["cluster.loggers"] = ()
     failures = 0
     with RayExecutor(resolve_settings(preset, overrides, settings_file).cluster) as executor:
         settings = resolve_settings(preset, overrides, settings_file, default=flags.default_preset(executor))
+        settings = continued(settings)
         placement = executor.placement()
         from firstread.cluster import preflight as checks
 
-        reads = [storage.absolute(location) for location in data or []]
+        reads = [storage.absolute(location) for location in [*(data or []), settings.start_from] if location]
         for check in checks.preflight(executor, settings, out and storage.absolute(out), reads):
             print(f"{'ok' if check.passed else 'FAILED':<7}{check.name:<11}{check.node}  {check.detail}", flush=True)
             failures += not check.passed

@@ -74,7 +74,8 @@ def planned(
     presets = {**PRESETS, kept.preset: kept} if kept else PRESETS
     default = kept.preset if kept else "cpu" if datasets else "demo"
     settings = resolve_settings(preset, overrides, file, default=default, presets=presets)
-    with RayExecutor(settings.cluster, out=out, reads=dataset_list(datasets)) as executor:
+    reads = [*dataset_list(datasets), *filter(None, [settings.start_from])]
+    with RayExecutor(settings.cluster, out=out, reads=reads) as executor:
         if datasets and not preset and not kept:
             settings = resolve_settings(None, overrides, file, default=default_preset(executor))
         yield settings, executor

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from firstread.cli import run_options as flags
 from firstread.core.errors import FirstreadError
 
 if TYPE_CHECKING:
@@ -25,7 +26,8 @@ def submit(
     ],
     address: Address = None,
     data: Annotated[list[str] | None, typer.Option(help="In place of the spec's datasets. May be repeated.")] = None,
-    start_from: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="A model to start from.")] = None,
+    start_from: flags.From = None,
+    weight: flags.Weight = None,
     out: Annotated[str | None, typer.Option(help="In place of the spec's `out`.")] = None,
     changes: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting, or a field of the spec.")
@@ -36,7 +38,7 @@ def submit(
     """Send a job to a Ray cluster with this code, follow its log, and exit with its status."""
     from firstread.cli.job_spec import load_job
 
-    planned = load_job(spec, data=data or (), start_from=start_from, out=out, changes=changes)
+    planned = load_job(spec, data=data or (), start_from=start_from, weight=weight or (), out=out, changes=changes)
     if dry_run:
         typer.echo(shlex.join(["firstread", *planned.arguments]))
         return

@@ -11,7 +11,9 @@ from firstread.core.errors import FirstreadError
 def sweep(
     spec: Annotated[str, Argument(help="A sweep spec's file, or a shipped one, as smoke, quick, loss-weights.")],
     out: Annotated[str, Option(metavar="DIR", help="The sweep's folder. Runs that are finished there are skipped.")],
-    data: Annotated[str | None, Option(metavar="DATASET", help="As for `run`. Without it, phantoms.")] = None,
+    data: Annotated[
+        list[str] | None, Option(metavar="DATASET", help="A table, as for `run`. May be repeated. With none, phantoms.")
+    ] = None,
     preset: flags.Preset = None,
     changes: flags.Changes = None,
     address: flags.Address = None,
@@ -19,32 +21,40 @@ def sweep(
     column: flags.Column = None,
     encoding: flags.Encoding = None,
     images: flags.Images = None,
+    start_from: flags.From = None,
+    weight: flags.Weight = None,
 ) -> None:
     """Search settings by validation AUC. Writes trials.csv, report.html and best.yaml; exits with 1 if a run failed."""
     from firstread.cluster.executor import RayExecutor
-    from firstread.core import storage
+    from firstread.datasets.locations import dataset_list
     from firstread.pipeline.sweep.plan import SweepPlan
     from firstread.pipeline.sweep.spec import load_sweep_spec
 
     overrides = flags.overrides_from(
-        changes, address, column, one_study_per_patient=one_study_per_patient, encoding=encoding, images=images
+        changes,
+        address,
+        column,
+        start_from,
+        one_study_per_patient=one_study_per_patient,
+        encoding=encoding,
+        images=images,
     )
+    overrides |= flags.weight_overrides(weight, data or [])
     loaded = load_sweep_spec(spec)
     plan = SweepPlan(loaded, preset, overrides, default_preset="cpu" if data else "demo")
-    if data and not storage.exists(data):
-        raise FirstreadError(f"There is no dataset at {data}.")
+    tables = dataset_list(data)
 
     from firstread.cluster.tuning import TuneRunner
     from firstread.core.locks import locked
     from firstread.pipeline.sweep.report import figures
     from firstread.pipeline.sweep.sweep import Sweep
 
-    reads = [*filter(None, [data]), *loaded.test_sets.values()]
+    reads = [*tables, *loaded.test_sets.values(), *filter(None, [plan.base.start_from])]
     with locked(out), RayExecutor(plan.base.cluster, out=out, reads=reads) as executor:
         if data and not (preset or loaded.preset):
             plan = SweepPlan(loaded, None, overrides, default_preset=flags.default_preset(executor))
         runner = TuneRunner(plan, executor)
-        conclusion = executor.rerun_after_outages(lambda: Sweep(plan, data, out, executor, runner).run())
+        conclusion = executor.rerun_after_outages(lambda: Sweep(plan, tables, out, executor, runner).run())
     trials, best = conclusion.trials, conclusion.chosen
     if not best.values():
         raise FirstreadError(f"Every trial failed; the first with: {best.error}")

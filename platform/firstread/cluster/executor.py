@@ -141,8 +141,6 @@ class RayExecutor:
             retry_during_outage(reach, self.settings.wait_s)
         return job()
 
-    outlasting_outages = rerun_after_outages
-
     def has_gpu(self) -> bool:
         if self._on_cluster:
             return self.placement().gpu

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 import ray.data
+from ray import cloudpickle
 from ray.data import ExecutionResources
 
 from firstread.cluster.placement import Placement
@@ -18,7 +19,7 @@ from firstread.pipeline.executor import Work
 from firstread.settings.cluster import ClusterSettings
 
 # Ray Data drops empty blocks and splits, joins and unifies others, so each table travels sealed, as one row.
-_SEALED = pa.schema({"table": pa.large_binary(), "error": pa.string()})
+_SEALED = pa.schema({"table": pa.large_binary(), "error": pa.binary()})
 _BUFFER_BYTES_PER_CPU = 64 * 2**20
 _MOST_TABLES_PER_TASK = 8
 
@@ -32,7 +33,7 @@ def _seal(table: pa.Table) -> pa.Table:
 
 def _unseal(row: pa.Table) -> pa.Table:
     if row["error"][0].is_valid:
-        raise FirstreadError(row["error"][0].as_py())
+        raise cloudpickle.loads(row["error"][0].as_py())
     # A copy, so that a table which the caller keeps pins nothing in Ray's object store.
     return pa.ipc.open_stream(row["table"][0].as_py()).read_all()
 
@@ -46,7 +47,8 @@ class _Worker:
         try:
             return _seal(retry_during_outage(lambda: self.work(_unseal(row)), self.wait_s))
         except (FirstreadError, OSError) as error:
-            return pa.Table.from_pylist([{"error": str(error)}], _SEALED)
+            known = error if isinstance(error, FirstreadError) else FirstreadError(str(error))
+            return pa.Table.from_pylist([{"error": cloudpickle.dumps(known)}], _SEALED)
 
 
 def map_tables(

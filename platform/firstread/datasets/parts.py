@@ -83,6 +83,8 @@ def _read_image(part: str, offset: int, image: Pixels) -> None:
     except FirstreadError:
         content = b""
     if len(content) != image.size:
+        # An open part remembers its length, and this one is about to be made again.
+        _remote_part.cache_clear()
         raise DamagedFile(part, REMAKE)
     image[:] = np.frombuffer(content, np.uint8).reshape(image.shape)
 

@@ -14,6 +14,7 @@ from firstread.evaluation.examples import Example, Examples, Facts
 from firstread.evaluation.observer import Observer
 from firstread.evaluation.outcomes import Outcomes
 from firstread.evaluation.regions import Located
+from firstread.images.view_check import ViewCheck
 from firstread.inference.reader import Observation
 
 BATCH = 32
@@ -71,7 +72,9 @@ def _loaded(examples: Examples) -> Iterator[dict[int, Example | LeftOut]]:
     return mapped_ahead(lambda indices: dict(zip(indices, examples.load(indices), strict=True)), batches, 1)
 
 
-def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -> Iterator[tuple[int, Example]]:
+def accepted_examples(
+    view_check: ViewCheck, examples: Examples, left_out: list[LeftOut]
+) -> Iterator[tuple[int, Example]]:
     """The examples that `predict` would read, each image once. The others join `left_out`."""
     first_with: dict[bytes, Facts] = {}
     with progress_bar("Scoring", len(examples), "images") as bar:
@@ -79,7 +82,7 @@ def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -
             left_out += [item for item in loaded.values() if isinstance(item, LeftOut)]
             usable = {index: item for index, item in loaded.items() if isinstance(item, Example)}
             pixels = [example.pixels for example in usable.values()]
-            refusals = observer.model.view_check.refusals(np.array(pixels)) if pixels else []
+            refusals = view_check.refusals(np.array(pixels)) if pixels else []
             for (index, example), refusal in zip(usable.items(), refusals, strict=True):
                 facts, digest = example.facts, hashlib.sha256(example.pixels.tobytes()).digest()
                 if refusal:
@@ -95,7 +98,7 @@ def _accepted(observer: Observer, examples: Examples, left_out: list[LeftOut]) -
 def take_sample(observer: Observer, examples: Examples, findings: list[str]) -> Sample:
     sample = Sample(findings)
     # Batches are filled after the refusals, so a table and its shards give the model the very same ones.
-    accepted = _accepted(observer, examples, sample.left_out)
+    accepted = accepted_examples(observer.model.view_check, examples, sample.left_out)
     while batch := list(islice(accepted, BATCH)):
         sample.add(observer, batch)
     return sample

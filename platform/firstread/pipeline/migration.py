@@ -37,6 +37,8 @@ _SETTINGS_OF_0_2 = {
     "PretrainSettings": f"{_SCHEDULE} alpha beta gamma region_weight unmentioned uncertain sampled_findings augment "
     "painted_nodules cached_views cache_gb withheld descriptions",
     "LabelSettings": f"{_SCHEDULE} network vgg resnet",
+    "DraftSettings": "threshold_rule min_patients min_training_cases min_validation_cases rule_out_sensitivity "
+    "side_accuracy detail_accuracy",
     "FinetuneSettings": f"{_SCHEDULE} start fraction findings min_epoch_images transformer_rate_factor augment mirror "
     "backbone stages frozen_stages image_size decoder_width split_seed one_study_per_patient columns encoding images",
 }

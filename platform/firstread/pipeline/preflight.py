@@ -41,7 +41,8 @@ def check_encoders(settings: Settings) -> str:
     """Loading them also leaves them in the node's cache."""
     from firstread.models import preload
 
-    return f"{', '.join(preload.check_encoders(settings))} load"
+    names = preload.check_encoders(settings, pretraining=not settings.start_from)
+    return f"{', '.join(names)} load" if names else "the starting model has all that are needed"
 
 
 def check_cuda() -> str:

@@ -76,6 +76,12 @@ def prepared(
     return shards
 
 
+def discard_shards(folder: str) -> None:
+    """The next `prepared` makes every part again. The splits stay."""
+    for name in (shard_files.MANIFEST, shard_files.UNFINISHED):
+        storage.remove(storage.join(folder, name))
+
+
 def surveyed(
     datasets: Datasets, settings: DataSettings, executor: Executor, scratch: str, start_from: str | None = None
 ) -> tuple[Prepared, list[str]]:

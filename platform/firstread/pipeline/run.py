@@ -10,7 +10,6 @@ from firstread.core import storage
 from firstread.core.errors import DamagedFile, FirstreadError
 from firstread.core.locks import locked
 from firstread.core.progress import say
-from firstread.datasets import shards as shard_files
 from firstread.datasets.locations import Datasets, dataset_list
 from firstread.datasets.shards import Shards
 from firstread.drafting.database import PATTERNS_FILE
@@ -18,7 +17,7 @@ from firstread.evaluation.files import METRICS, REPORT, scores_are_current
 from firstread.inference import folder as model_files
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.plan import SUMMARY, Plan, check_training_inputs
-from firstread.pipeline.prepare import prepared
+from firstread.pipeline.prepare import discard_shards, prepared
 from firstread.pipeline.record import RECORD, claim, with_preset
 from firstread.pipeline.relabel import relabelled
 from firstread.pipeline.stages import is_finished, seal
@@ -47,8 +46,7 @@ def run_stages(
             if not error.location.startswith(f"{out}/shards/"):
                 raise
             say(f"{error.location} is incomplete or damaged, so the shards are made again.")
-            for name in (shard_files.MANIFEST, shard_files.UNFINISHED):
-                storage.remove(storage.join(out, "shards", name))
+            discard_shards(storage.join(out, "shards"))
             return _Run(tables, out, settings, executor).until(until)
 
 

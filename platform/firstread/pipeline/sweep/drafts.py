@@ -4,7 +4,7 @@ import numpy as np
 
 from firstread.drafting import Decision
 from firstread.pipeline.sweep.runs import DraftScores
-from firstread.pipeline.train_labels import Validation
+from firstread.pipeline.validation import Validation
 from firstread.settings.drafts import DraftSettings
 
 _FOLDS = 5

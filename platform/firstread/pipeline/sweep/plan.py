@@ -46,6 +46,10 @@ class SweepPlan:
         self.points = list({msgspec.json.encode(point): point for point in map(self.checked, self._listed())}.values())
         """Those of a search that is known in advance; of Optuna's, one that it could propose."""
 
+    def samples(self) -> Iterator[Point]:
+        """A valid point for each swept value, or each end of a range."""
+        return (self._first_valid({key: [value]}) for key, values in self._ends.items() for value in values)
+
     def settings(self, point: Point) -> Settings:
         return resolve_settings(point.get("preset", self.base.preset), self.fixed | point)
 

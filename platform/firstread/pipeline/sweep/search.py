@@ -19,7 +19,10 @@ _PROPOSALS_PER_RUN = 100
 
 
 class Search:
-    """`identify` names the run of a point and a repeat; runs among `earlier` that have ended are not made again."""
+    """`identify` names the run of a point and a repeat; runs among `earlier` that have ended are not made again.
+
+    An Optuna search is named after the plan's first point, and `first_id_0_2` finds one that release 0.2.0 began.
+    """
 
     def __init__(
         self,
@@ -27,8 +30,10 @@ class Search:
         identify: Callable[[Point, int], str],
         earlier: Mapping[str, Run],
         test_keys: Collection[str] = (),
+        first_id_0_2: str | None = None,
     ) -> None:
         self._plan, self._identify, self._earlier, self._test_keys = plan, identify, earlier, test_keys
+        self._study_0_2 = storage.fingerprint(first_id_0_2, plan.space)
         self.runs: dict[str, Run] = {}
         """Every run of this sweep so far."""
 
@@ -37,7 +42,7 @@ class Search:
         if self._plan.spec.search != "optuna":
             return _spread([run for point in self._plan.points for run in self._due(point, 0)])
         study = self._study()
-        points = [run.point for run in self._earlier.values() if run.study == study]
+        points = [run.point for run in self._earlier.values() if run.study in (study, self._study_0_2)]
         return _spread([run for point in points for run in self._due(point, 0, study)])
 
     def proposed(self, can_identify: Callable[[Point], bool]) -> Iterator[Run | None]:

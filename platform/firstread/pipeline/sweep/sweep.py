@@ -2,22 +2,27 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from firstread.core import storage
 from firstread.core.progress import progress_bar, say
+from firstread.datasets.locations import Datasets, dataset_list
 from firstread.datasets.shards import Shards
 from firstread.metrics.classification import MIN_CASES
 from firstread.pipeline.executor import Executor
-from firstread.pipeline.plan import Plan, check_training_inputs
+from firstread.pipeline.plan import SUMMARY, check_training_inputs
 from firstread.pipeline.prepare import prepared
-from firstread.pipeline.run import claim
+from firstread.pipeline.record import claim
+from firstread.pipeline.stages import is_finished
+from firstread.pipeline.start import continued
 from firstread.pipeline.sweep.choice import Conclusion
+from firstread.pipeline.sweep.names import SweepNames
 from firstread.pipeline.sweep.plan import SweepPlan
 from firstread.pipeline.sweep.report import figures, write_results
 from firstread.pipeline.sweep.runner import Round, Runner
-from firstread.pipeline.sweep.runs import Point, Run, load_runs, pretraining_part, run_folder
+from firstread.pipeline.sweep.runs import Point, Run, load_runs
 from firstread.pipeline.sweep.search import Search
 from firstread.pipeline.sweep.summary import RunSet, point_in_words
 from firstread.settings import Settings
@@ -38,19 +43,29 @@ def findings_to_withhold(shards: Shards, count: int) -> list[str]:
     return specific[1::2][: min(count, len(specific) // 3)]
 
 
+def _shard_inputs(settings: Settings) -> str:
+    return storage.fingerprint(settings.data, settings.start_from)
+
+
 class Sweep:
-    def __init__(self, plan: SweepPlan, dataset: str | None, out: str, executor: Executor, runner: Runner) -> None:
+    def __init__(
+        self, plan: SweepPlan, datasets: Datasets | None, out: str, executor: Executor, runner: Runner
+    ) -> None:
         self._plan, self._executor, self._runner = plan, executor, runner
-        self._dataset, self._out = dataset and storage.absolute(dataset), storage.absolute(out)
-        self._cache = storage.join(self._out, "cache")
+        self._tables, self._out = dataset_list(datasets), storage.absolute(out)
         self._shards: dict[str, Shards] = {}
         self._under_way: dict[str, set[str]] = {}
         """The files that each running run is making."""
-        check_training_inputs(plan.settings(plan.points[0]))
+        self._remove_if_damaged = cache(partial(is_finished, marker=SUMMARY))
+        self._withheld: Point = {}
+        for point in plan.samples():
+            check_training_inputs(self._settings(point), len(self._tables) or 1)
         claim(self._out, "sweep.json")
-        self._first = self._shards_for(plan.settings(plan.points[0]))
-        self._withheld = {}
-        if plan.varies_pretraining and "pretrain.withheld" not in {*plan.fixed, *plan.space}:
+        self._earlier = load_runs(self._out)
+        self._names = SweepNames(self._out, self._earlier.values(), has_later_stages=plan.has_later_stages)
+        self._first = self._shards_for(first := self._settings(plan.points[0]))
+        # A starting model has already learnt the findings that could be withheld.
+        if plan.varies_pretraining and not first.start_from and "pretrain.withheld" not in {*plan.fixed, *plan.space}:
             self._withheld = {"pretrain.withheld": findings_to_withhold(self._first, plan.spec.withhold)}
             say(f"Withheld from training: {', '.join(self._withheld['pretrain.withheld']) or 'nothing'}.")
         self._outside = {}
@@ -63,7 +78,9 @@ class Sweep:
     def run(self) -> Conclusion:
         """The results are written also where the sweep is interrupted."""
         tests = {name: outside.key for name, outside in self._outside.items()}
-        search = Search(self._plan, self._identify, load_runs(self._out), tests.values())
+        first = self._plan.points[0]
+        former = self._names.run_id_0_2(self._first, self._settings(first), first)
+        search = Search(self._plan, self._identify, self._earlier, tests.values(), former)
         try:
             self._make_first_runs(search)
             if repeats := search.repeats():
@@ -94,38 +111,36 @@ class Sweep:
                 cautions.append(_UNLIKE)
         return cautions
 
-    def _settings(self, point: Point, repeat: int) -> Settings:
-        settings = self._plan.settings(self._withheld | point)
+    def _settings(self, point: Point, repeat: int = 0) -> Settings:
+        settings = continued(self._plan.settings(self._withheld | point))
         pretrain = replace(settings.pretrain, seed=settings.pretrain.seed + repeat)
         labels = replace(settings.labels, seed=settings.labels.seed + repeat)
         return replace(settings, pretrain=pretrain, labels=labels, cluster=self._plan.cluster)
 
     def _shards_for(self, settings: Settings) -> Shards:
-        """Trials share their shards, unless a data setting is swept."""
-        key = storage.fingerprint(settings.data)
-        if key not in self._shards:
-            folder = storage.join(self._out, "shards", key)
-            self._shards[key] = prepared(self._dataset, folder, settings.data, self._executor)
-        return self._shards[key]
+        """Trials share their shards, unless a data setting is swept. They keep their labels through an upgrade."""
+        if (inputs := _shard_inputs(settings)) not in self._shards:
+            folder = self._names.shards_folder(settings)
+            self._shards[inputs] = prepared(self._tables, folder, settings.data, self._executor, settings.start_from)
+        return self._shards[inputs]
 
     def _can_identify(self, point: Point) -> bool:
         """Preparing new shards would wait for ever for the CPUs of runs that wait for this process."""
-        return not self._under_way or storage.fingerprint(self._plan.settings(point).data) in self._shards
+        return not self._under_way or _shard_inputs(self._settings(point)) in self._shards
 
     def _identify(self, point: Point, repeat: int) -> str:
         settings = self._settings(point, repeat)
-        stages = Plan.of("/", self._shards_for(settings), settings)
-        pretraining = storage.fingerprint(stages.pretrain, self._plan.cluster.workers, pretraining_part(point))
-        later = storage.fingerprint(stages.thresholds, point)
-        return f"{pretraining}-{later}" if self._plan.has_later_stages else pretraining
+        return self._names.run_id(self._shards_for(settings), settings, point)
 
     def _training(self, run: Run) -> "Training":
         from firstread.pipeline.sweep.trial import Training
 
-        settings, folder = self._settings(run.point, run.repeat), run_folder(self._out, run.pretraining)
-        shards = self._shards_for(settings)
-        folders = replace(Plan.of(folder, shards, settings), pretrain=folder, cache=self._cache)
-        return Training(shards, settings, folders, [*self._outside.values()], self._plan.has_later_stages)
+        shards = self._shards_for(settings := self._settings(run.point, run.repeat))
+        folders = self._names.folders(run, shards, settings)
+        training = Training(shards, settings, folders, [*self._outside.values()], self._plan.has_later_stages)
+        for network in training.networks:
+            self._remove_if_damaged(network)
+        return training
 
     def _in_turn(self, runs: Iterable[Run | None], stopped: dict[str, Run]) -> Iterator[Run | None]:
         """Holds a run back while another makes a file that it needs. It stops if its pretraining was `stopped`."""
@@ -142,7 +157,7 @@ class Sweep:
 
         training = self._training(run)
         # Here, so that trials which start together do not all write the same cache.
-        text_vectors(training.shards.lexicon(), training.settings, self._cache)
+        text_vectors(training.shards.lexicon(), training.settings, training.folders.cache)
         self._under_way[run.id] = training.missing()
         return training
 

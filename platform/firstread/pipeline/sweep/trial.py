@@ -7,16 +7,19 @@ from functools import partial
 from typing import Any
 
 from firstread.core import storage
-from firstread.core.errors import FirstreadError
+from firstread.core.errors import DamagedFile, FirstreadError
 from firstread.core.progress import Report
 from firstread.datasets.shards import Shards
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.plan import SUMMARY, Plan
+from firstread.pipeline.prepare import discard_shards
 from firstread.pipeline.pretrain import load_finder, pretrain
+from firstread.pipeline.stages import seal
 from firstread.pipeline.sweep.drafts import draft_scores
 from firstread.pipeline.sweep.outside import OutsideSet
 from firstread.pipeline.sweep.runs import Scores
-from firstread.pipeline.train_labels import Validation, train_labels
+from firstread.pipeline.train_labels import train_labels
+from firstread.pipeline.validation import Validation
 from firstread.settings import Settings
 from firstread.training import workers
 
@@ -29,14 +32,26 @@ class Training:
     outside: list[OutsideSet]
     has_later_stages: bool
 
+    @property
+    def networks(self) -> list[str]:
+        """The folders of the networks that it needs."""
+        stages = [self.folders.pretrain, self.folders.labels] if self.has_later_stages else [self.folders.pretrain]
+        return [*map(_network, stages)]
+
     def missing(self) -> set[str]:
         """The files that it has yet to make. Two runs that miss the same one must not go at once."""
-        stages = [self.folders.pretrain, self.folders.labels] if self.has_later_stages else [self.folders.pretrain]
-        return {file for file in [*map(_summary, stages), *map(self._result, self.outside)] if not storage.exists(file)}
+        files = [*(storage.join(network, SUMMARY) for network in self.networks), *map(self._result, self.outside)]
+        return {file for file in files if not storage.exists(file)}
 
     def __call__(self, executor: Executor, on_epoch: Callable[[Scores], None]) -> dict[str, Any]:
         """The fields of the finished Run. `on_epoch` sees each epoch but the last, and may raise to stop."""
-        self._train(executor, on_epoch)
+        try:
+            self._train(executor, on_epoch)
+        except DamagedFile as error:
+            if not error.location.startswith(f"{self.shards.folder}/"):
+                raise
+            discard_shards(self.shards.folder)
+            raise DamagedFile(error.location, "The same command makes the shards again.") from None
         summary = storage.read_json(_summary(self.folders.pretrain))
         history = [Scores.reported(epoch) for epoch in summary["history"]]
         kept = history[summary["best_epoch"] - 1]
@@ -66,15 +81,17 @@ class Training:
         with executor.holding_workers() if missing else nullcontext():
             if _summary(folders.pretrain) in missing:
                 pretrain(shards, settings, folders.pretrain, folders.cache, executor, on_report)
+                seal(_network(folders.pretrain))
             for each in self.outside:
                 if self._result(each) in missing:
                     executor.train(partial(self._score, each), folder=folders.pretrain, on_report=on_report)
             if _summary(folders.labels) in missing:
                 train_labels(shards, settings, folders, executor)
+                seal(_network(folders.labels))
 
     def _score(self, outside: OutsideSet, report: Report) -> None:
         finder = load_finder(self.folders.pretrain).to(workers.device())
-        auc = outside.mean_auc(finder, self.shards.image_size, self.shards.view_check())
+        auc = outside.mean_auc(finder, self.shards)
         if workers.rank() == 0:
             storage.write_json(self._result(outside), {"mean_auc": auc})
 
@@ -82,5 +99,9 @@ class Training:
         return storage.join(self.folders.pretrain, f"test-{outside.key}.json")
 
 
+def _network(stage: str) -> str:
+    return storage.join(stage, "network")
+
+
 def _summary(stage: str) -> str:
-    return storage.join(stage, "network", SUMMARY)
+    return storage.join(_network(stage), SUMMARY)

@@ -1,1 +1,0 @@
-"""Moved to firstread.pipeline.sweep."""

@@ -1,3 +1,0 @@
-from firstread.pipeline.sweep.plan import SweepPlan as Plan
-
-__all__ = ["Plan"]
