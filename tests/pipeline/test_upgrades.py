@@ -67,7 +67,8 @@ def run_in_release(folder, program, *arguments):
     source = subprocess.run(["git", "archive", RELEASE, "platform"], capture_output=True, cwd=Path(__file__).parents[2])
     if source.returncode:
         pytest.skip("this checkout lacks the history of release 0.2.0")
-    tarfile.open(fileobj=io.BytesIO(source.stdout)).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(source.stdout)) as archive:
+        archive.extractall(folder, filter="data")
     command = [sys.executable, "-c", program, *map(json.dumps, arguments)]
     subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder / "platform")}, check=True)
 

@@ -50,6 +50,7 @@ def run_all(ledger, **options):
         on_end(run)
 
 sys.modules["firstread.cluster.sweep.tuning"] = SimpleNamespace(Ledger=lambda *parts: parts, run_all=run_all)
+LocalExecutor.outlasting_outages = lambda self, job: job()
 trial.RayExecutor = lambda *_, **__: nullcontext(LocalExecutor())
 Sweep._share_cluster = lambda *_: 1
 plan = Plan(load_sweep_spec("sweep.yaml"), None, {}, default_preset="demo")
@@ -145,11 +146,13 @@ def test_damaged_shards_and_networks_are_named_and_made_again(pairs, tmp_path, c
     out, fixed = tmp_path / "out", SMALL | {"pretrain.cached_views": 0}
     sweep(plan_of(tmp_path, space={ALPHA: [0.1], SIDE: [0.8]}, set=fixed), pairs, out)
     zero_a_tenth(weights := next(out.glob("runs/*/network/weights.safetensors")))
-    zero_a_tenth(part := next(out.glob("shards/*/parts/*")))
+    for part in (parts := [*out.glob("shards/*/parts/*")]):
+        zero_a_tenth(part)
     plan = plan_of(tmp_path, space={ALPHA: [0.1], SIDE: [0.8, 0.9]}, set=fixed)
     _, (_, failed) = sweep(plan, pairs, out)
     assert f"{weights} is incomplete or damaged" in capsys.readouterr().err
-    assert failed["error"] == f"{part} is incomplete or damaged. The same command makes the shards again."
+    advice = "is incomplete or damaged. The same command makes the shards again."
+    assert failed["error"] in [f"{part} {advice}" for part in parts]
     assert [row["status"] for row in sweep(plan, pairs, out)[1]] == ["done"] * 2
 
 
