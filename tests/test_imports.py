@@ -10,7 +10,7 @@ import firstread
 PACKAGE = Path(firstread.__file__).parent
 ROOMS = [
     *("core", "settings", "lexicon", "reports", "images", "datasets", "metrics", "models", "training", "drafting"),
-    *("inference", "evaluation", "pipeline", "cluster", "service", "cli"),
+    *("inference", "export", "store", "evaluation", "pipeline", "cluster", "service", "cli"),
 ]
 
 

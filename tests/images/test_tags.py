@@ -7,6 +7,7 @@ from tests.images.files import dicom, dicom_file, phantom
 
 from firstread.core.errors import ChildImage, RefusedImage
 from firstread.images import load_film
+from firstread.core.records import Identifiers
 from firstread.images.dicom import read_tags
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydicom")
@@ -97,7 +98,7 @@ def test_the_tags_after_a_long_header_are_read(tmp_path, group, undefined_length
     (tmp_path / "film").write_bytes(dicom_file(dataset))
     tags = read_tags(str(tmp_path / "film"))
     assert (tags.patient_id, tags.age, tags.sex) == ("P", 45, "F")
-    assert tags.ids == load_film(tmp_path / "film", 64).ids == ("007", "1.2", "1.3", "1.4")
+    assert tags.ids == load_film(tmp_path / "film", 64).ids == Identifiers("007", "1.2", "1.3", "1.4")
 
 
 def test_no_warning_or_log_quotes_a_tag(tmp_path, caplog):

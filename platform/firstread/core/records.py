@@ -85,6 +85,24 @@ class Acquisition(Record):
     """Of the study, as YYYY-MM-DD, by the tags."""
     device: str = ""
     """The maker, model and station of the X-ray unit, by the tags."""
+class Identifiers(Record, frozen=True):
+    """What ties a DICOM file to its study. Each is blank where the file lacks it."""
+
+    accession_number: str = ""
+    study_uid: str = ""
+    series_uid: str = ""
+    instance_uid: str = ""
+
+
+class StudyImage(Record):
+    """One image of a study, and what became of it."""
+
+    image: str
+    role: Literal["frontal", "lateral", "other"]
+    """Every frontal film is read. `other` is an image that was refused, and is not a lateral."""
+    reason: str | None = None
+    """Why it was not read."""
+    ids: Identifiers | None = None
 
 
 class Reading(Record):
@@ -113,3 +131,7 @@ class Reading(Record):
     urgency: float | None = None
     """The same, of any critical finding. It cannot cover those in `not_assessed`, so show them beside it."""
     acquisition: Acquisition | None = None
+    ids: Identifiers | None = None
+    """Only for a DICOM file."""
+    images: list[StudyImage] | None = None
+    """Only in a study's record: all its images. The other fields are those of the one that `image` names."""

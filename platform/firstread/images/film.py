@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from firstread.core.errors import OversizedImage, RefusedImage
+from firstread.core.records import Identifiers
 
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 50_000_000
@@ -55,15 +56,6 @@ _VIEW_WORDS = {
 }
 
 
-class Identifiers(NamedTuple):
-    """What ties a DICOM file to its study. Each is blank where the file lacks it."""
-
-    accession_number: str = ""
-    study_uid: str = ""
-    series_uid: str = ""
-    instance_uid: str = ""
-
-
 @dataclass(frozen=True)
 class Film:
     pixels: Pixels
@@ -78,7 +70,7 @@ class Film:
     """F, M or O, by the tags."""
     mirrored: bool = False
     """Whether the tags put the patient's right on the image's right. They are often wrong, so nothing is flipped."""
-    ids: Identifiers = Identifiers()  # noqa: RUF009 (a tuple)
+    ids: Identifiers = Identifiers()  # noqa: RUF009 (frozen)
     crop: Crop | None = None
     """Where bars were trimmed: the left, top, right and bottom of what `pixels` shows, in the image as given."""
     date: str = ""

@@ -7,7 +7,8 @@ from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from firstread.core.errors import RefusedImage
-from firstread.images.film import FRONTAL_ONLY, Identifiers, View, check_size
+from firstread.core.records import Identifiers
+from firstread.images.film import FRONTAL_ONLY, View, check_size
 
 if TYPE_CHECKING:
     from pydicom import Dataset

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import asdict
 import pyarrow as pa
 
 from firstread.core import storage
@@ -18,12 +19,13 @@ from firstread.datasets.decoding import decode_image
 from firstread.datasets.files import REASON_FOR_VIEW, Reason
 from firstread.datasets.parts import checksum, write_part
 from firstread.datasets.studies import StudyImage
-from firstread.images.film import Identifiers, squash
+from firstread.core.records import Identifiers
+from firstread.images.film import squash
 from firstread.images.view_check import THUMBNAIL_SIZE
 from firstread.reports import Labeller
 
 _PART_BYTES = 2**24
-TAGGED = ("age", "sex", *Identifiers._fields)
+TAGGED = ("age", "sex", *Identifiers.__struct_fields__)
 """What a file's tags add to its row, where the table leaves it blank."""
 NOTES = pa.schema(
     {
@@ -83,7 +85,7 @@ class PartWriter:
             "height": film.height,
             "age": "" if film.age is None else f"{film.age:g}",
             "sex": film.sex,
-            **film.ids._asdict(),
+            **asdict(film.ids),
             "targets": msgspec.json.encode(Targets.of(image.labels, regions)).decode(),
             "pixels": film.pixels,
             "digest": hashlib.sha256(film.pixels.tobytes()).digest()[:16],
