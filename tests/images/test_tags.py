@@ -6,8 +6,8 @@ import pytest
 from tests.images.files import dicom, dicom_file, phantom
 
 from firstread.core.errors import ChildImage, RefusedImage
-from firstread.images import load_film
 from firstread.core.records import Identifiers
+from firstread.images import load_film
 from firstread.images.dicom import read_tags
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydicom")

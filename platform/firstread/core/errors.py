@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 
 class FirstreadError(Exception):
@@ -11,6 +12,9 @@ class FirstreadError(Exception):
 
 class RefusedImage(FirstreadError):
     """An image that will not be read. The message is the reason."""
+
+    tags: Any = None
+    """The image's `Tags`, where it was loaded for a reading."""
 
 
 class OversizedImage(RefusedImage):

@@ -85,6 +85,8 @@ class Acquisition(Record):
     """Of the study, as YYYY-MM-DD, by the tags."""
     device: str = ""
     """The maker, model and station of the X-ray unit, by the tags."""
+
+
 class Identifiers(Record, frozen=True):
     """What ties a DICOM file to its study. Each is blank where the file lacks it."""
 

@@ -16,6 +16,7 @@ from pydicom.pixels import pixel_array
 
 from firstread.core import storage
 from firstread.core.errors import OversizedImage, RefusedImage
+from firstread.core.storage import Location
 from firstread.images import compressed
 from firstread.images.display import displayed
 from firstread.images.film import MAX_BYTES, Pixels, is_dicom
@@ -34,24 +35,30 @@ _PIXEL_DATA_TAGS = (b"\xe0\x7f\x10\x00", b"\x7f\xe0\x00\x10")
 _IGNORE_PYDICOM = ("ignore", None, Warning, re.compile("pydicom"), 0)
 
 
-def read_tags(location: str) -> Tags | None:
+def read_tags(source: Location | bytes) -> Tags | None:
     """What joins a file to its report, without its pixels. None where it is not DICOM, and blank where damaged."""
-    with storage.open_binary(location) as stream:
+    header = read_header(source)
+    return None if header is None else Tags.of(header)
+
+
+def read_header(source: Location | bytes) -> pydicom.Dataset | None:
+    """All that comes before the pixels. None where it is not DICOM, and empty where damaged."""
+    with io.BytesIO(source) if isinstance(source, bytes) else storage.open_binary(source) as stream:
         start = stream.read(_HEADER_BYTES)
         if not is_dicom(start):
             return None
-        tags, reached_pixels = _header(start)
+        header, reached_pixels = _header(start)
         if len(start) == _HEADER_BYTES and not reached_pixels:
-            tags, _ = _header(start + stream.read(MAX_BYTES))
-    return tags
+            header, _ = _header(start + stream.read(MAX_BYTES))
+    return header
 
 
-def _header(content: bytes) -> tuple[Tags, bool]:
+def _header(content: bytes) -> tuple[pydicom.Dataset, bool]:
     try:
         stream = _as_stream(content)
-        return Tags.of(_parse(stream, tags_only=True)), stream.read(4) in _PIXEL_DATA_TAGS
+        return _parse(stream, tags_only=True), stream.read(4) in _PIXEL_DATA_TAGS
     except Exception:
-        return Tags(), False
+        return pydicom.Dataset(), False
 
 
 def _as_stream(content: bytes) -> io.BytesIO:

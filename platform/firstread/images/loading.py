@@ -33,6 +33,8 @@ from firstread.images.tags import Tags
 
 ImageSource = Location | bytes | Image.Image | NDArray[Any]
 
+TAGGED_LATERAL = f"This is a lateral view, by its tags; {FRONTAL_ONLY}"
+_TAGGED_OBLIQUE = f"This is an oblique or decubitus view, by its tags; {FRONTAL_ONLY}"
 _FORMATS = ("PNG", "JPEG", "TIFF", "JPEG2000", "BMP", "WEBP", "GIF", "PPM")
 _TIFF_PHOTOMETRIC, _WHITE_IS_ZERO = 262, 0
 
@@ -61,8 +63,7 @@ def load_film(source: ImageSource, size: int, *, any_view: bool = False, childre
     """
     shown = _shown(source, REDUCING_GAP * size)
     if shown.tags.view in (View.LATERAL, View.OTHER) and not any_view:
-        named = "a lateral" if shown.tags.view is View.LATERAL else "an oblique or decubitus"
-        raise RefusedImage(f"This is {named} view, by its tags; {FRONTAL_ONLY}")
+        raise RefusedImage(TAGGED_LATERAL if shown.tags.view is View.LATERAL else _TAGGED_OBLIQUE)
     if shown.tags.age is not None and shown.tags.age < ADULT_AGE and not children:
         raise ChildImage(
             f"This is the film of a child under {ADULT_AGE}, by its tags, and the model was not validated on children."

@@ -13,14 +13,16 @@ import numpy as np
 import torch
 
 from firstread.core import storage
-from firstread.core.errors import ChildImage, FirstreadError, RefusedImage, StorageUnavailable
-from firstread.core.records import Acquisition, Reading
+from firstread.core.errors import ChildImage, FirstreadError, RefusedImage
+from firstread.core.records import Acquisition, Identifiers, Reading
 from firstread.core.threads import loading_threads, mapped_ahead
 from firstread.drafting import CallRule
-from firstread.images import Film, ImageSource, load_film
+from firstread.images import Film, ImageSource
 from firstread.images.film import ADULT_AGE
 from firstread.images.statistics import image_statistics
+from firstread.images.tags import Tags
 from firstread.images.view_check import ViewCheck
+from firstread.inference.films import film_or_refusal
 from firstread.inference.folder import CALIBRATION, Manifest
 from firstread.inference.reference import Reference
 from firstread.metrics.calibration import Calibration
@@ -125,8 +127,8 @@ class BaseReader:
             Reading(name, "refused" if reason else "ok", reason, model=manifest.id, synthetic=manifest.synthetic)
             for name, reason in zip(names, reasons, strict=True)
         ]
-        for place, film in decoded.items():
-            readings[place].acquisition = Acquisition(image_statistics(film.pixels), film.date, film.device)
+        for reading, film in zip(readings, films, strict=True):
+            _note_origin(reading, film)
         if accepted := [place for place in decoded if not reasons[place]]:
             self._complete([readings[place] for place in accepted], [decoded[place] for place in accepted], options)
         return readings
@@ -153,15 +155,18 @@ class BaseReader:
         return [text for text, applies in ((_MIRRORED, film.mirrored), (_CHILD, unvalidated_child)) if applies]
 
     def _load(self, source: ImageSource) -> Film | FirstreadError:
-        try:
-            return load_film(source, self.image_size, children=self.reads_children)
-        except FirstreadError as error:
-            return error
-        except StorageUnavailable:
-            # S3 being away is no fault of the image, and must not be stored as its result.
-            raise
-        except OSError as error:
-            return RefusedImage(f"The file cannot be read: {error.strerror or error}.")
+        return film_or_refusal(source, self.image_size, self.reads_children)
+
+
+def _note_origin(reading: Reading, film: Film | FirstreadError) -> None:
+    """A refused image too says which study and which X-ray unit it came from."""
+    if isinstance(film, Film):
+        ids, reading.acquisition = film.ids, Acquisition(image_statistics(film.pixels), film.date, film.device)
+    elif isinstance(film, RefusedImage) and film.tags not in (None, Tags()):
+        ids, reading.acquisition = film.tags.ids, Acquisition(date=film.tags.iso_date, device=film.tags.device)
+    else:
+        return
+    reading.ids = ids if ids != Identifiers() else None
 
 
 def _reason(error: FirstreadError) -> str:

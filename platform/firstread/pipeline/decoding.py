@@ -9,17 +9,17 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from msgspec.structs import asdict
 import pyarrow as pa
+from msgspec.structs import asdict
 
 from firstread.core import storage
 from firstread.core.errors import RefusedImage
+from firstread.core.records import Identifiers
 from firstread.datasets.annotations import NO_REPORT, REGION_SIDE, Targets
 from firstread.datasets.decoding import decode_image
 from firstread.datasets.files import REASON_FOR_VIEW, Reason
 from firstread.datasets.parts import checksum, write_part
 from firstread.datasets.studies import StudyImage
-from firstread.core.records import Identifiers
 from firstread.images.film import squash
 from firstread.images.view_check import THUMBNAIL_SIZE
 from firstread.reports import Labeller

@@ -16,8 +16,9 @@ from firstread.core.errors import FirstreadError, RefusedImage
 from firstread.core.gpus import without_gpus
 from firstread.core.records import Reading
 from firstread.drafting import NormalTemplate, PatternDatabase
-from firstread.images import Film, load_film
+from firstread.images import Film
 from firstread.inference import folder
+from firstread.inference.films import film_or_refusal
 from firstread.inference.models import load_model
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import Description
@@ -82,7 +83,7 @@ class ModelHost:
 
     async def read_all(self, uploads: list[Upload]) -> list[Reply]:
         # All are decoded first, so that they reach the network together.
-        load = partial(load_film, size=self.reader.image_size, children=self.reader.reads_children)
+        load = partial(film_or_refusal, size=self.reader.image_size, children=self.reader.reads_children)
         decoding = (self._decoders.run(load, upload.content) for upload in uploads)
         films = await asyncio.gather(*decoding, return_exceptions=True)
         return await asyncio.gather(*map(self._answer, uploads, films))

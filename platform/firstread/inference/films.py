@@ -1,0 +1,33 @@
+"""Loads a film for a model. A refusal is returned, with the tags that say whose image it was. No torch."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from firstread.core.errors import FirstreadError, RefusedImage, StorageUnavailable
+from firstread.images import Film, ImageSource, load_film
+from firstread.images.tags import Tags
+
+
+def film_or_refusal(source: ImageSource, size: int, children: bool) -> Film | FirstreadError:
+    try:
+        return load_film(source, size, children=children)
+    except RefusedImage as refusal:
+        refusal.tags = tags_of(source)
+        return refusal
+    except FirstreadError as error:
+        return error
+    except StorageUnavailable:
+        # S3 being away is no fault of the image, and must not be stored as its result.
+        raise
+    except OSError as error:
+        return RefusedImage(f"The file cannot be read: {error.strerror or error}.")
+
+
+def tags_of(source: ImageSource) -> Tags:
+    """Blank for anything but a DICOM file that can be opened."""
+    from firstread.images.dicom import read_tags
+
+    if isinstance(source, str | Path | bytes):
+        with suppress(FirstreadError, PermissionError, NotADirectoryError, ValueError):
+            return read_tags(source) or Tags()
+    return Tags()

@@ -1,0 +1,103 @@
+"""Images enter the store and wait for the rest of their study, whose readings and results then enter together."""
+
+import sqlite3
+import time
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from firstread.core import storage
+from firstread.core.digests import digest_bytes
+from firstread.core.records import Reading
+from firstread.images.tags import Tags
+from firstread.inference.films import tags_of
+from firstread.inference.studies import present_findings, study_key, study_reading, without_heat_maps
+from firstread.store.database import Store, packed, unpacked_reading
+
+
+class Arrival(NamedTuple):
+    study: int
+    image: int
+
+
+class NewResult(NamedTuple):
+    kind: str
+    instance_uid: str
+    content: bytes
+
+
+def add_image(
+    store: Store, content: bytes, tags: Tags, origin: Literal["dicom", "upload"], due: float | None
+) -> Arrival:
+    """Keep an image, once however often it comes. Its study is to be read at `due`, unless it has nothing new."""
+    image_key = tags.instance_uid if origin == "dicom" else digest_bytes(content)
+    key, now = storage.fingerprint(origin, study_key(tags) or image_key), time.time()
+    if known := _known(store, key, image_key):
+        if due is not None:
+            move_reading(store, known.study, due)
+        return known
+    store.require_room(len(content))
+    with store.new_files(content) as [file], store.transaction() as database:
+        # Another sender may have brought it while this copy was being written.
+        if known := _known(store, key, image_key):
+            store.path(file).unlink()
+            return known
+        [study] = database.execute(
+            "INSERT INTO studies (key, origin, accession_number, received, updated, due) VALUES (?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (key) DO UPDATE SET updated = excluded.updated, due = excluded.due, attempts = 0 RETURNING id",
+            (key, origin, tags.accession_number, now, now, due),
+        ).fetchone()
+        [image] = database.execute(
+            "INSERT INTO images (study, key, file, received) VALUES (?, ?, ?, ?) RETURNING id",
+            (study, image_key, file, now),
+        ).fetchone()
+    return Arrival(study, image)
+
+
+def _known(store: Store, key: str, image_key: str) -> Arrival | None:
+    joined = "images JOIN studies ON studies.id = study"
+    found = store.rows(
+        f"SELECT study, images.id FROM {joined} WHERE studies.key = ? AND images.key = ?", key, image_key
+    )
+    return Arrival(*found[0]) if found else None
+
+
+def move_reading(store: Store, study: int, due: float) -> None:
+    """It has no effect on a study that has been read."""
+    store.rows("UPDATE studies SET due = ? WHERE id = ? AND due NOT NULL", due, study)
+
+
+def add_upload(store: Store, content: bytes, reading: Reading) -> Arrival:
+    """An image that has just been read. Its study is never due, so nothing is sent for it."""
+    arrival = add_image(store, content, tags_of(content), "upload", None)
+    with store.transaction() as database:
+        _save(database, arrival.study, {arrival.image: reading})
+    return arrival
+
+
+def save_readings(store: Store, study: int, readings: Mapping[int, Reading], results: Sequence[NewResult]) -> None:
+    """Readings by image, and the results to send. If an image came meanwhile, nothing is saved: the study is still due."""
+    with store.new_files(*(result.content for result in results)) as files, store.transaction() as database:
+        if database.execute("SELECT count(*) FROM images WHERE study = ?", [study]).fetchone()[0] != len(readings):
+            for file in files:
+                store.path(file).unlink()
+            return
+        _save(database, study, readings)
+        database.executemany(
+            "INSERT INTO results (study, kind, instance_uid, file, due) VALUES (?, ?, ?, ?, 0)",
+            [(study, result.kind, result.instance_uid, file) for result, file in zip(results, files, strict=True)],
+        )
+
+
+def _save(database: sqlite3.Connection, study: int, readings: Mapping[int, Reading]) -> None:
+    for image, reading in readings.items():
+        heat_maps = {name: score.heat_map for name, score in (reading.findings or {}).items()}
+        database.execute(
+            "UPDATE images SET reading = ?, heat_maps = ? WHERE id = ?",
+            (packed(without_heat_maps(reading)), packed(heat_maps), image),
+        )
+    rows = database.execute("SELECT reading FROM images WHERE study = ? AND reading NOT NULL ORDER BY id", [study])
+    record = study_reading([unpacked_reading(row["reading"]) for row in rows])
+    database.execute(
+        "UPDATE studies SET status = ?, urgency = ?, abnormal = ?, present = ?, due = NULL, done = 0 WHERE id = ?",
+        (record.status, record.urgency, record.abnormal, len(present_findings(record)), study),
+    )
