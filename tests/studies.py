@@ -3,8 +3,9 @@
 import numpy as np
 from tests.images.files import dicom, dicom_file, phantom
 
-from firstread.core.records import Call, FindingScore, Identifiers, Reading
+from firstread.core.records import Call, FindingScore, Reading
 from firstread.images.loading import TAGGED_LATERAL
+from firstread.images.tags import Tags
 
 NAME, PATIENT, BORN = "Müller^Zebedee", "PAT-4471", "19510203"
 
@@ -49,9 +50,7 @@ def saved(folder, *datasets):
 
 def reading_of(dataset, urgency=None, **calls):
     """What a model might say of a film. `calls` gives findings their probabilities."""
-    ids = Identifiers(
-        dataset.AccessionNumber, dataset.StudyInstanceUID, dataset.SeriesInstanceUID, dataset.SOPInstanceUID
-    )
+    ids = Tags.of(dataset).ids
     if dataset.ViewPosition == "LL":
         return Reading(ids.instance_uid, "refused", TAGGED_LATERAL, model="m1", ids=ids)
     heat_map = (np.eye(4) / 4).tolist()

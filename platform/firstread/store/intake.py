@@ -75,7 +75,7 @@ def add_upload(store: Store, content: bytes, reading: Reading) -> Arrival:
 
 
 def save_readings(store: Store, study: int, readings: Mapping[int, Reading], results: Sequence[NewResult]) -> None:
-    """Readings by image, and the results to send. If an image came meanwhile, nothing is saved: the study is still due."""
+    """Readings by image, and the results to send. If an image came meanwhile, the study stays due instead."""
     with store.new_files(*(result.content for result in results)) as files, store.transaction() as database:
         if database.execute("SELECT count(*) FROM images WHERE study = ?", [study]).fetchone()[0] != len(readings):
             for file in files:
