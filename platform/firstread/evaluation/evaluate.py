@@ -18,7 +18,8 @@ from firstread.datasets.reading import read_studies
 from firstread.datasets.shards import Shards
 from firstread.datasets.studies import UNNAMED, Studies, StudyImage
 from firstread.evaluation.examples import ScoredFindings, ShardExamples, TableExamples
-from firstread.evaluation.held_out import data_settings_of, hold_out
+from firstread.evaluation.held_out import hold_out
+from firstread.evaluation.lineage import data_settings_of
 from firstread.evaluation.observer import ANY_FINDING, Observer
 from firstread.evaluation.scoring import FROM_REPORTS, Task, score
 from firstread.lexicon.descriptions import Description
