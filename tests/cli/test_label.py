@@ -70,7 +70,8 @@ def test_csv_says_what_a_blank_means(table):
 
 
 @pytest.mark.parametrize(
-    "content", ["text\nNo effusion.\n", "id,text\n1,No effusion.\n", "1,There is no effusion at all.\n"]
+    "content",
+    ["text\nNo effusion.\n", "id,text\n1,No effusion.\n", "1,There is no effusion at all.\n", "Al Lung,7,Edema.\n"],
 )
 def test_a_header_is_never_taken_for_a_report(tmp_path, content):
     (tmp_path / "in.csv").write_text(content)

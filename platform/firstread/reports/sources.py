@@ -1,5 +1,6 @@
 """Reports as users bring them: a table, the CheXpert labeller's bare column, a text file or a folder of them."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -42,7 +43,7 @@ def read_reports(
                 return _rows(table)
         return iter([_text_file(location, encoding)])
     try:
-        return _rows(Table(location, ["report"], columns=columns, encoding=encoding))
+        return _rows(Table(location, ["report"], columns=columns, encoding=encoding), "report" in (columns or ()))
     except MissingColumn as error:
         if columns:
             raise
@@ -73,11 +74,14 @@ def _is_bare_column(location: Location, encoding: str) -> bool:
     openings = [text.partition(" ")[0] for text in texts]
     if any(mark in opening.rstrip(",;") for opening in openings for mark in ",;\t"):
         return False
+    # Prose has a space after its commas.
+    if all(re.search(r"[,;\t][^\s\d]|\D[,;\t]\d", text) for text in texts):
+        return False
     return len(texts[0].split()) > _LONGEST_HEADER or texts[0].endswith(".") or not texts[0] or label(texts[0]).complete
 
 
-def _rows(table: Table) -> Iterator[Report]:
-    if not table.has(read := table.headers["report"]):
+def _rows(table: Table, chosen: bool = False) -> Iterator[Report]:
+    if not chosen and not table.has(read := table.headers["report"]):
         say(f"Reading the columns {read} as one report. Choose others with --column report=THEIRS, once for each.")
     # R2Gen's annotation.json calls a study's id just that.
     names = ["study_id", "id"] if "image_path" in table.columns and ".json" in table.location.lower() else ["study_id"]
