@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,8 @@ import firstread
 
 PACKAGE = Path(firstread.__file__).parent
 ROOMS = [
-    *("core", "settings", "lexicon", "reports", "images", "datasets", "metrics", "models", "training", "drafting"),
-    *("inference", "export", "store", "evaluation", "pipeline", "cluster", "service", "cli"),
+    *("core", "settings", "lexicon", "reports", "images", "datasets", "metrics", "models", "drafting", "inference"),
+    *("export", "store", "evaluation", "training", "pipeline", "cluster", "service", "cli"),
 ]
 
 
@@ -35,6 +36,12 @@ def test_a_room_imports_only_the_rooms_above_it(room):
     found = {each for each in imports_of(room) if any(f"{each[1]}.".startswith(f"{name}.") for name in banned)}
     # The test for a usable GPU imports torch only when it is asked.
     assert found - {("gpus.py", "torch")} == set()
+
+
+def test_no_two_classes_have_one_name():
+    nodes = (node for path in PACKAGE.rglob("*.py") for node in ast.walk(ast.parse(path.read_text())))
+    names = Counter(node.name.lstrip("_") for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 @pytest.mark.parametrize(

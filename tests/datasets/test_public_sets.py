@@ -14,7 +14,7 @@ from tests.images.files import dicom, dicom_file
 
 from firstread.datasets.label_cells import finding_name
 from firstread.datasets.sources import source_rows
-from firstread.datasets.sources.padchest import Vocabulary
+from firstread.datasets.sources.padchest import LabelTable
 from firstread.datasets.targets import TargetColumns
 from firstread.images import View
 from firstread.reports import Labeller
@@ -68,7 +68,7 @@ def test_padchest(tables, read):
     with gzip.open(tables / PADCHEST, "rt") as lines:
         cells = re.findall(r"(?:Physician|RNN_model),\"?\[(.*?)\]", "".join(islice(lines, 20_000)))
     names = {name.strip(" '") for cell in cells for name in cell.split(",")}
-    assert names - {"", *Vocabulary().shows} == {"unchanged", "exclude", "suboptimal study"}
+    assert names - {"", *LabelTable().shows} == {"unchanged", "exclude", "suboptimal study"}
 
 
 def test_padchest_labels_say_what_its_table_gives_and_no_more(read, tmp_path):
@@ -83,7 +83,7 @@ def test_padchest_labels_say_what_its_table_gives_and_no_more(read, tmp_path):
 
 
 def test_padchest_table_names_real_findings_and_its_own_are_not_reread(labeller):
-    vocabulary, lexicon = Vocabulary(), labeller.lexicon.findings
+    vocabulary, lexicon = LabelTable(), labeller.lexicon.findings
     assert set().union(*vocabulary.may_show.values()) <= vocabulary.covered.intersection(lexicon)
     assert {name for name in vocabulary.covered if finding_name(name, labeller) != name} == set()
     own = {name.lower().replace(" ", "_") for name in vocabulary.shows}

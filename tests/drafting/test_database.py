@@ -1,6 +1,10 @@
 import math
 import random
+import threading
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
@@ -49,6 +53,33 @@ def test_a_gpu_breaks_ties_as_the_cpu_does():
     index = PatternIndex([(number,) for number in range(2000)], [1] * 1999 + [2])
     assert index.nearest([1500], 3) == [(0, 1500), (2, 0), (2, 1)]
     assert index.nearest([1500], 1) == [(0, 1500)]
+
+
+def test_a_gpu_index_is_searched_by_one_thread_at_a_time(monkeypatch):
+    searching, overlaps = threading.Lock(), []
+
+    class GpuIndex:
+        def __init__(self, resources, index):
+            self.index = index
+
+        def search(self, query, k):
+            overlaps.append(searching.locked())
+            with searching:
+                time.sleep(0.005)
+                return self.index.search(query, k)
+
+    for name, value in {
+        "get_num_gpus": lambda: 1,
+        "StandardGpuResources": Mock,
+        "GpuIndexBinaryFlat": GpuIndex,
+    }.items():
+        monkeypatch.setattr(f"faiss.{name}", value, raising=False)
+    monkeypatch.setattr("firstread.drafting.search.usable_gpu", lambda: True)
+    index = PatternIndex([(number,) for number in range(16)], [1] * 16)
+    with ThreadPoolExecutor(8) as pool:
+        found = list(pool.map(lambda number: index.nearest([number], 1), range(16)))
+    assert found == [[(0, number)] for number in range(16)]
+    assert overlaps == [False] * 16
 
 
 def test_a_match_states_the_findings_whose_sentences_were_not_admitted(database_of):

@@ -94,7 +94,7 @@ def _leave_locks_to_the_parent() -> None:
 os.register_at_fork(after_in_child=_leave_locks_to_the_parent)
 
 
-class _Stored(NamedTuple):
+class _StoredLease(NamedTuple):
     owner: str
     etag: str
     age_s: float
@@ -155,7 +155,7 @@ class _Lease:
                 with suppress(OSError):
                     self._keep()
 
-    def _read(self) -> _Stored | None:
+    def _read(self) -> _StoredLease | None:
         from botocore.exceptions import ClientError
 
         try:
@@ -166,9 +166,9 @@ class _Lease:
             raise
         now = parsedate_to_datetime(reply["ResponseMetadata"]["HTTPHeaders"]["date"])
         owner = reply["Body"].read().decode(errors="replace").partition(" ")[0]
-        return _Stored(owner, reply["ETag"], (now - reply["LastModified"]).total_seconds())
+        return _StoredLease(owner, reply["ETag"], (now - reply["LastModified"]).total_seconds())
 
-    def _write(self, replaced: _Stored | None) -> bool:
+    def _write(self, replaced: _StoredLease | None) -> bool:
         """Whether the lock is now ours."""
         from botocore.exceptions import ClientError
 

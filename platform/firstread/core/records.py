@@ -96,7 +96,7 @@ class Identifiers(Record, frozen=True):
     instance_uid: str = ""
 
 
-class StudyImage(Record):
+class ListedImage(Record):
     """One image of a study, and what became of it."""
 
     image: str
@@ -135,5 +135,5 @@ class Reading(Record):
     acquisition: Acquisition | None = None
     ids: Identifiers | None = None
     """Only for a DICOM file."""
-    images: list[StudyImage] | None = None
+    images: list[ListedImage] | None = None
     """Only in a study's record: all its images. The other fields are those of the one that `image` names."""

@@ -69,9 +69,6 @@ def _files(location: Location) -> tuple["FileSystem", str]:
     return (s3.bucket_of(path).reader(), path.removeprefix(s3.SCHEME)) if is_remote(path) else (LocalFileSystem(), path)
 
 
-filesystem = _files
-
-
 def _info(location: Location) -> "FileInfo":
     with s3.typed_errors(location):
         system, path = _files(location)

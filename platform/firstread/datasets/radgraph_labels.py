@@ -21,7 +21,7 @@ _CLOSES = re.compile(rf"(?i:{_HEADER})|\n[^\S\n]*\n|(?:\n|(?<=\.) ) {{0,8}}[A-Z]
 _MOST_BOUNDS = 64
 
 
-class _Passage(NamedTuple):
+class _AnnotatedSpan(NamedTuple):
     start: int
     end: int
     annotated: Annotated
@@ -71,18 +71,18 @@ class RadGraphLabels:
         """MIMIC's files put an s before the study_id of its tables."""
         return self._by_id.get(row["study_id"]) or self._by_id.get(f"s{row['study_id']}")
 
-    def _passages(self, text: str) -> list[_Passage]:
+    def _passages(self, text: str) -> list[_AnnotatedSpan]:
         """The longest annotated runs of whole sections. Anything less would find 'effusion' in 'no effusion'."""
         starts = [0, *(header.start() for header in _OPENS.finditer(text))][:_MOST_BOUNDS]
         ends = [*[close.start() for close in _CLOSES.finditer(text)][:_MOST_BOUNDS], len(text)]
         bounds = sorted({*starts, *ends})
         pieces = [_bare(text[start:end]) for start, end in pairwise(bounds)]
-        passages: list[_Passage] = []
+        passages: list[_AnnotatedSpan] = []
         for first, start in enumerate(bounds):
             if start in starts and (not passages or start >= passages[-1].end):
                 for last in range(len(pieces), first, -1):
                     if annotated := self._by_text.get("".join(pieces[first:last])):
-                        passages.append(_Passage(start, bounds[last], annotated))
+                        passages.append(_AnnotatedSpan(start, bounds[last], annotated))
                         break
         return passages
 

@@ -66,7 +66,7 @@ class Summary(Record):
     """Validation patients who are known to be under 16."""
 
 
-class _Manifest(msgspec.Struct):
+class _ShardManifest(msgspec.Struct):
     image_size: int
     fingerprint: str
     summary: Summary
@@ -104,7 +104,7 @@ class Shards:
                     f"{folder} holds shards of format {stored.get('format')}; this firstread reads formats up to "
                     f"{FORMAT}. Upgrade firstread."
                 )
-            read = msgspec.convert(stored, _Manifest)
+            read = msgspec.convert(stored, _ShardManifest)
         except msgspec.DecodeError:
             raise DamagedFile(file, REMAKE) from None
         verify_folder(folder, read.digests, REMAKE)
@@ -126,7 +126,7 @@ class Shards:
 
     def write_manifest(self) -> None:
         digests = digest_folder(self.folder, [LEXICON, view_check.FILE, *(f"{split}.parquet" for split in SPLITS)])
-        described = _Manifest(
+        described = _ShardManifest(
             self.image_size, self.fingerprint, self.summary, self.inputs, self.content, self.labeller, digests
         )
         storage.write_json(storage.join(self.folder, MANIFEST), {"format": FORMAT, **msgspec.to_builtins(described)})

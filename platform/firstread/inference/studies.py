@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from firstread.core.records import Call, Reading, StudyImage
+from firstread.core.records import Call, ListedImage, Reading
 from firstread.images.loading import TAGGED_LATERAL
 from firstread.images.tags import Tags
 from firstread.images.view_check import LATERAL
@@ -23,11 +23,11 @@ def present_findings(reading: Reading) -> list[str]:
     return sorted(present, key=lambda name: -scores[name].probability)
 
 
-def study_image(reading: Reading) -> StudyImage:
+def study_image(reading: Reading) -> ListedImage:
     if reading.status == "ok":
-        return StudyImage(reading.image, "frontal", ids=reading.ids)
+        return ListedImage(reading.image, "frontal", ids=reading.ids)
     lateral = reading.reason in (TAGGED_LATERAL, LATERAL)
-    return StudyImage(reading.image, "lateral" if lateral else "other", reading.reason, reading.ids)
+    return ListedImage(reading.image, "lateral" if lateral else "other", reading.reason, reading.ids)
 
 
 def _concern(reading: Reading) -> tuple[object, ...]:

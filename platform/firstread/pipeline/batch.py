@@ -24,7 +24,7 @@ RECORD, FINISHED = "_batch.json", "_SUCCESS"
 
 
 @dataclass(frozen=True)
-class _PartWriter:
+class _ResultWriter:
     work: Work
     out: str
 
@@ -107,7 +107,7 @@ class BatchJob:
         due = [table for name, table in parts.items() if name not in digests]
         cpu_s = cpu_seconds(**{self.unit: sum(map(len, due))})
         # Before outdated parts are removed: a cluster that cannot do the work says so here.
-        made = executor.map_tables(_PartWriter(self.work, out), due, cpu_s=cpu_s, holds_model=self.holds_model)
+        made = executor.map_tables(_ResultWriter(self.work, out), due, cpu_s=cpu_s, holds_model=self.holds_model)
         for name in present - parts.keys():
             storage.remove(storage.join(out, name))
         total = sum(map(len, parts.values()))

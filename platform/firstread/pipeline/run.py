@@ -41,13 +41,13 @@ def run_stages(
         raise FirstreadError(f"{out} is a file; --out names a folder.")
     with locked(out):
         try:
-            return _Run(tables, out, settings, executor).until(until)
+            return _RunStages(tables, out, settings, executor).until(until)
         except DamagedFile as error:
             if not error.location.startswith(f"{out}/shards/"):
                 raise
             say(f"{error.location} is incomplete or damaged, so the shards are made again.")
             discard_shards(storage.join(out, "shards"))
-            return _Run(tables, out, settings, executor).until(until)
+            return _RunStages(tables, out, settings, executor).until(until)
 
 
 def _is_due(stage: str, folder: str, marker: str) -> bool:
@@ -56,7 +56,7 @@ def _is_due(stage: str, folder: str, marker: str) -> bool:
     return not done
 
 
-class _Run:
+class _RunStages:
     def __init__(self, tables: list[str], out: str, settings: Settings, executor: Executor) -> None:
         self.out, self.settings, self.executor = out, settings, executor
         self.record, self.model = claim(out), storage.join(out, "model")

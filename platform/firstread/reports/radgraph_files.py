@@ -30,14 +30,14 @@ class Annotated(msgspec.Struct, gc=False):
     entities: dict[str, Entity]
 
 
-class _Annotations(msgspec.Struct):
+class _LabelerEntities(msgspec.Struct):
     entities: dict[str, Entity]
 
 
 class _Document(msgspec.Struct):
     text: str
     entities: dict[str, Entity] | None = None
-    labeler_1: _Annotations | None = None
+    labeler_1: _LabelerEntities | None = None
     """Where RadGraph's test set keeps them."""
 
 
@@ -55,7 +55,7 @@ class _Relation(msgspec.Struct, array_like=True):
     label: str
 
 
-class _Line(msgspec.Struct):
+class _DygieDocument(msgspec.Struct):
     """DyGIE's format, whose words are counted through all the sentences."""
 
     doc_key: str | int
@@ -96,7 +96,7 @@ def _documents(content: bytes) -> Iterator[tuple[str, _Document]]:
             if not record:
                 yield "0", _Document("", {})
             elif "sentences" in record:
-                line = _decoded(record, _Line)
+                line = _decoded(record, _DygieDocument)
                 yield str(line.doc_key), _of_line(line)
             elif "text" in record:
                 yield "0", _decoded(record, _Document)
@@ -110,7 +110,7 @@ def _decoded(record: dict[str, msgspec.Raw], kind: type) -> Any:
     return msgspec.json.decode(msgspec.json.encode(record), type=kind, strict=False)
 
 
-def _of_line(line: _Line) -> _Document:
+def _of_line(line: _DygieDocument) -> _Document:
     # A token that is blank or holds a space would shift every later word.
     words = ["_".join(word.split()) or "_" for sentence in line.sentences for word in sentence]
     spans, relations = line.ner, line.relations

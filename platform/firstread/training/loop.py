@@ -123,7 +123,7 @@ def _defined(score: float | None) -> float | None:
     return score if score is not None and math.isfinite(score) else None
 
 
-class _Training:
+class _Loop:
     def __init__(self, objective: Objective, schedule: Schedule, folder: str, report: Report) -> None:
         self.objective, self.schedule, self.folder = objective.to(workers.device()), schedule, folder
         self.report_from_all = report
@@ -231,4 +231,4 @@ class _Training:
 
 def fit(objective: Objective, schedule: Schedule, folder: str, report: Report = lambda message: None) -> Progress:
     """Train, or resume from `folder`, and leave the objective with the weights of its best epoch."""
-    return _Training(objective, schedule, folder, report).run()
+    return _Loop(objective, schedule, folder, report).run()

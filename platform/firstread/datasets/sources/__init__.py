@@ -22,7 +22,7 @@ from firstread.datasets.sources import (
     rsna,
     siim,
 )
-from firstread.datasets.sources.layout import Layout, Source, first_file
+from firstread.datasets.sources.layout import Source, SourceLayout, first_file
 
 LAYOUTS = (
     own.LAYOUT,
@@ -81,13 +81,13 @@ def columns_in(location: Location, columns: Mapping[str, str], encoding: str = "
     }
 
 
-def _of_table(source: Source) -> Layout:
+def _of_table(source: Source) -> SourceLayout:
     """A table of no known layout is ours, whose reader says what it lacks."""
     present = set(source.table().columns)
     return next((layout for layout in LAYOUTS if layout.columns and present.issuperset(layout.columns)), own.LAYOUT)
 
 
-def _in_folder(folder: str) -> tuple[Layout, str | None]:
+def _in_folder(folder: str) -> tuple[SourceLayout, str | None]:
     """The folder's layout, and its table if it has one."""
     for layout in LAYOUTS:
         if (table := first_file(folder, *layout.file_names)) or (layout.holds and layout.holds(folder)):

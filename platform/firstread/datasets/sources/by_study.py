@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from firstread.core.tables import Row
 from firstread.datasets.sources import openi, own
-from firstread.datasets.sources.layout import Layout, Source, first_file
+from firstread.datasets.sources.layout import Source, SourceLayout, first_file
 
 
 def with_images(rows: Iterable[Row], films: Iterable[Row]) -> Iterator[Row]:
@@ -30,4 +30,4 @@ def _rows(source: Source) -> Iterator[Row]:
     return with_images(own.own_rows(source.table(), source), films)
 
 
-LAYOUT = Layout(_rows, ("study_id",))
+LAYOUT = SourceLayout(_rows, ("study_id",))

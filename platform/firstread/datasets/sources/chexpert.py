@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from firstread.core.tables import Row, column_name
 from firstread.datasets.files import ImageFolder
-from firstread.datasets.sources.layout import Layout, Source
+from firstread.datasets.sources.layout import Source, SourceLayout
 from firstread.images import View
 from firstread.reports.schemes import COLUMNS, Scheme
 
@@ -31,4 +31,4 @@ def _rows(source: Source) -> Iterator[Row]:
     return (replace(row, cells=label_cells(row) | film_cells(row, row["path"], files)) for row in source.table())
 
 
-LAYOUT = Layout(_rows, ("path", "no_finding"), ("train.csv",))
+LAYOUT = SourceLayout(_rows, ("path", "no_finding"), ("train.csv",))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from firstread.core.tables import Row
 from firstread.datasets.files import ImageFolder
 from firstread.datasets.sources.chexpert import film_cells
-from firstread.datasets.sources.layout import Layout, Source
+from firstread.datasets.sources.layout import Source, SourceLayout
 
 
 def _rows(source: Source) -> Iterator[Row]:
@@ -16,4 +16,4 @@ def _rows(source: Source) -> Iterator[Row]:
         yield replace(row, cells=cells | {"patient_id": row["deid_patient_id"]})
 
 
-LAYOUT = Layout(_rows, ("path_to_image", "deid_patient_id"), ("df_chexpert_plus_240401.csv",))
+LAYOUT = SourceLayout(_rows, ("path_to_image", "deid_patient_id"), ("df_chexpert_plus_240401.csv",))

@@ -9,7 +9,7 @@ from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.tables import Row
 from firstread.datasets.sources import by_study
-from firstread.datasets.sources.layout import Layout, Source, first_file, in_parallel
+from firstread.datasets.sources.layout import Source, SourceLayout, first_file, in_parallel
 from firstread.datasets.sources.own import DETAILS, own_rows
 
 if TYPE_CHECKING:
@@ -65,4 +65,4 @@ def _rows(source: Source) -> Iterator[Row]:
             yield Row(file["image"], place, file | {"report": "", "view": ""})
 
 
-LAYOUTS = (Layout(_rows, ("accession_number",), ("reports.csv",)), Layout(_rows, ("accession",)))
+LAYOUTS = (SourceLayout(_rows, ("accession_number",), ("reports.csv",)), SourceLayout(_rows, ("accession",)))

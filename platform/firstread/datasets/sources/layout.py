@@ -38,7 +38,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Layout:
+class SourceLayout:
     rows: Callable[[Source], Iterator[Row]]
     """One row for each image, box or mask, whose `image` is absolute."""
     columns: tuple[str, ...] = ()

@@ -11,7 +11,7 @@ from firstread.core.tables import Row, Table
 from firstread.datasets.files import locate
 from firstread.datasets.sources.by_study import with_images
 from firstread.datasets.sources.chexpert import label_cells
-from firstread.datasets.sources.layout import Layout, Source, first_file, in_parallel
+from firstread.datasets.sources.layout import Source, SourceLayout, first_file, in_parallel
 
 
 def _names(table: str) -> tuple[str, str]:
@@ -73,5 +73,5 @@ def _with_labels(source: Source) -> Iterator[Row]:
     return with_images(rows, _films(replace(source, location=metadata, columns={}, known=REPORTS.columns)))
 
 
-REPORTS = Layout(_with_reports, ("dicom_id", "subject_id", "study_id", "view_position"), _names("metadata"))
-LABELS = Layout(_with_labels, ("subject_id", "study_id", "no_finding"))
+REPORTS = SourceLayout(_with_reports, ("dicom_id", "subject_id", "study_id", "view_position"), _names("metadata"))
+LABELS = SourceLayout(_with_labels, ("subject_id", "study_id", "no_finding"))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from firstread.core import storage
 from firstread.core.tables import Row, column_name
 from firstread.datasets.files import ImageFolder
-from firstread.datasets.sources.layout import Layout, Source, first_file
+from firstread.datasets.sources.layout import Source, SourceLayout, first_file
 from firstread.reports.schemes import COLUMNS, Scheme
 
 _FINDINGS = [column_name(column) for column in COLUMNS[Scheme.NIH]]
@@ -33,9 +33,9 @@ def _box(row: Row) -> dict[str, str]:
     return {"finding": row["finding_label"], "x": row["bbox_x"], "y": row["y"], "width": row["w"], "height": row["h"]}
 
 
-LABELS = Layout(
+LABELS = SourceLayout(
     lambda source: _rows(source, _labels),
     ("image_index", "finding_labels"),
     ("Data_Entry_2017_v2020.csv", "Data_Entry_2017.csv"),
 )
-BOXES = Layout(lambda source: _rows(source, _box), ("image_index", "finding_label", "bbox_x"))
+BOXES = SourceLayout(lambda source: _rows(source, _box), ("image_index", "finding_label", "bbox_x"))

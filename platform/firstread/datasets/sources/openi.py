@@ -8,7 +8,7 @@ from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.tables import Row
 from firstread.datasets.files import ImageFolder
-from firstread.datasets.sources.layout import Layout, Source
+from firstread.datasets.sources.layout import Source, SourceLayout
 
 _IMAGE_FOLDERS = ("NLMCXR_png", "images")
 
@@ -46,4 +46,4 @@ def _rows(source: Source) -> Iterator[Row]:
             yield Row(file, number, cells)
 
 
-LAYOUT = Layout(_rows, holds=holds_reports)
+LAYOUT = SourceLayout(_rows, holds=holds_reports)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from firstread.core.tables import Row, Table
 from firstread.datasets.files import locate
-from firstread.datasets.sources.layout import Layout, Source
+from firstread.datasets.sources.layout import Source, SourceLayout
 
 DETAILS = (
     *("patient_id", "study_id", "view", "split", "age", "sex", "date", "site"),
@@ -44,4 +44,4 @@ def _rows(source: Source) -> Iterator[Row]:
     return (row.with_cells(image=locate(folder, row["image"])) for row in rows)
 
 
-LAYOUT = Layout(_rows, ("image",), ("pairs.csv",))
+LAYOUT = SourceLayout(_rows, ("image",), ("pairs.csv",))

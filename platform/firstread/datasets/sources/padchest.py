@@ -9,14 +9,14 @@ from pathlib import Path
 from firstread.core import storage
 from firstread.core.tables import Row, column_name
 from firstread.datasets.files import ImageFolder
-from firstread.datasets.sources.layout import Layout, Source
+from firstread.datasets.sources.layout import Source, SourceLayout
 from firstread.datasets.targets import LISTED, UNKNOWN
 from firstread.lexicon import Lexicon
 
 _NOT_FRONTAL_CHEST = ("COSTAL", "EXCLUDE", "UNK")
 
 
-class Vocabulary:
+class LabelTable:
     """What each label shows and what it leaves open, with their parents."""
 
     def __init__(self) -> None:
@@ -48,7 +48,7 @@ def _age(row: Row) -> str:
 
 
 def _rows(source: Source) -> Iterator[Row]:
-    files, label_cells = ImageFolder(source.image_folder), cache(Vocabulary().cells)
+    files, label_cells = ImageFolder(source.image_folder), cache(LabelTable().cells)
     for row in source.table():
         cells = {
             "image": files.find(row["image_id"]),
@@ -63,4 +63,6 @@ def _rows(source: Source) -> Iterator[Row]:
         yield replace(row, cells=cells | label_cells(row["labels"]))
 
 
-LAYOUT = Layout(_rows, ("image_id", "projection", "labels"), ("PADCHEST_chest_x_ray_images_labels_160K_01.02.19.csv",))
+LAYOUT = SourceLayout(
+    _rows, ("image_id", "projection", "labels"), ("PADCHEST_chest_x_ray_images_labels_160K_01.02.19.csv",)
+)

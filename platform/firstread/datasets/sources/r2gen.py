@@ -9,7 +9,7 @@ from firstread.core import storage
 from firstread.core.tables import Row
 from firstread.datasets.files import locate
 from firstread.datasets.sources import own
-from firstread.datasets.sources.layout import Layout, Source
+from firstread.datasets.sources.layout import Source, SourceLayout
 
 
 def _paths(row: Row) -> list[str]:
@@ -30,4 +30,4 @@ def _rows(source: Source) -> Iterator[Row]:
             yield row.with_cells(image=locate(images, path), patient_id=patient, study_id=row["study_id"] or row["id"])
 
 
-LAYOUT = Layout(_rows, ("id", "image_path", "report"), ("annotation.json",))
+LAYOUT = SourceLayout(_rows, ("id", "image_path", "report"), ("annotation.json",))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from firstread.core.tables import Row
 from firstread.datasets.files import ImageFolder
-from firstread.datasets.sources.layout import Layout, Source
+from firstread.datasets.sources.layout import Source, SourceLayout
 from firstread.datasets.targets import BOX
 
 
@@ -17,4 +17,4 @@ def _rows(source: Source) -> Iterator[Row]:
         yield replace(row, cells=cells | found)
 
 
-LAYOUT = Layout(_rows, ("patient_id", *BOX, "target"), ("stage_2_train_labels.csv",))
+LAYOUT = SourceLayout(_rows, ("patient_id", *BOX, "target"), ("stage_2_train_labels.csv",))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from firstread.core.tables import Row
 from firstread.datasets.files import ImageFolder
-from firstread.datasets.sources.layout import Layout, Source
+from firstread.datasets.sources.layout import Source, SourceLayout
 from firstread.datasets.targets import RUN_LENGTHS
 
 
@@ -18,4 +18,4 @@ def _rows(source: Source) -> Iterator[Row]:
         yield replace(row, cells=cells | {RUN_LENGTHS: runs, "pneumothorax": label})
 
 
-LAYOUT = Layout(_rows, ("image_id", RUN_LENGTHS), ("train-rle.csv",))
+LAYOUT = SourceLayout(_rows, ("image_id", RUN_LENGTHS), ("train-rle.csv",))

@@ -45,7 +45,7 @@ class Found(NamedTuple):
     embedding: Tensor
 
 
-class _Outline(msgspec.Struct):
+class _FinderOutline(msgspec.Struct):
     settings: ModelSettings
     backbone: BackboneSpec
     findings: list[str]
@@ -175,14 +175,14 @@ class Finder(nn.Module, ABC):
     def save(self, folder: Path) -> None:
         # The encoders may have been named by folders, which are no part of a model.
         settings = replace(self.settings, backbone=self.backbone.spec.architecture, text_encoder="")
-        outline = _Outline(settings, self.backbone.spec, self.findings, self.texts.shape[-1])
+        outline = _FinderOutline(settings, self.backbone.spec, self.findings, self.texts.shape[-1])
         (folder / OUTLINE).write_bytes(msgspec.json.encode(outline))
         save_weights(self, folder / WEIGHTS)
 
     @staticmethod
     def load(folder: Path, frozen_stages: int | None = None) -> "Finder":
         """Ready to run, or to train further. By default the stages that were frozen stay so."""
-        outline = msgspec.json.decode((folder / OUTLINE).read_bytes(), type=_Outline)
+        outline = msgspec.json.decode((folder / OUTLINE).read_bytes(), type=_FinderOutline)
         settings = outline.settings if frozen_stages is None else replace(outline.settings, frozen_stages=frozen_stages)
         texts = torch.zeros(len(outline.findings) + 1, settings.slots, outline.text_width)
         finder = Finder.create(settings, create_backbone(settings, outline.backbone), outline.findings, texts)

@@ -28,15 +28,15 @@ class Token(msgspec.Struct, gc=False):
     """Its first word, as the lexicon would spell it."""
 
 
-class _Node(msgspec.Struct, gc=False):
+class _TrieNode(msgspec.Struct, gc=False):
     """A node of the trie of terms."""
 
     term: Term
-    following: "dict[str, _Node]" = {}
+    following: "dict[str, _TrieNode]" = {}
     is_filler: bool = False
 
 
-_NO_TERM = _Node(UNKNOWN)
+_NO_TERM = _TrieNode(UNKNOWN)
 
 
 def _unglued(pieces: list[str], spelt: list[str]) -> list[str]:
@@ -51,11 +51,11 @@ def _unglued(pieces: list[str], spelt: list[str]) -> list[str]:
 class Scanner:
     def __init__(self, terms: TermTable):
         self._spellings = Spellings(terms)
-        self._trie = _Node(UNKNOWN)
+        self._trie = _TrieNode(UNKNOWN)
         for phrase, term in terms.items():
             node = self._trie
             for word in phrase:
-                node = node.following.get(word) or node.following.setdefault(word, _Node(UNKNOWN))
+                node = node.following.get(word) or node.following.setdefault(word, _TrieNode(UNKNOWN))
             node.term, node.is_filler = term, term.cue & ~Cue.ADDS == Cue.FILLER and not (term.modifiers or term.organs)
 
     def forget(self) -> None:
