@@ -15,15 +15,14 @@ from tests.tiny import tiny_settings
 
 from firstread.cluster.executor import RayExecutor
 from firstread.cluster.session import environment
-from firstread.datasets.shards import Shards
 from firstread.pipeline import pretrain as stage
 from firstread.pipeline.executor import LocalExecutor
-from firstread.pipeline.prepare import prepare
+from firstread.pipeline.prepare import prepared
 from firstread.settings.cluster import ClusterSettings
 
-pytestmark = pytest.mark.ray
+pytestmark = [pytest.mark.ray, pytest.mark.drill]
 
-KILLED_AT_STEP = 13
+KILLED_AT_STEP = 23
 SETTINGS = tiny_settings(
     {
         "data.phantom_patients": 76,
@@ -62,6 +61,7 @@ def watched(task, report, kill_marker=None):
         steps.append(None)
         if kill_marker and rank == 1 and len(steps) == KILLED_AT_STEP and not kill_marker.exists():
             kill_marker.touch()
+            os.truncate(Path(task.folder, "checkpoints", checkpoints.LAST), 1000)
             os._exit(1)
         return real_step(*arguments)
 
@@ -81,15 +81,15 @@ def watched(task, report, kill_marker=None):
 
 @pytest.fixture(scope="module")
 def trained(shared_ray, tmp_path_factory):
-    """The same training twice: `unbroken`, and `broken`, in which a worker dies in mid-epoch."""
+    """The same training twice: `unbroken`, and `broken`, in which a worker dies and the last checkpoint is cut."""
     from ray import cloudpickle
 
     # Workers cannot import the tests.
     cloudpickle.register_pickle_by_value(sys.modules[__name__])
     folder, messages = tmp_path_factory.mktemp("ddp"), []
     for patients in itertools.count(SETTINGS.data.phantom_patients):
-        prepare(None, folder / "shards", replace(SETTINGS.data, phantom_patients=patients), LocalExecutor())
-        if (shards := Shards.open(folder / "shards")).count("train") % 2:
+        shards = prepared(None, folder / "shards", replace(SETTINGS.data, phantom_patients=patients), LocalExecutor())
+        if shards.count("train") % 2:
             break
 
     class Twice(RayExecutor):
@@ -127,11 +127,13 @@ def test_two_workers_end_with_the_same_weights_having_seen_each_image_once_an_ep
         assert seen == Counter(range(count))
 
 
-def test_after_a_workers_death_training_resumes_at_the_checkpoint_and_ends_as_if_unbroken(trained):
+def test_after_a_workers_death_a_cut_checkpoint_is_named_and_training_ends_as_if_unbroken(trained):
     _, folder, messages = trained
     assert (folder / "killed").exists()
     starts = [message["step"] for message in told(messages, "broken", "global_batch")]
-    assert starts == [0, 10]
+    (damaged,) = told(messages, "broken", "location")
+    assert damaged["location"] == str(folder / "broken/checkpoints/last.safetensors")
+    assert starts == [0, damaged["step"]] and damaged["step"] >= 10
     assert (
         len({message["weights"] for run in ("unbroken", "broken") for message in told(messages, run, "weights")}) == 1
     )

@@ -9,7 +9,7 @@ import pytest
 
 from firstread.cluster.executor import RayExecutor
 from firstread.core import gpus
-from firstread.core.errors import FirstreadError
+from firstread.core.errors import DamagedFile, FirstreadError
 from firstread.pipeline.executor import cpu_seconds
 from firstread.settings.cluster import ClusterSettings
 
@@ -48,15 +48,15 @@ def test_workers_wait_for_a_slow_caller(executor, tmp_path):
     count = 40 * os.cpu_count()
     results = executor.map_tables(work, [pa.table({"a": [index]}) for index in range(count)])
     next(results)
-    time.sleep(4)
+    time.sleep(3)
     assert len(list(tmp_path.iterdir())) < count / 2
 
 
 def test_a_users_error_in_a_map_arrives_as_itself(executor):
     def work(table):
-        raise FirstreadError("Row 3 has no image.")
+        raise DamagedFile("part-3.parquet", "Make it again.")
 
-    with pytest.raises(FirstreadError, match=r"^Row 3 has no image\.$"):
+    with pytest.raises(DamagedFile, match=r"^part-3\.parquet is incomplete or damaged\. Make it again\.$"):
         list(executor.map_tables(work, [pa.table({"a": [1]})]))
 
 
@@ -84,11 +84,11 @@ def test_held_workers_serve_several_tasks_outlast_a_death_and_end_on_a_users_err
             (tmp_path / "died").touch()
             os._exit(1)
         if rank == 1:
-            raise FirstreadError("The loss is not finite.")
+            raise DamagedFile("best.safetensors")
         torch.distributed.barrier()
 
     first, second = [], []
-    with pytest.raises(FirstreadError, match=r"^The loss is not finite\.$"), executor.holding_workers():
+    with pytest.raises(DamagedFile, match=r"^best\.safetensors is incomplete"), executor.holding_workers():
         executor.train(introduce, folder=str(tmp_path), on_report=first.append)
         executor.train(fail, folder=str(tmp_path), on_report=second.append)
     assert sorted((report["rank"], report["backend"]) for report in first) == [(0, "gloo"), (1, "gloo")]

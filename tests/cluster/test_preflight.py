@@ -2,6 +2,13 @@ import pytest
 from typer.testing import CliRunner
 
 from firstread.cli.main import build_app
+from firstread.pipeline.preflight import check_encoders
+from firstread.settings import resolve_settings
+
+
+def test_a_run_from_a_model_needs_no_encoder_from_the_hub():
+    settings = resolve_settings("demo", {"start_from": "/any/model", "model.backbone": "no_such_network"})
+    assert check_encoders(settings) == "the starting model has all that are needed"
 
 
 @pytest.mark.ray

@@ -127,6 +127,7 @@ def addresses(processes):
     return {getattr(address, "ipv4_mapped", None) or address for address in found}
 
 
+@pytest.mark.drill
 def test_training_stays_on_loopback_and_ctrl_c_ends_it_without_a_word(tmp_path):
     with running(tmp_path, "train") as (program, worker, processes):
         used = addresses([psutil.Process(program.pid), *processes])

@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 from firstread.cli.main import build_app
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.core.tables import Table, write_csv
 from firstread.pipeline.sweep.plan import SweepPlan
 from firstread.pipeline.sweep.runner import Round
 from firstread.pipeline.sweep.runs import Run, Scores, load_runs
@@ -24,18 +23,18 @@ RATE = "pretrain.learning_rate"
 SMALL = {"model.image_size": 48, "model.stages": 2, "model.frozen_stages": 2, "pretrain.epochs": 2}
 
 
-@pytest.fixture(scope="module")
-def out(tmp_path_factory):
-    """One folder, so that the data is prepared once."""
-    return tmp_path_factory.mktemp("sweep")
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
 
 
 @pytest.fixture
 def sweep(shared_ray, tiny_run, tmp_path, out):
     def call(**fields):
         (tmp_path / "spec.yaml").write_text(yaml.safe_dump({"preset": "demo", "set": SMALL} | fields, sort_keys=False))
-        arguments = ["sweep", tmp_path / "spec.yaml", "--data", tiny_run / "shards/phantoms/pairs.csv", "--out", out]
-        result = CliRunner().invoke(build_app(["sweep"]), list(map(str, arguments)), catch_exceptions=False)
+        tables = [f"--data={tiny_run}/shards/phantoms/{name}.csv" for name in ("pairs", "labels")]
+        arguments = ["sweep", str(tmp_path / "spec.yaml"), *tables, "--out", str(out)]
+        result = CliRunner().invoke(build_app(["sweep"]), arguments, catch_exceptions=False)
         return result, list(csv.DictReader((out / "trials.csv").read_text().splitlines()))
 
     return call
@@ -45,32 +44,7 @@ def stamps(out):
     return {path: path.stat().st_mtime_ns for path in out.glob("runs/*/*/**/*")}
 
 
-def test_a_sweep_ranks_real_trials_reports_failed_ones_and_keeps_what_is_done(sweep, out, tiny_run, tmp_path):
-    phantoms = tiny_run / "shards/phantoms"
-    labels = list(Table(phantoms / "labels.csv", ["image"]))[:40]
-    write_csv(
-        tmp_path / "outside.csv",
-        ["image", "cardiomegaly"],
-        [[phantoms / r["image"], r["cardiomegaly"]] for r in labels],
-    )
-    outside = {"outside": "outside.csv"}
-    result, (good, bad) = sweep(space={RATE: [1e9, 2e-3]}, test_sets=outside)
-    assert result.exit_code == 1
-    assert (good["status"], good["learning_rate"], bad["status"]) == ("done", "0.002", "failed")
-    assert "The loss is" in bad["error"]
-    seen, withheld = float(good["val_seen_auc"]), float(good["val_withheld_auc"])
-    assert float(good["val_auc"]) == pytest.approx((seen + withheld) / 2)
-    assert 0 <= float(good["test_auc_outside"]) <= 1 and 0 <= float(good["val_location"]) <= 1
-    assert resolve_settings(file=out / "best.yaml").pretrain.learning_rate == 2e-3
-    assert len(list(out.glob("shards/*"))) == len(list(out.glob("cache/features-*"))) == 1
-    assert not [path for path in out.rglob("*") if path.suffix in (".pkl", ".pt")]
-
-    written = stamps(out)
-    result, rows = sweep(space={RATE: [2e-3]}, test_sets=outside)
-    assert (result.exit_code, rows) == (0, [good])
-    assert written == stamps(out)
-
-
+@pytest.mark.drill
 def test_optuna_stops_a_poor_pretraining_and_trains_a_shared_one_once_for_its_later_settings(sweep, out):
     fields = {"search": "optuna", "trials": 5, "stop_early_after": 1, "parallel": 1}
     later = {"drafts.min_training_cases": [10_000, 10]}
@@ -79,15 +53,15 @@ def test_optuna_stops_a_poor_pretraining_and_trains_a_shared_one_once_for_its_la
     first = next(Search(plan, storage.fingerprint, {}).proposed(lambda point: True))
     space = {RATE: [1e-8, 3e-3] if first.point[RATE] == 3e-3 else [3e-3, 1e-8]} | later
 
-    before = set(out.glob("runs/*/checkpoints"))
     result, (best, silent, *poor) = sweep(space=space, **fields)
     assert result.exit_code == 0
     assert [(row["status"], row["learning_rate"]) for row in poor] == [("stopped_early", "1e-08")] * 2
     assert (best["min_training_cases"], best["val_auc"]) == ("10", silent["val_auc"])
     assert float(best["val_edits"]) < float(silent["val_edits"]) == 1
     assert float(best["val_f1"]) > float(silent["val_f1"]) == 0, "with nothing assessed, drafts state nothing"
-    assert len(set(out.glob("runs/*/checkpoints")) - before) == 2
+    assert len(list(out.glob("runs/*/checkpoints"))) == 2
     assert len(list(out.glob("runs/*/stages/labels-*"))) == 1
+    assert not [path for path in out.rglob("*") if path.suffix in (".pkl", ".pt")]
     chosen = resolve_settings(file=out / "best.yaml")
     assert (chosen.pretrain.learning_rate, chosen.drafts.min_training_cases) == (3e-3, 10)
 

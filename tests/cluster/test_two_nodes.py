@@ -1,5 +1,6 @@
 """Jobs on a real cluster of two nodes that share only S3, through the commands that a user would type."""
 
+import csv
 import json
 import re
 import subprocess
@@ -8,9 +9,10 @@ import sys
 import pytest
 from tests.cluster.servers import BUCKET, SECRET_KEY, can_hide_folders, free_port, s3_server, two_nodes, wait_until
 
+from firstread.core.tables import write_csv
 from firstread.datasets.phantoms import write_phantoms
 
-pytestmark = pytest.mark.ray
+pytestmark = [pytest.mark.ray, pytest.mark.drill]
 
 SMALL = ["data.val_fraction=0.3", "model.image_size=64", "model.stages=2", "model.frozen_stages=2", "pretrain.epochs=2"]
 
@@ -28,19 +30,36 @@ def cluster(s3):
 
 
 @pytest.fixture(scope="module")
-def pairs(s3, tmp_path_factory):
+def tables(s3, tmp_path_factory):
+    """North has reports. South has labels and boxes, of other patients."""
     folder = tmp_path_factory.mktemp("phantoms")
-    write_phantoms(folder, 50, 0)
-    return f"{s3.upload(folder, 'phantoms')}/pairs.csv"
+    write_phantoms(folder, 64, 0)
+    for name, site in (("pairs", "north"), ("labels", "south"), ("boxes", "south")):
+        rows = [row | {"site": site} for row in csv.DictReader((folder / f"{name}.csv").read_text().splitlines())]
+        rows = [row for row in rows if (row["patient_id"] < "phantom00040") == (site == "north")]
+        write_csv(folder / f"{name}.csv", list(rows[0]), [list(row.values()) for row in rows])
+    uploaded = s3.upload(folder, "phantoms")
+    return [f"{uploaded}/{name}.csv" for name in ("pairs", "labels", "boxes")]
 
 
-def test_a_job_trains_on_both_nodes_and_predict_loads_its_model_from_s3(cluster, s3, pairs):
+def test_a_job_trains_on_reports_labels_and_boxes_on_both_nodes_and_makes_a_cut_shard_again(cluster, s3, tables):
     out, changes = f"s3://{BUCKET}/run", [f"--set={change}" for change in ("preset=demo", *SMALL)]
-    job = cluster.firstread("submit", "run", "--address", cluster.url, "--data", pairs, "--out", out, *changes)
+    prepared = cluster.firstread("prepare", *tables, "--out", out, *changes[1:])
+    assert prepared.returncode == 0, prepared.stderr
+    part = min(key for key in s3.keys("run/shards/parts/") if key.endswith(".parquet"))
+    s3.client.put_object(Bucket=BUCKET, Key=part, Body=s3.read(part)[:100])
+
+    data = [*(f"--data={table}" for table in tables), f"--weight={tables[1]}=2"]
+    job = cluster.firstread("submit", "run", "--address", cluster.url, *data, "--out", out, *changes)
     assert job.returncode == 0, job.stderr
+    assert f"s3://{BUCKET}/{part} is incomplete or damaged, so the shards are made again" in job.stderr
+    north, south = (json.loads(s3.read("run/metrics.json"))["sites"][site] for site in ("north", "south"))
+    assert "drafts" in north and "drafts" not in south and 0 <= south["pointing_game"] <= 1
     # A node has one CPU and so has a worker: two workers mean both nodes.
     assert "on 2 worker(s), global batch 32, learning rate 0.002" in job.stderr
-    assert json.loads(s3.read("run/pretrain.json"))["workers"] == 2
+    trained, images = json.loads(s3.read("run/pretrain.json")), json.loads(s3.read("run/shards/shards.json"))
+    north, south = (images["summary"]["sites"][site]["train"] for site in ("north", "south"))
+    assert (trained["workers"], trained["images_seen"]) == (2, 2 * (north + 2 * south))
     assert job.stderr.count("Working on the CPUs, since the GPUs of node") == 1
     annotations = "".join(
         log.read_text() for log in cluster.own_disk.parent.glob("session_latest/logs/**/annotations_*")
@@ -60,9 +79,9 @@ def test_a_job_trains_on_both_nodes_and_predict_loads_its_model_from_s3(cluster,
 
 
 @pytest.mark.skipif(not can_hide_folders(), reason="giving each node its own disk needs the right to mount")
-def test_an_out_that_only_one_node_has_is_refused(cluster, pairs):
+def test_an_out_that_only_one_node_has_is_refused(cluster, tables):
     out = cluster.own_disk / "labels"
-    job = cluster.firstread("submit", "label", "--address", cluster.url, "--data", pairs, "--out", out)
+    job = cluster.firstread("submit", "label", "--address", cluster.url, "--data", tables[0], "--out", out)
     assert job.returncode == 2, job.stderr
     assert f"cannot reach {out}" in job.stderr
 

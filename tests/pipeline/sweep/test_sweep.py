@@ -16,6 +16,7 @@ from firstread.core.errors import FirstreadError
 from firstread.datasets.shards import Shards
 from firstread.evaluation.evaluate import evaluate_table
 from firstread.models.mavl import Finder
+from firstread.pipeline.run import run_stages
 from firstread.pipeline.sweep.outside import OutsideSet
 from firstread.pipeline.sweep.runs import load_runs
 from firstread.pipeline.sweep.sweep import Sweep
@@ -148,12 +149,22 @@ def test_damaged_shards_and_networks_are_named_and_made_again(pairs, tmp_path, c
     zero_a_tenth(weights := next(out.glob("runs/*/network/weights.safetensors")))
     for part in (parts := [*out.glob("shards/*/parts/*")]):
         zero_a_tenth(part)
-    plan = plan_of(tmp_path, space={ALPHA: [0.1], SIDE: [0.8, 0.9]}, set=fixed)
+    plan = plan_of(tmp_path, space={ALPHA: [0.1, 1], SIDE: [0.9]}, set=fixed)
     _, (_, failed) = sweep(plan, pairs, out)
     assert f"{weights} is incomplete or damaged" in capsys.readouterr().err
     advice = "is incomplete or damaged. The same command makes the shards again."
     assert failed["error"] in [f"{part} {advice}" for part in parts]
     assert [row["status"] for row in sweep(plan, pairs, out)[1]] == ["done"] * 2
+
+
+def test_the_fine_labels_encoders_are_checked_before_any_pretraining(pairs, tmp_path):
+    (tmp_path / "empty").mkdir()
+    fixed = SMALL | {"labels.network": "pyramid", "labels.vgg": str(tmp_path / "empty")}
+    executor, (row,) = sweep(plan_of(tmp_path, space={SIDE: [0.9]}, set=fixed), pairs, tmp_path / "out")
+    assert executor.work == ["map"] and "empty" in row["error"]
+    with pytest.raises(FirstreadError, match="empty"):
+        run_stages(pairs, tmp_path / "run", resolve_settings("demo", fixed), executor)
+    assert executor.work == ["map"] * 2
 
 
 def test_a_sweep_that_release_0_2_0_began_is_finished_with_nothing_trained_twice(pairs, tmp_path):

@@ -10,6 +10,7 @@ from firstread.core import storage
 from firstread.core.errors import DamagedFile, FirstreadError
 from firstread.core.progress import Report
 from firstread.datasets.shards import Shards
+from firstread.models.preload import check_encoders
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.plan import SUMMARY, Plan
 from firstread.pipeline.prepare import discard_shards
@@ -79,6 +80,8 @@ class Training:
                     on_epoch(Scores.reported(epoch))
 
         with executor.holding_workers() if missing else nullcontext():
+            if _summary(folders.labels) in missing:
+                check_encoders(settings, pretraining=False)
             if _summary(folders.pretrain) in missing:
                 pretrain(shards, settings, folders.pretrain, folders.cache, executor, on_report)
                 seal(_network(folders.pretrain))
