@@ -130,7 +130,7 @@ def test_without_a_split_column_the_runs_own_training_patients_are_not_scored(sc
 def test_a_copy_of_the_models_archive_is_split_as_it_was_for_training(phantoms, reader, tmp_path):
     rows = phantoms("labels")[:40]
     studies = read_studies(save(tmp_path, rows, without=["split"]), DataSettings(), reader.lexicon)
-    assert {image.split for image in hold_out(studies, tmp_path / "copy", reader.manifest)[0].images} == {"test"}
+    assert {image.split for image in hold_out(studies, [(tmp_path / "copy", reader.manifest)])[0].images} == {"test"}
     drawn, patients = DataSettings(**reader.manifest.settings["data"]), {row["patient_id"] for row in rows}
     stored = SplitRule(7, {"test": (0, 0.5), "val": (0.5, 0.7)})
     # Release 0.2.0 stored no rule.
@@ -139,7 +139,7 @@ def test_a_copy_of_the_models_archive_is_split_as_it_was_for_training(phantoms, 
         ({"split_rule": msgspec.to_builtins(stored)}, stored),
     ):
         training = {"data": data | {"patient_set": studies.tables[0].patient_set}}
-        images = hold_out(studies, tmp_path / "copy", msgspec.structs.replace(reader.manifest, training=training))[
+        images = hold_out(studies, [(tmp_path / "copy", msgspec.structs.replace(reader.manifest, training=training))])[
             0
         ].images
         assert {image.patient_id: image.split for image in images} == {name: rule.draw(name) for name in patients}

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from firstread.cli.outputs import claim_folder
 from firstread.cli.predict import AllowChildrenOption
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
@@ -15,22 +16,6 @@ class Split(StrEnum):
     VAL = "val"
     TRAIN = "train"
     ALL = "all"
-
-
-def _claim(out: str) -> None:
-    """An earlier evaluation is replaced. A run's own scores, or someone else's files of the same names, are not."""
-    from firstread.evaluation.files import may_write_to
-    from firstread.inference.folder import MANIFEST
-
-    if storage.exists(out) and not storage.is_folder(out):
-        raise FirstreadError(f"{out} is a file; --out names a folder.")
-    storage.require_writable(out)
-    if any(storage.exists(storage.join(out, name)) for name in (MANIFEST, f"model/{MANIFEST}")):
-        raise FirstreadError(f"{out} holds a model, whose own scores are kept. Choose another --out.")
-    if not may_write_to(out):
-        raise FirstreadError(
-            f"{out} holds a metrics.json or report.html that evaluate did not write. Choose another --out."
-        )
 
 
 def evaluate(
@@ -54,6 +39,7 @@ def evaluate(
     """Score a model against labels, boxes, masks or reports. Exits with 1 if any image was missing or refused."""
     from firstread.core.locks import locked
     from firstread.core.tables import parse_columns
+    from firstread.evaluation import files
     from firstread.inference.folder import read_manifest
     from firstread.lexicon.descriptions import load_descriptions
 
@@ -61,10 +47,9 @@ def evaluate(
     read_manifest(model)
     if missing := [table for table in tables if not storage.exists(table)]:
         raise FirstreadError(f"There is no table at {missing[0]}.")
-    _claim(out)
+    claim_folder(out, "evaluate", files.PREDICTIONS, files.METRICS, files.REPORT)
     described, columns = load_descriptions(describe) if describe else {}, parse_columns(column)
 
-    from firstread.evaluation import files
     from firstread.evaluation.evaluate import Options, evaluate_table
     from firstread.evaluation.summary import any_refused, summary_lines
 

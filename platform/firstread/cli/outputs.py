@@ -1,4 +1,4 @@
-"""The single file that a command writes its result to."""
+"""The file or folder that a command writes its result to."""
 
 import re
 import sys
@@ -22,6 +22,19 @@ def claim_file(file: str | None, opening: bytes, flag: str = "--out") -> None:
             start = stream.read(_OPENING_BYTES)
         if start and not re.match(opening, start):
             raise FirstreadError(f"{file} exists, and this command did not write it. Choose another {flag}.")
+
+
+def claim_folder(out: str, command: str, first: str, *others: str) -> None:
+    """An earlier result, known by the file written `first`, is replaced. A model's scores or others' files are not."""
+    from firstread.inference.folder import MANIFEST
+
+    if storage.exists(out) and not storage.is_folder(out):
+        raise FirstreadError(f"{out} is a file; --out names a folder.")
+    storage.require_writable(out)
+    if any(storage.exists(storage.join(out, name)) for name in (MANIFEST, f"model/{MANIFEST}")):
+        raise FirstreadError(f"{out} holds a model, whose own scores are kept. Choose another --out.")
+    if not storage.exists(storage.join(out, first)) and any(storage.exists(storage.join(out, name)) for name in others):
+        raise FirstreadError(f"{out} holds a {' or '.join(others)} that {command} did not write. Choose another --out.")
 
 
 @contextmanager

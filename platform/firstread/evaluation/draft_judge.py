@@ -50,6 +50,11 @@ class DraftJudge:
         """Without intervals."""
         return {name: plain(x[0]) for name, x in _figures(self._counts(texts), np.ones((len(texts), 1))).items()}
 
+    def edits(self, texts: Sequence[LabelledReport]) -> tuple[np.ndarray, np.ndarray]:
+        """For each image, the edits that its text needs, and those that a normal template would."""
+        counts = self._counts(texts)
+        return counts["deletions"] + counts["additions"], counts["template_edits"]
+
     def with_suggestions(self, offered: Sequence[Sequence[str]], patients: np.ndarray) -> dict[str, Any]:
         """Precision, recall and F1 of each image's stated and suggested findings together."""
         named = np.array([np.isin(self.findings, names) for names in offered], bool).reshape(self.core.shape)

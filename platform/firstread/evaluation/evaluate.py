@@ -22,6 +22,7 @@ from firstread.evaluation.held_out import hold_out
 from firstread.evaluation.lineage import data_settings_of
 from firstread.evaluation.observer import ANY_FINDING, Observer
 from firstread.evaluation.scoring import FROM_REPORTS, Task, score
+from firstread.inference.folder import read_manifest
 from firstread.lexicon.descriptions import Description
 from firstread.reports import Labeller
 
@@ -191,15 +192,17 @@ def _passed_over(studies: Studies, splits: Collection[str]) -> list[LeftOut]:
     return left_out + [image.left_out(REASON_FOR_VIEW[image.view]) for image in others]
 
 
-def table_tasks(observer: Observer, model: Location, tables: Datasets, options: Options) -> list[Task]:
-    manifest, named = observer.model.manifest, " and ".join(dataset_list(tables))
-    reading = replace(
-        data_settings_of(manifest), columns=dict(options.columns), encoding=options.encoding, images=options.images
-    )
+def table_tasks(
+    observer: Observer, model: Location, tables: Datasets, options: Options, rivals: Sequence[Location] = ()
+) -> list[Task]:
+    """The patients that `rivals` have used are held out too."""
+    models = [(model, observer.model.manifest), *((rival, read_manifest(rival)) for rival in rivals)]
+    named, drawn = " and ".join(dataset_list(tables)), data_settings_of(*(manifest for _, manifest in models))
+    reading = replace(drawn, columns=dict(options.columns), encoding=options.encoding, images=options.images)
     studies = read_studies(tables, reading, observer.lexicon, new_findings=True)
     if unnamed := _unnamed_finding(observer, studies, options.finding):
         studies = studies.naming_masks(unnamed)
-    studies, notes = hold_out(studies, model, manifest)
+    studies, notes = hold_out(studies, models)
     splits = ("train", "val", "test") if options.split == "all" else (options.split,)
     if not (frontals := [image for image in studies.images if image.is_frontal]):
         first = _passed_over(studies, ("train", "val", "test"))[0]

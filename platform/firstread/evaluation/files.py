@@ -15,9 +15,3 @@ def scores_are_current(folder: Location) -> bool:
     """Whether the folder has a metrics.json that need not be made again for this release."""
     metrics = storage.join(folder, METRICS)
     return storage.exists(metrics) and storage.read_json(metrics).get("format") == FORMAT
-
-
-def may_write_to(folder: Location) -> bool:
-    """False where the folder has a metrics.json or report.html from elsewhere. The predictions are written first."""
-    taken = any(storage.exists(storage.join(folder, name)) for name in (METRICS, REPORT))
-    return not taken or storage.exists(storage.join(folder, PREDICTIONS))

@@ -116,11 +116,7 @@ def unseen_by(studies: Studies, model: Location, manifest: Manifest) -> tuple[St
     return replace(studies, images=images), {why: aside.count(why) for why in ("test", "train")}
 
 
-def hold_out(studies: Studies, model: Location, manifest: Manifest) -> tuple[Studies, list[str]]:
-    return hold_out_of(studies, [(model, manifest)])
-
-
-def hold_out_of(studies: Studies, models: Sequence[tuple[Location, Manifest]]) -> tuple[Studies, list[str]]:
+def hold_out(studies: Studies, models: Sequence[tuple[Location, Manifest]]) -> tuple[Studies, list[str]]:
     """Every image with a split, and notes on how they got it. Without a split column, all is test that may be."""
     known = [_known_splits(studies, *model) for model in models]
     drawn, used = ([*map(_most_used, zip(*each, strict=True))] for each in zip(*known, strict=True))

@@ -1,11 +1,11 @@
 """What a metrics.json comes to, in a few plain sentences. The page opens with them, and the terminal shows some."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from firstread.evaluation.drafts import drafts_sentence
-from firstread.evaluation.pages import counted, figure, words
+from firstread.evaluation.pages import counted, figure, listed, percent, words
 from firstread.evaluation.subgroups import BLANK, CHEST_TUBE, OTHER
 from firstread.metrics.classification import MIN_CASES
 
@@ -15,7 +15,6 @@ WORRYING_GAP = 0.05
 WORRYING_ABSENT = 0.1
 """The share of cases that rule-out thresholds are meant to stay under."""
 FEW_ASSESSED = 5
-_MOST_NAMED = 8
 
 Scores = Mapping[str, Any]
 
@@ -48,16 +47,6 @@ def with_interval(entry: Scores, name: str) -> str:
     return figure(entry[name]) + (f" ({figure(ends[0])} to {figure(ends[1])})" if ends else "")
 
 
-def _listed(items: Sequence[str], most: int = _MOST_NAMED) -> str:
-    items = [*items[:most], f"{len(items) - most} more"] if len(items) > most + 1 else items
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
-def _percent(part: int, whole: int) -> str:
-    share = part / whole
-    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
 def coverage_warning(model: Scores) -> str | None:
     """For a model that can assess little or nothing."""
     assessed, refused = model["assessed"], model["not_assessed"]
@@ -65,7 +54,7 @@ def coverage_warning(model: Scores) -> str | None:
         return None
     known = counted(len(assessed) + len(refused), "finding")
     if assessed:
-        verdict = f"This model can assess only {len(assessed)} of its {known}: {_listed([*map(words, assessed)])}."
+        verdict = f"This model can assess only {len(assessed)} of its {known}: {listed([*map(words, assessed)])}."
     else:
         rest = {"reader": ", and its drafts state nothing", "segmenter": ", though it draws masks"}.get(
             model["kind"], ""
@@ -88,9 +77,9 @@ def model_remarks(model: Scores) -> list[Remark]:
             text += f" Of these, {followers} can still be called present through a narrower finding."
         remarks.append(Remark("Not assessed", text))
     if blind := [words(name) for name in model["critical"] if name in refused and name not in model["called_by_kinds"]]:
-        remarks.append(Remark("Critical findings", f"The model can neither find nor rule out {_listed(blind)}.", True))
+        remarks.append(Remark("Critical findings", f"The model can neither find nor rule out {listed(blind)}.", True))
     if never := [words(name) for name in model["never_absent"]]:
-        remarks.append(Remark("Never absent", f"The model has no threshold that rules out {_listed(never, 4)}."))
+        remarks.append(Remark("Never absent", f"The model has no threshold that rules out {listed(never, 4)}."))
     return remarks + [Remark("Validation", note) for note in model["validation_notes"]]
 
 
@@ -110,8 +99,8 @@ def _ranking(scores: Scores) -> list[Remark]:
     averaged = counted(len(entries), "finding")
     mean = f"The mean AUC is {with_interval(scores, 'mean_auc')} over {averaged} with enough cases."
     best = f"None reaches {STRONG_AUC}; the highest is that of {named(0, 2)[0]}."
-    high = f"It is {STRONG_AUC} or more for {_listed(strong)}." if strong else best
-    low = f"The AUC is under {WEAK_AUC} for {_listed(weak)}." if weak else f"No finding's AUC is under {WEAK_AUC}."
+    high = f"It is {STRONG_AUC} or more for {listed(strong)}." if strong else best
+    low = f"The AUC is under {WEAK_AUC} for {listed(weak)}." if weak else f"No finding's AUC is under {WEAK_AUC}."
     return [Remark("Strong", f"{mean} {high}"), Remark("Weak", low, bool(weak))]
 
 
@@ -120,8 +109,8 @@ def _calls(scores: Scores) -> list[Remark]:
     calls = sum((Counter(safety["cases"]) for safety in assessed), Counter[str]())
     if not (total := calls.total()):
         return []
-    present, between, absent = (_percent(calls[call], total) for call in ("present", "indeterminate", "absent"))
-    suggested = _percent(sum(safety["suggested"]["cases"] for safety in assessed), total)
+    present, between, absent = (percent(calls[call] / total) for call in ("present", "indeterminate", "absent"))
+    suggested = percent(sum(safety["suggested"]["cases"] for safety in assessed) / total)
     text = (
         f"Of {counted(total, 'case')} of assessed findings, the model calls {present} present, {between} "
         f"indeterminate and {absent} absent. It suggests {suggested} without stating them."
@@ -136,8 +125,8 @@ def _never_stated(scores: Scores) -> list[Remark]:
     for name, entry in sorted(scores["findings"].items(), key=lambda item: -item[1]["cases"]):
         if entry["case_patients"] >= MIN_CASES and not entry["safety"]["cases"]["present"]:
             (unassessed if entry["not_assessed"] else never).append(f"{words(name)} ({entry['cases']:,})")
-    sentences = [f"The model calls present none of the cases of {_listed(never)}."] if never else []
-    sentences += [f"The cases of {_listed(unassessed)} are not assessed."] if unassessed else []
+    sentences = [f"The model calls present none of the cases of {listed(never)}."] if never else []
+    sentences += [f"The cases of {listed(unassessed)} are not assessed."] if unassessed else []
     return [Remark("Never stated", " ".join(sentences), True)] if sentences else []
 
 

@@ -1,5 +1,6 @@
 """Self-contained HTML pages: no script, nothing fetched, and all text escaped."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,17 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def listed(items: Sequence[str], most: int = 8) -> str:
+    items = [*items[:most], f"{len(items) - most} more"] if len(items) > most + 1 else items
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return figure(None)
+    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -33,7 +45,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"figure": figure, "words": words, "counted": counted}
+    environment.filters |= {"figure": figure, "words": words, "counted": counted, "listed": listed, "percent": percent}
     return environment
 
 
