@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from http import HTTPStatus
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from fastapi import APIRouter, Depends, FastAPI, File, Form, Request, Response, UploadFile
@@ -20,10 +20,10 @@ from starlette.formparsers import MultiPartParser
 from firstread import __version__
 from firstread.core.errors import FirstreadError
 from firstread.core.records import Reading
-from firstread.lexicon.descriptions import ASPECTS, Description, parse_descriptions
+from firstread.lexicon.descriptions import ASPECTS
 from firstread.reports import LabelledReport
 from firstread.service.guards import Guard
-from firstread.service.limits import MAX_DESCRIBED, Limits
+from firstread.service.limits import Limits
 from firstread.service.metrics import Metrics
 from firstread.service.replies import json_reply, problem
 from firstread.service.schemas import (
@@ -33,10 +33,13 @@ from firstread.service.schemas import (
     Retrieval,
     RetrieveRequest,
     Upload,
+    descriptions_from,
     record_schemas,
     responses,
 )
 from firstread.service.viewer_routes import add_viewer_routes
+from firstread.service.worklist_routes import add_worklist_routes
+from firstread.store import Store
 
 if TYPE_CHECKING:
     from firstread.service.hosts import IndexHost, ModelHost
@@ -55,6 +58,7 @@ def create_app(
     *,
     token_digest: str | None,
     limits: Limits,
+    store: Store | None = None,
 ) -> FastAPI:
     # By default, an upload of over a megabyte would pass through a file on disk.
     MultiPartParser.spool_max_size = limits.body_bytes("/read")
@@ -73,7 +77,9 @@ def create_app(
     _add_model_routes(api, model, others)
     _add_index_routes(api, index)
     _add_operating_routes(api, [model, *others.values()], metrics)
-    add_viewer_routes(api, model, index, limits, has_store=False)
+    add_viewer_routes(api, model, index, limits, has_store=store is not None)
+    if store is not None:
+        add_worklist_routes(api, store, model)
     app.include_router(api)
     app.add_middleware(Guard, routes=api.routes, token_digest=token_digest, limits=limits, metrics=metrics)
 
@@ -164,17 +170,7 @@ async def _upload(
     # Without an example, /docs would fill the field with "string".
     describe: Annotated[str, Form(description=_DESCRIBE, examples=[""])] = "",
 ) -> Upload:
-    return Upload(image.filename or "", await image.read(), heat_maps, _descriptions(describe) if describe else None)
-
-
-def _descriptions(text: str) -> dict[str, Description]:
-    try:
-        document: dict[str, Any] = msgspec.json.decode(text, type=dict[str, dict[str, str]])
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise FirstreadError(f"`describe` must be JSON of the form {{finding: {{aspect: text}}}}: {error}.") from None
-    if len(document) > MAX_DESCRIBED:
-        raise FirstreadError(f"{len(document)} findings are described; the limit is {MAX_DESCRIBED}.")
-    return parse_descriptions(document)
+    return Upload(image.filename or "", await image.read(), heat_maps, descriptions_from(describe))
 
 
 async def _http_problem(_: Request, error: HTTPException) -> Response:

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field
 
+from firstread.core.errors import FirstreadError
 from firstread.core.records import Reading, Record
 from firstread.drafting.database import Match
 from firstread.inference.folder import Kind
-from firstread.lexicon.descriptions import Description
+from firstread.lexicon.descriptions import Description, parse_descriptions
 from firstread.reports import LabelledReport
-from firstread.service.limits import MAX_LABELS, MAX_MATCHES, MAX_REPORT_CHARACTERS
+from firstread.service.limits import MAX_DESCRIBED, MAX_LABELS, MAX_MATCHES, MAX_REPORT_CHARACTERS
 from firstread.service.replies import Problem
 
 
@@ -20,6 +21,19 @@ class Upload(NamedTuple):
     content: bytes
     heat_maps: bool = False
     describe: dict[str, Description] | None = None
+
+
+def descriptions_from(text: str) -> dict[str, Description] | None:
+    """From a request's `describe` field, which may be empty."""
+    if not text:
+        return None
+    try:
+        document: dict[str, Any] = msgspec.json.decode(text, type=dict[str, dict[str, str]])
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise FirstreadError(f"`describe` must be JSON of the form {{finding: {{aspect: text}}}}: {error}.") from None
+    if len(document) > MAX_DESCRIBED:
+        raise FirstreadError(f"{len(document)} findings are described; the limit is {MAX_DESCRIBED}.")
+    return parse_descriptions(document)
 
 
 class LabelRequest(BaseModel):

@@ -1,108 +1,85 @@
-// The ranked list of findings, and the evidence for the chosen one.
+// The list of findings: what the draft names comes first, and percentages are kept apart from scores that only rank.
 
-import { byId, element, percent, words } from "./page.js";
+import { Listbox } from "./listbox.js";
+import { bar, byId, element, percent, say, words } from "./page.js";
+import { concerns, drafted, parseLabel, sideOf } from "./reading.js";
+import { phrase } from "./setup.js";
 
-const list = byId("findings");
+export const findingList = new Listbox(byId("findings"));
 const GROUPS = {
   described: "Described by you: the score only ranks",
-  assessed: "Assessed, by probability",
-  others: "Not assessed: the score only ranks",
+  drafted: "Present or hedged, most critical first",
+  suggested: "Worth a look",
+  indeterminate: "Neither stated nor ruled out",
+  absent: "Ruled out",
+  not_assessed: "Not assessed",
+  ranked: "Not assessed: the score only ranks",
 };
-const VERDICTS = {
-  present: "Called present.",
-  indeterminate: "Indeterminate: neither stated nor ruled out.",
-  absent: "Absent: ruled out.",
-  not_assessed: "Not assessed: the draft neither claims nor denies it.",
-};
+let reading = null;
+let described = new Set();
+let chosen = null;
 
-// A score that is no probability never looks like one.
-const figure = (score) => (score.calibrated ? percent(score.probability) : score.probability.toFixed(2));
-
-function bar(share) {
-  const made = element("div", { className: "bar" });
-  made.style.setProperty("--share", `${100 * share}%`);
-  return made;
+function groupOf(name, score, stated, leading) {
+  if (described.has(name)) return "described";
+  if (stated.includes(name) || score.call === "present") return "drafted";
+  if (leading.includes(name)) return "suggested";
+  return score.call === "not_assessed" && !score.calibrated ? "ranked" : score.call;
 }
 
-function option([name, score]) {
-  const made = element(
-    "div",
-    { id: `finding-${name}`, role: "option", className: score.call, ariaSelected: "false" },
-    element("span", { className: "name" }, words(name)),
-    element("span", { className: "call" }, score.call === "not_assessed" ? "" : score.call),
-    element("span", { className: "number" }, figure(score)),
-    bar(score.probability),
+function option({ name, score, group }) {
+  // A parent may follow its kinds' calls, with no probability of its own.
+  const rank = ["described", "ranked"].includes(group) ? score.probability.toFixed(2) : "";
+  const call = group !== "drafted" ? "" : score.call === "present" ? "present" : "hedged";
+  const side = sideOf(reading, name);
+  const made = findingList.option(
+    name,
+    { id: `finding-${name}`, className: `${score.call} ${group}` },
+    element("span", { className: "name" }, words(name), side ? element("span", { className: "side" }, `, ${side}`) : ""),
+    element("span", { className: "call" }, call),
+    element("span", { className: "number" }, score.calibrated ? percent(score.probability) : rank),
+    score.calibrated ? bar(score.probability) : "",
   );
   made.dataset.finding = name;
   return made;
 }
 
-const shown = () => [...list.querySelectorAll("[role=option]:not([hidden])")];
-
-export function clearFindings() {
-  list.replaceChildren();
-  list.removeAttribute("aria-activedescendant");
-  list.hidden = byId("filter").hidden = byId("evidence").hidden = true;
-  byId("filter").value = "";
-}
-
-export function showFindings(findings, described) {
-  clearFindings();
-  const ranked = Object.entries(findings).sort(([, a], [, b]) => b.probability - a.probability);
-  const groupOf = ([name, score]) =>
-    described.has(name) ? "described" : score.call === "not_assessed" ? "others" : "assessed";
-  for (const [group, title] of Object.entries(GROUPS)) {
-    const heading = element("div", { className: "group-name", ariaHidden: "true" }, title);
-    const options = ranked.filter((entry) => groupOf(entry) === group).map(option);
-    list.append(element("div", { role: "group", ariaLabel: title }, heading, ...options));
-  }
-  list.hidden = byId("filter").hidden = false;
-}
-
-export function showEvidence(name, score) {
-  for (const each of list.querySelectorAll("[role=option]")) each.ariaSelected = String(each.dataset.finding === name);
-  list.setAttribute("aria-activedescendant", `finding-${name}`);
-  byId(`finding-${name}`).scrollIntoView({ block: "nearest", container: "nearest" });
-
-  byId("evidence-title").textContent = words(name);
-  const amount = score.calibrated ? `Probability ${figure(score)}.` : `Score ${figure(score)}, not a probability.`;
-  byId("verdict").textContent = `${VERDICTS[score.call]} ${amount}${score.seen ? "" : " Training had no case of it."}`;
-  const shares = Object.entries(score.aspects ?? {}).sort(([, a], [, b]) => b - a);
-  byId("aspects").tBodies[0].replaceChildren(
-    ...shares.map(([aspect, share]) =>
-      element(
-        "tr",
-        {},
-        element("th", { scope: "row" }, words(aspect)),
-        element("td", {}, bar(share / shares[0][1])),
-        element("td", { className: "number" }, percent(share)),
-      ),
-    ),
-  );
-  byId("aspects").hidden = !shares.length;
-  byId("evidence").hidden = false;
-}
-
-/** The finding that lies `steps` below the chosen one, stopping at either end of the list. */
-export function neighbour(steps) {
-  const options = shown();
-  const index = options.findIndex((each) => each.ariaSelected === "true") + steps;
-  return options[Math.min(options.length - 1, Math.max(0, index))]?.dataset.finding;
-}
-
-export function onChoice(choose) {
-  list.addEventListener("click", (event) => choose(event.target.closest("[role=option]")?.dataset.finding));
-  list.addEventListener("keydown", (event) => {
-    const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity }[event.key];
-    if (!steps) return;
-    event.preventDefault();
-    choose(neighbour(steps));
+/** Its name, and the draft's words for it. A shared sentence lends all its words but the other findings' names. */
+function searchText(name) {
+  const { sentences = [], suggestions = [] } = reading;
+  const own = sentences.flatMap(({ text, labels }) => {
+    const names = labels.map((label) => parseLabel(label).finding);
+    const others = names.filter((each) => each !== name).flatMap((each) => phrase(each).split(" "));
+    return names.includes(name) ? text.toLowerCase().split(/\W+/).filter((word) => !others.includes(word)) : [];
   });
+  const suggested = suggestions.filter((each) => each.finding === name).map((each) => each.sentence);
+  return [words(name), phrase(name), ...own, ...suggested].join(" ").toLowerCase();
 }
 
-byId("filter").addEventListener("input", (event) => {
-  const wanted = words(event.target.value.trim()).toLowerCase();
-  for (const each of list.querySelectorAll("[role=option]")) {
-    each.hidden = !words(each.dataset.finding).toLowerCase().includes(wanted);
-  }
-});
+function showList() {
+  const [stated, leading] = reading ? [drafted(reading), concerns(reading)] : [];
+  const wanted = byId("filter").value.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const place = ({ name }) => (leading.includes(name) ? leading.indexOf(name) : leading.length);
+  const rows = Object.entries(reading?.findings ?? {})
+    .filter(([name]) => wanted.every((word) => searchText(name).includes(word)))
+    .map(([name, score]) => ({ name, score, group: groupOf(name, score, stated, leading) }))
+    .sort((a, b) => place(a) - place(b) || b.score.calibrated - a.score.calibrated || b.score.probability - a.score.probability);
+  const optionsOf = (group) => rows.filter((row) => row.group === group).map(option);
+  findingList.show(Object.entries(GROUPS).map(([group, title]) => [title, optionsOf(group)]));
+  findingList.select(chosen);
+  say("no-findings", reading && !rows.length ? "No finding has those words." : "");
+}
+
+export function showFindings(shown, describedNames) {
+  [reading, described, chosen] = [shown, describedNames, null];
+  byId("filter").value = "";
+  byId("findings").hidden = byId("filter").hidden = !reading;
+  showList();
+  byId("findings").scrollTop = 0;
+}
+
+export function markFinding(name) {
+  findingList.select((chosen = name));
+  findingList.reveal();
+}
+
+byId("filter").addEventListener("input", showList);

@@ -1,51 +1,78 @@
-// The second tab: a pasted report, with its labels highlighted.
+// The second tab: a pasted report, with its findings, sides, negations and unknown phrases marked on their words.
 
-import { call } from "./api.js";
-import { byId, element, words } from "./page.js";
+import { ask } from "./api.js";
+import { byId, counted, element, say, words } from "./page.js";
+import { setup } from "./setup.js";
 
 const form = byId("report-form");
-const PRECEDENCE = ["present", "uncertain", "absent"];
+const PRECEDENCE = ["present", "uncertain", "absent", "unmatched", "side", "negation", "hedge"];
+const PAUSE_MILLISECONDS = 300;
 let underway = new AbortController();
+let pause = 0;
 
-/** The text cut at every edge of a mention, since mentions may share words. Spans count code points. */
-function highlight(report, mentions) {
+function marksOf({ findings = [], unmatched = [], cue_words: cues = [] }) {
+  return [
+    ...findings.map(({ span, finding, status }) => ({ span, kind: status, title: `${words(finding)}: ${status}` })),
+    ...unmatched.map(({ span }) => ({ span, kind: "unmatched", title: "Not in the lexicon" })),
+    ...cues.map(({ span, kind }) => ({ span, kind, title: words(kind) })),
+  ];
+}
+
+/** The text cut at every edge of a mark, since marks may share words. Spans count code points. */
+function highlight(report, marks) {
   const characters = [...report];
-  const edges = [...new Set([0, characters.length, ...mentions.flatMap(({ span }) => span)])].sort((a, b) => a - b);
+  const edges = [...new Set([0, characters.length, ...marks.flatMap(({ span }) => span)])].sort((a, b) => a - b);
   return edges.slice(1).map((end, index) => {
     const text = characters.slice(edges[index], end).join("");
-    const covering = mentions.filter(({ span }) => span[0] < end && end <= span[1]);
-    const className = PRECEDENCE.find((status) => covering.some((mention) => mention.status === status));
-    const title = covering.map(({ finding, status }) => `${words(finding)}: ${status}`).join("\n");
-    return className ? element("mark", { className, title }, text) : text;
+    const covering = marks.filter(({ span }) => span[0] < end && end <= span[1]);
+    const className = PRECEDENCE.find((kind) => covering.some((mark) => mark.kind === kind));
+    return className ? element("mark", { className, title: covering.map((mark) => mark.title).join("\n") }, text) : text;
   });
 }
 
-function row({ finding, status, modifiers = {} }) {
+function row({ finding, status, hedge, modifiers: { laterality = "", ...others } = {} }) {
   return element(
     "tr",
     { className: status },
     element("td", {}, words(finding)),
-    element("td", { className: "call" }, status),
-    element("td", {}, Object.values(modifiers).join(", ").replaceAll("_", " ")),
+    element("td", { className: "call" }, hedge ? `${status} (${hedge})` : status),
+    element("td", {}, laterality),
+    element("td", {}, Object.values(others).join(", ").replaceAll("_", " ")),
   );
 }
 
-function show(status, report = "", mentions = []) {
-  byId("label-status").textContent = status;
-  byId("highlighted").replaceChildren(...highlight(report, mentions));
-  byId("mentions").tBodies[0].replaceChildren(...mentions.map(row));
-  byId("mentions").hidden = !mentions.length;
+function show(status, labelled = {}) {
+  const { findings = [], unmatched = [] } = labelled;
+  say("label-status", status);
+  byId("highlighted").replaceChildren(...highlight(byId("report").value, marksOf(labelled)));
+  byId("mentions").tBodies[0].replaceChildren(...findings.map(row));
+  byId("mentions").hidden = !findings.length;
+  byId("unmatched").querySelector("ul").replaceChildren(...unmatched.map(({ text }) => element("li", {}, text)));
+  byId("unmatched").hidden = !unmatched.length;
+}
+
+function verdict({ status, reason, complete, findings = [] }) {
+  if (status !== "ok") return `Unlabelled. ${reason}`;
+  if (!complete) return `${reason} Findings that it does not mention are unknown, not absent.`;
+  return findings.length ? "" : "The report mentions no finding.";
+}
+
+function dropLabels() {
+  clearTimeout(pause);
+  underway.abort();
+  show("");
 }
 
 async function label() {
-  underway.abort();
+  dropLabels();
   const { signal } = (underway = new AbortController());
   const report = byId("report").value;
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ report }) };
+  const [length, limit] = [[...report].length, setup.limits.report_characters];
+  if (!report.trim()) return;
+  if (length > limit) return show(`This report has ${counted(length, "character")}, and the limit is ${limit.toLocaleString("en")}.`);
   try {
-    const { status, reason, findings = [] } = await (await call("v1/label", { ...request, signal })).json();
-    if (status !== "ok") show(`Unlabelled: ${reason}`);
-    else show(findings.length ? "" : "The report mentions no finding.", report, findings);
+    const labelled = await ask("v1/label", { report, cue_words: true }, signal);
+    if (!signal.aborted) show(verdict(labelled), labelled);
   } catch (error) {
     if (!signal.aborted) show(error.message);
   }
@@ -58,6 +85,7 @@ form.addEventListener("submit", (event) => {
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) label();
 });
-form.addEventListener("input", (event) => {
-  if (event.inputType === "insertFromPaste") label();
+form.addEventListener("input", () => {
+  dropLabels();
+  pause = setTimeout(label, PAUSE_MILLISECONDS);
 });

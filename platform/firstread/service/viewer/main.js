@@ -1,95 +1,18 @@
-// Opens a film, and keeps the lightbox, the findings and the draft on the same film and the same finding.
+// Starts the viewer, and joins the worklist to the open study.
 
-import { call, upload } from "./api.js";
-import { isEdited, markSentences, onSentence, showDraft } from "./draft.js";
-import { clearFindings, neighbour, onChoice, showEvidence, showFindings } from "./findings.js";
+import { connection, isTroubled } from "./api.js";
+import { openStudy, showStudy, tryAgain } from "./desk.js";
+import { addFiles, droppedStudies, filesOf, retryDropped } from "./dropped.js";
+import { listenForKeys } from "./keys.js";
 import "./labels.js";
-import { clearFilm, showFilm, showHeat, zoom } from "./lightbox.js";
-import { byId, showProblem, words } from "./page.js";
-import { onSuggestion } from "./remarks.js";
+import { pictureOf } from "./lightbox.js";
+import { byId, say } from "./page.js";
+import { loadSetup, setup } from "./setup.js";
+import { lengthenList, refreshStored, storedStudies } from "./stored.js";
+import { studies } from "./study.js";
+import { query, showWorklist, studyList } from "./worklist.js";
 
-let study = { underway: new AbortController() };
-
-function choose(name) {
-  const score = study.reading?.findings[name];
-  if (!score) return;
-  showEvidence(name, score);
-  markSentences(name);
-  showHeat(score, study.reading.size, `${words(name)}, ${score.call.replace("_", " ")}: where the model looked`);
-}
-
-function showStatus(text, refused = false) {
-  byId("status").textContent = text;
-  byId("status").classList.toggle("refused", refused);
-}
-
-function showModel(id, synthetic) {
-  byId("model").textContent = `Model ${id}`;
-  byId("synthetic").hidden = !synthetic;
-}
-
-function showReading(reading) {
-  study.reading = reading;
-  const count = (wanted) => Object.values(reading.findings).filter((score) => score.call === wanted).length;
-  const calls = ["present", "indeterminate", "absent", "not_assessed"].filter(count);
-  showStatus(calls.map((each) => `${count(each)} ${each.replace("_", " ")}`).join(" · "));
-  showModel(reading.model, reading.synthetic);
-  showFindings(reading.findings, study.described);
-  showDraft(reading);
-  byId("film-name").append(`\n${reading.size.join(" × ")}`);
-  byId("describe").disabled = false;
-  // A film with nothing stated or suggested opens bare.
-  if (count("present") || reading.suggestions?.length) choose(neighbour(1));
-}
-
-async function openFilm(file) {
-  if (!file || (isEdited() && !confirm("Discard your edits to the draft?"))) return;
-  // Nothing of the last patient stays on screen, or arrives late.
-  study.underway.abort();
-  study = { file, described: new Set(), underway: new AbortController() };
-  const { signal } = study.underway;
-  showTab(byId("film-tab"));
-  showProblem("");
-  clearFilm(file.name);
-  clearFindings();
-  showDraft(null);
-  byId("describe").disabled = true;
-  showStatus("Reading…");
-  const [picture, reading] = await Promise.allSettled([
-    upload("v1/preview", { image: file }, signal).then((response) => response.blob()),
-    upload("v1/read", { image: file, heat_maps: true }, signal).then((response) => response.json()),
-  ]);
-  if (signal.aborted) return;
-  if (picture.value) showFilm(picture.value);
-  if (reading.value) showReading(reading.value);
-  else showStatus(`${reading.reason.refused ? "Refused" : "Not read"}. ${reading.reason.message}`, true);
-  if (reading.value && !picture.value) showProblem(`The film cannot be shown. ${picture.reason.message}`);
-}
-
-async function lookFor(event) {
-  event.preventDefault();
-  const { name, ...description } = Object.fromEntries(new FormData(event.target));
-  const { file, reading, described, underway } = study;
-  const fields = { image: file, heat_maps: true, describe: JSON.stringify({ [name]: description }) };
-  const known = new Set(Object.keys(reading.findings).filter((each) => !described.has(each)));
-  byId("describe-problem").textContent = "";
-  event.submitter.disabled = true;
-  try {
-    const { findings, model } = await (await upload("v1/read", fields, underway.signal)).json();
-    if (model !== reading.model) throw new Error("The service has a new model. Open the film again.");
-    const added = Object.keys(findings).find((each) => !known.has(each));
-    if (!added) throw new Error("The model already has a finding of that name.");
-    reading.findings[added] = findings[added];
-    described.add(added);
-    showFindings(reading.findings, described);
-    byId("describe-dialog").close();
-    choose(added);
-  } catch (error) {
-    byId("describe-problem").textContent = error.message;
-  }
-  event.submitter.disabled = false;
-}
-
+const REFRESH_MILLISECONDS = 10_000;
 const tabs = [...document.querySelectorAll("[role=tab]")];
 
 function showTab(chosen) {
@@ -99,46 +22,93 @@ function showTab(chosen) {
   }
 }
 
-const press = (id) => () => byId(id).click();
-const SHORTCUTS = {
-  o: press("open"),
-  h: press("overlay"),
-  i: press("invert"),
-  0: press("reset"),
-  j: () => choose(neighbour(1)),
-  k: () => choose(neighbour(-1)),
-  "+": () => zoom(1.25),
-  "=": () => zoom(1.25),
-  "-": () => zoom(0.8),
-};
+function show(study = openStudy()?.joined ?? openStudy()) {
+  if (study) showStudy(study);
+  showWorklist(study);
+}
+
+async function open(study) {
+  if (!study) return;
+  say("done-problem", "");
+  show(study);
+  studyList.reveal();
+  await study.load();
+  const next = studyList.neighbour(1);
+  if (study !== openStudy() || !next || next === study) return;
+  await next.load();
+  if (next.firstFilm) pictureOf(next.firstFilm);
+}
+
+function openFiles(files) {
+  if (!files.length) return;
+  showTab(byId("film-tab"));
+  open(addFiles(files));
+}
+
+async function toggleDone() {
+  const study = openStudy();
+  const next = [studyList.neighbour(1), studyList.neighbour(-Infinity)].find((each) => each !== study);
+  try {
+    await study.setDone(!study.done);
+    if (study.done && study === openStudy()) open(next);
+  } catch (error) {
+    if (study === openStudy()) say("done-problem", error.message);
+  }
+  refreshList();
+}
+
+async function refreshList() {
+  if (!setup.has_store) return;
+  await refreshStored(query(), openStudy);
+  if (storedStudies().includes(openStudy())) openStudy().load();
+}
+
+async function refresh() {
+  if (!setup.model || isTroubled()) await loadSetup();
+  await refreshList();
+}
 
 for (const tab of tabs) tab.addEventListener("click", () => showTab(tab));
-onChoice(choose);
-onSentence(choose);
-onSuggestion(choose);
-byId("open").addEventListener("click", press("file"));
-byId("file").addEventListener("change", ({ target }) => {
-  openFilm(target.files[0]);
-  target.value = "";
+studies.addEventListener("change", () => show());
+studyList.onChoice(open);
+listenForKeys((steps) => open(studyList.neighbour(steps)));
+byId("help").addEventListener("click", () => byId("keys-dialog").showModal());
+byId("done").addEventListener("click", toggleDone);
+byId("list-toggle").addEventListener("click", ({ currentTarget: button }) => {
+  button.ariaPressed = String(button.ariaPressed === "false");
+  show();
 });
-byId("describe").addEventListener("click", () => byId("describe-dialog").showModal());
-byId("describe-cancel").addEventListener("click", () => byId("describe-dialog").close());
-byId("describe-form").addEventListener("submit", lookFor);
+byId("list-controls").addEventListener("input", () => {
+  show();
+  refreshList();
+});
+byId("more").addEventListener("click", () => {
+  lengthenList();
+  refreshList();
+});
 
-document.addEventListener("keydown", (event) => {
-  const typing = event.target.closest("dialog, textarea, #draft, #filter");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || byId("film-page").hidden) return;
-  SHORTCUTS[event.key.toLowerCase()]?.();
+byId("open").addEventListener("click", () => byId("file").click());
+byId("file").addEventListener("change", ({ target }) => {
+  openFiles([...target.files]);
+  target.value = "";
 });
 for (const type of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop") openFilm(event.dataTransfer.files[0]);
+    if (type === "drop") filesOf(event.dataTransfer).then(openFiles);
   });
 }
 
-call("v1/model")
-  .then((response) => response.json())
-  .then((model) => showModel(model.id, model.synthetic), (error) => showProblem(error.message));
+window.addEventListener("beforeunload", (event) => {
+  if ([...droppedStudies(), ...storedStudies()].some((study) => study.hasUncopiedEdits)) event.preventDefault();
+});
+connection.addEventListener("restored", () => {
+  refresh();
+  retryDropped();
+  tryAgain();
+});
+setInterval(() => document.hidden || refresh(), REFRESH_MILLISECONDS);
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+refresh();
