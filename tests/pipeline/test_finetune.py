@@ -253,11 +253,11 @@ def test_the_source_run_is_never_overwritten_and_a_result_is_no_source(tiny_run,
         run("classifier", classified[0] / "model", phantoms / "labels.csv", tmp_path)
 
 
-def test_weights_that_do_not_match_their_network_are_an_error(tiny_model, phantoms, tmp_path):
+def test_a_starting_model_whose_network_was_edited_is_refused(tiny_model, phantoms, tmp_path):
     shutil.copytree(tiny_model, tmp_path / "model", ignore=shutil.ignore_patterns("text_encoder"))
     outline = tmp_path / "model" / "network.json"
     outline.write_text(outline.read_text().replace("resnet18", "resnet34"))
-    with pytest.raises(FirstreadError, match="weights do not match"):
+    with pytest.raises(FirstreadError, match="network.json is incomplete or damaged"):
         run("classifier", tmp_path / "model", phantoms / "labels.csv", tmp_path / "out")
 
 

@@ -60,7 +60,7 @@ def relabelled(shards: Shards, settings: DataSettings, lexicon: Lexicon, executo
     )
     say(
         f"This release's labeller reads {len(differing):,} of the {len(studies):,} reports differently: {calls:,} "
-        "labels changed, apart from details such as sides. The model is trained again, and the earlier training is kept."
+        "labels changed, apart from details such as sides. The model is trained again. The earlier training is kept."
     )
     digest = hashlib.sha256()
     for split in SPLITS:

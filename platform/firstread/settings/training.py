@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from firstread.settings.numbers import Count, Factor, Rate, Seed, Share
 
-Recipe = Literal["none", "gentle", "mavl", "crop", "ffl"]
+Recipe = Literal["none", "gentle", "varied", "mavl", "crop", "ffl"]
 """The augmentation recipes of training/augment.py."""
 
 
@@ -48,6 +48,8 @@ class PretrainSettings(Schedule):
     """Weight of the location loss."""
     region_weight: Factor = 3.0
     """Within the location loss, the weight of drawing attention to the part of the film that the report names."""
+    side_weight: Factor = 0.0
+    """Within the location loss, the weight of sharing attention between the lungs as the report or a box does."""
     unmentioned: Literal["absent", "skip"] = "absent"
     uncertain: Literal["by_hedge", "present", "absent", "skip"] = "by_hedge"
     """`by_hedge` counts "probable" and "A or B" as present, and skips what is only possible."""
@@ -56,6 +58,8 @@ class PretrainSettings(Schedule):
     augment: Recipe = "gentle"
     painted_nodules: Share = 0.0
     """The share of training films that get an artificial nodule, anew in each epoch. Not with cached views."""
+    painted_pneumothoraces: Share = 0.0
+    """The same for an artificial pneumothorax."""
     cached_views: Annotated[int, Meta(ge=0, le=100)] = 0
     """With frozen stages, their output is computed once for this many views of each image. 0 turns that off."""
     cache_gb: Factor = 8.0

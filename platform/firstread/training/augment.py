@@ -11,8 +11,9 @@ from torch.nn import functional
 from firstread.models.pixels import resize
 from firstread.settings.training import Recipe
 
-_TONES = ("gain", "gamma", "auto_contrast", "equalise", "sharpness")
-_NEUTRAL_TONE = (1.0, 1.0, 0.0, 0.0, 1.0)
+_TONES = ("gain", "gamma", "auto_contrast", "equalise", "sharpness", "radius", "noise")
+_NEUTRAL_TONE = (1.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0)
+_BLUR_REACH = 4
 
 
 class Views(NamedTuple):
@@ -21,7 +22,7 @@ class Views(NamedTuple):
     affine: Tensor
     """(B, 2, 3): from a point of the view to the point of the image that it shows, both in [-1, 1]."""
     tone: Tensor
-    """(B, 5), in the order of _TONES."""
+    """(B, 7), in the order of _TONES."""
 
 
 def is_mirrored(affine: Tensor) -> Tensor:
@@ -59,12 +60,26 @@ def _mavl_view(random: np.random.Generator, tone: dict[str, float]) -> np.ndarra
     return affine
 
 
+def _exported(random: np.random.Generator, tone: dict[str, float]) -> None:
+    """Each scanner and export has its own sharpness and noise, which must say nothing of the patient."""
+    look = random.choice(["same", "soft", "sharp"], p=(0.4, 0.3, 0.3))
+    if look == "soft":
+        tone.update(sharpness=0.0, radius=random.uniform(0.4, 1.3))
+    elif look == "sharp":
+        tone.update(sharpness=random.uniform(1.3, 3.2), radius=random.uniform(0.8, 2.2))
+    if random.random() < 0.3:
+        tone["noise"] = random.uniform(0, 0.04)
+
+
 def _view(recipe: Recipe, random: np.random.Generator, tone: dict[str, float]) -> np.ndarray:
-    if recipe == "gentle":
+    if recipe in ("gentle", "varied"):
+        widest, tilt = (1.05, 6) if recipe == "gentle" else (1.1, 11)
         # Never so close that an apex or a costophrenic angle leaves the picture.
-        x, y = random.uniform(0.88, 1.05) * random.uniform(0.97, 1.03, 2)
+        x, y = random.uniform(0.88, widest) * random.uniform(0.97, 1.03, 2)
         tone.update(gain=random.uniform(0.85, 1.15), gamma=math.exp(random.uniform(-0.35, 0.35)))
-        return _map(x * random.choice([-1, 1]), y, tuple(random.uniform(-0.06, 0.06, 2)), random.uniform(-6, 6))
+        if recipe == "varied":
+            _exported(random, tone)
+        return _map(x * random.choice([-1, 1]), y, tuple(random.uniform(-0.06, 0.06, 2)), random.uniform(-tilt, tilt))
     if recipe == "mavl":
         return _mavl_view(random, tone)
     if recipe == "crop":
@@ -101,11 +116,24 @@ def _retouch(images: Tensor, auto_contrast: Tensor, equalise: Tensor, sharpness:
     return functional.avg_pool2d(images, 3, 1, 1, count_include_pad=False).lerp(images, sharpness).clamp(0, 1)
 
 
+def _refocus(images: Tensor, sharpness: Tensor, radius: Tensor) -> Tensor:
+    """An unsharp mask with each image's own radius. A sharpness of 0 gives the blurred image, and 1 the image."""
+    offsets = torch.arange(-_BLUR_REACH, _BLUR_REACH + 1, device=images.device)
+    across = (-((offsets / radius) ** 2) / 2).softmax(-1)
+    with torch.autocast(images.device.type, enabled=False):
+        blurred = functional.pad(images.transpose(0, 1), [_BLUR_REACH] * 4, mode="replicate")
+        for kernel in (across, across.mT):
+            blurred = functional.conv2d(blurred, kernel, groups=len(images))
+    return blurred.transpose(0, 1).lerp(images, sharpness)
+
+
 def augment(pixels: Tensor, views: Views, size: int, recipe: Recipe) -> Tensor:
     """Stored images, uint8 (B, S, S), as (B, 1, size, size) in [0, 1]."""
     if recipe == "none":
         return resize(pixels, size)
-    gain, gamma, *others = views.tone.T[:, :, None, None, None]
+    gain, gamma, auto_contrast, equalise, sharpness, radius, noise = views.tone.T[:, :, None, None, None]
     images = warp(pixels[:, None].float() / 255, views.affine, size, fill=0.5 if recipe == "mavl" else 0.0)
     images = (images.clamp(min=0) ** gamma * gain).clamp(0, 1)
-    return _retouch(images, *others) if recipe == "mavl" else images
+    if recipe == "varied":
+        return (_refocus(images, sharpness, radius) + noise * torch.randn_like(images)).clamp(0, 1)
+    return _retouch(images, auto_contrast, equalise, sharpness) if recipe == "mavl" else images

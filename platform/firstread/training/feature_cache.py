@@ -138,6 +138,7 @@ def _computed(films: Films, backbone: Backbone, view: int, start: int) -> np.nda
     indices = np.arange(start, min(start + _CHUNK, len(films)))
     chunk = films.load(indices, np.random.default_rng([view, start]) if view else None)
     parts = []
+    torch.manual_seed(view * len(films) + start)  # For the noise that a view may have.
     for first in range(0, len(indices), _BATCH):
         batch = {name: values[first : first + _BATCH].to(workers.device()) for name, values in chunk.items()}
         with autocast(workers.device()):

@@ -17,8 +17,8 @@ from firstread.training.augment import is_mirrored
 from firstread.training.drawn_regions import patches_under
 from firstread.training.films import Films
 from firstread.training.loop import Batch, Objective, loaded_ahead
-from firstread.training.painted_nodules import Spot, paint_nodule
-from firstread.training.regions import patch_regions, patches_near
+from firstread.training.painting import Painter, Spot, paint_nodule, paint_pneumothorax
+from firstread.training.regions import patch_regions, patches_near, patches_of_right_lung
 from firstread.training.sampling import Sampler
 from firstread.training.supervision import MIRRORED_POSITIONS, Supervision
 
@@ -47,7 +47,6 @@ class Pretraining(Objective):
         (self.films, self.taught), (self.val_films, self.val_taught) = train, val
         self.sampler = Sampler(np.ones(len(self.films)) if weights is None else weights)
         self.size = self.sampler.size
-        self.nodule = finder.findings.index("nodule")
         self.withheld = np.isin(finder.findings, list(withheld))
         cases = (self.taught.truth[slice(None) if weights is None else weights > 0] == 1).sum(0)
         inherited = finder.seen.cpu().numpy() & ~self.withheld
@@ -77,7 +76,7 @@ class Pretraining(Objective):
         indices = self.sampler.images(indices, random)
         batch = self.films.load(indices, random)
         truth, positions = self.taught.truth[indices], self.taught.positions(indices)
-        spots = self._paint_nodules(indices, batch, truth, positions, random)
+        spots = self._paint(indices, batch, truth, positions, random)
         drawn = {cell: region for cell, region in self.taught.regions(indices).items() if self.seen[cell[1]]}
         truth = np.where(self.learnable, truth[:, self.rows], -1).astype(np.int8)
         positions = positions[:, self.rows] & self.learnable[:, None]
@@ -95,10 +94,12 @@ class Pretraining(Objective):
             batch["regions"] = torch.from_numpy(positions).float() @ patch_regions(affine, grid).float() > 0
             for (image, column), region in drawn.items():
                 batch["regions"][image, self.rows[asked[image]] == column] = patches_under(region, affine[image], grid)
-            for image, spot in spots.items():
-                batch["regions"][image, self.rows[asked[image]] == self.nodule] = patches_near(
-                    spot, affine[image], grid
-                )
+            for (image, column), spot in spots.items():
+                batch["regions"][image, self.rows[asked[image]] == column] = patches_near(spot, affine[image], grid)
+        if self.settings.side_weight:
+            lungs = np.where(self.learnable[:, None], self.taught.lungs[indices][:, self.rows], -1)
+            batch["lungs"] = torch.from_numpy(np.take_along_axis(lungs, asked[..., None], 1))
+            batch["on_right"] = patches_of_right_lung(batch["affine"], self.finder.backbone.grid)
         if len(self.site_offsets) > 1:
             batch["offsets"] = torch.from_numpy(
                 np.take_along_axis(self.site_offsets[self.taught.sites[indices]], asked, 1)
@@ -109,25 +110,31 @@ class Pretraining(Objective):
         positions[mirrored] = _mirror(positions[mirrored])
         return batch | {"truth": torch.from_numpy(truth), "positions": torch.from_numpy(positions)}
 
-    def _paint_nodules(
+    def _paint(
         self, indices: np.ndarray, batch: Batch, truth: np.ndarray, positions: np.ndarray, random: np.random.Generator
-    ) -> dict[int, Spot]:
+    ) -> dict[tuple[int, int], Spot]:
         """Changes the pixels and the labels in place. Cached features have no pixels to paint."""
-        if "pixels" not in batch or not self.settings.painted_nodules or not self.seen[self.nodule]:
-            return {}
-        chosen = (random.random(len(truth)) < self.settings.painted_nodules) & (truth[:, self.nodule] == 0)
-        spots = {
-            image: paint_nodule(batch["pixels"][image].numpy(), random) for image in np.flatnonzero(chosen).tolist()
+        painters: dict[str, tuple[float, Painter]] = {
+            "nodule": (self.settings.painted_nodules, paint_nodule),
+            "pneumothorax": (self.settings.painted_pneumothoraces, paint_pneumothorax),
         }
-        for image, spot in spots.items():
-            truth[image, [self.nodule, -1]] = 1, 0 if self.taught.is_reported[indices[image]] else -1
-            positions[image, self.nodule, POSITIONS.index(spot.position)] = True
+        spots = {}
+        for finding, (share, paint) in painters.items():
+            column, *parents = map(self.finder.findings.index, (finding, *self.taught.ancestors(finding)))
+            if "pixels" not in batch or not share or not self.seen[column]:
+                continue
+            for image in np.flatnonzero((random.random(len(truth)) < share) & (truth[:, column] == 0)).tolist():
+                if spot := paint(batch["pixels"][image].numpy(), random):
+                    spots[image, column] = spot
+                    truth[image, [column, *parents]] = 1
+                    truth[image, -1] = 0 if self.taught.is_reported[indices[image]] else -1
+                    positions[image, column, POSITIONS.index(spot.position)] = True
         return spots
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         finder, settings, truth, asked = self.finder, self.settings, batch["truth"], batch.get("asked")
         features = self.films.features(batch, finder.backbone)
-        answers = finder(features, self.learnt_texts, asked, need_weights="regions" in batch)
+        answers = finder(features, self.learnt_texts, asked, need_weights="regions" in batch or "lungs" in batch)
         position_scores = finder.position_scores(answers.features, self.position_texts)
         logits = answers.logits + batch["offsets"] if "offsets" in batch else answers.logits
         parts = {
@@ -138,6 +145,9 @@ class Pretraining(Objective):
         if "regions" in batch:
             strays = torch.stack([losses.region_loss(each, batch["regions"]) for each in answers.maps])
             parts["location"] = parts["location"] + settings.region_weight * strays.mean()
+        if "lungs" in batch:
+            sides = losses.side_loss(answers.maps[-1], batch["on_right"], batch["lungs"])
+            parts["location"] = parts["location"] + settings.side_weight * sides
         if "teacher" in batch:
             each = functional.binary_cross_entropy_with_logits(
                 answers.logits.float(), batch["teacher"].clamp(0), reduction="none"

@@ -66,6 +66,11 @@ def patch_regions(affine: Tensor, grid: int) -> Tensor:
     return ((points >= boxes[..., :2]) & (points < boxes[..., 2:])).all(-1).any(2)
 
 
+def patches_of_right_lung(affine: Tensor, grid: int) -> Tensor:
+    """Which patches of each view show the patient's right half: (B, P)."""
+    return _patch_centres(affine, grid)[..., 0] < 0.5
+
+
 def patches_near(point: tuple[float, float], affine: Tensor, grid: int) -> Tensor:
     """Which patches of one view (2, 3) lie on or beside a point of the film: (P,)."""
     return (_patch_centres(affine[None], grid)[0] - torch.tensor(point)).norm(dim=1) < 1.2 / grid

@@ -8,6 +8,7 @@ from scipy.special import logit
 
 from firstread.core.records import Status
 from firstread.datasets.annotations import Annotations, Region
+from firstread.datasets.places import stated_places
 from firstread.reports.triplets import POSITIONS, mirror, triplets
 from firstread.settings.training import PretrainSettings
 
@@ -27,6 +28,9 @@ class Supervision:
         truth = annotations.truth(findings, settings.uncertain, settings.unmentioned)
         self.truth = np.column_stack([truth, healthy.astype(np.int8)])
         """(N, C + 1): the findings, then the healthy chest."""
+        self.lungs = np.pad(stated_places(annotations, findings).lungs, ((0, 0), (0, 1), (0, 0)), constant_values=-1)
+        """(N, C + 1, 2): whether a present finding is in the right lung, and in the left."""
+        self.ancestors = annotations.lexicon.ancestors
         self._targets, self._columns = annotations.targets, {name: column for column, name in enumerate(findings)}
         cells = [
             (row, self._columns[finding] * len(POSITIONS) + POSITIONS.index(position))

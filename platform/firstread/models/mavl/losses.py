@@ -26,6 +26,17 @@ def location_loss(scores: Tensor, present: Tensor) -> Tensor:
     return masked_mean(-contest.log_softmax(-1)[..., 0], present.any(-1))
 
 
+def side_loss(maps: Tensor, on_right: Tensor, lungs: Tensor) -> Tensor:
+    """How far each map (B, C, P) is from lying evenly in the finding's lungs (B, C, 2), as a KL divergence.
+
+    `on_right` (B, P) marks the patches of the first lung.
+    """
+    right = (maps.float() * on_right[:, None]).sum(-1).clamp(1e-3, 1 - 1e-3)
+    wanted = lungs.clamp(min=0) / lungs.sum(-1, keepdim=True).clamp(min=1)
+    each = functional.kl_div(torch.stack([right, 1 - right], -1).log(), wanted, reduction="none").sum(-1)
+    return masked_mean(each, lungs[..., 0] >= 0)
+
+
 def region_loss(maps: Tensor, regions: Tensor) -> Tensor:
     """Minus the log of the share of each map (..., P) that lies in its region. An empty region is skipped."""
     inside = (maps.float() * regions).sum(-1)
