@@ -19,6 +19,7 @@ from firstread.reports import label
 from firstread.reports.schemes import COLUMNS, Scheme, scheme_labels
 
 CODED = [column for column in COLUMNS[Scheme.NIH] if column != "Hernia"]  # That column is wrongly all 0.
+KEPT = ("probabilities", "fine_probabilities", "side_probabilities", "embedding")
 
 
 def first_films(reader, shards, split, studies):
@@ -27,14 +28,14 @@ def first_films(reader, shards, split, studies):
     ids, firsts = np.unique([str(study) for study in table["study_id"].to_pylist()], return_index=True)
     firsts = firsts[np.isin(ids, list(studies))]
     parts = [reader.observe(pixels[firsts[start : start + 64]]) for start in range(0, len(firsts), 64)]
-    fields = ("probabilities", "fine_probabilities", "embedding")
+    fields = [name for name in KEPT if getattr(parts[0], name) is not None]
     joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in fields}
     seen = Observation(findings=reader.findings, heat_maps=None, peaks=None, aspects=None, **joined)
     return table.take(firsts).to_pydict(), seen
 
 
 def subset(seen, rows):
-    fields = ("probabilities", "fine_probabilities", "embedding")
+    fields = [name for name in KEPT if getattr(seen, name) is not None]
     return seen._replace(**{name: getattr(seen, name)[rows] for name in fields})
 
 

@@ -48,7 +48,7 @@ class Model:
     def decide(self, fine=(), sides=True, **probabilities):
         scores = np.array([probabilities.get(name, 1e-6) for name in self.findings])
         fine_scores = np.array([0.9 if name in fine else 0.02 for name in self.vocabulary.labels])
-        return self.rule.decide(scores, fine_scores, sides)
+        return self.rule.decide(scores, fine_scores, sides=sides)
 
 
 @pytest.fixture(scope="module", params=["pooled", "paper"])

@@ -100,7 +100,7 @@ def test_edits_worked_out_by_hand(reader):
         "Drafts need 0.75 times the edits of a normal template. Of the 4 findings"
     )
 
-    decisions = list(map(reader.decision_rule.decide, seen.probabilities, seen.fine_probabilities))
+    decisions = [reader.decide(seen, row) for row in range(len(seen.probabilities))]
     figures = score_decisions(decisions, label(truth), reader.vocabulary)
     assert all(figures[name] == ours[name] for name in (*expected, "core_f1", "fine_f1"))
     assert figures["false_denial_rate"] == 0 < figures["ruled_out"]

@@ -257,7 +257,7 @@ def test_a_starting_model_whose_network_was_edited_is_refused(tiny_model, phanto
     shutil.copytree(tiny_model, tmp_path / "model", ignore=shutil.ignore_patterns("text_encoder"))
     outline = tmp_path / "model" / "network.json"
     outline.write_text(outline.read_text().replace("resnet18", "resnet34"))
-    with pytest.raises(FirstreadError, match="network.json is incomplete or damaged"):
+    with pytest.raises(FirstreadError, match=r"network\.json is incomplete or damaged"):
         run("classifier", tmp_path / "model", phantoms / "labels.csv", tmp_path / "out")
 
 

@@ -58,6 +58,9 @@ class FindingScore(Record):
     """Rows of a coarse grid that spans the whole image and sums to 1. Only on request."""
     mask: RunLengths | None = None
     """Only from a segmenter."""
+    places: dict[str, float] | None = None
+    """The probability that it is in each lung, such as `left`, and in each zone, such as `left_lower`. Only for a
+    finding that has sides and is not ruled out, and only where validation had enough cases of known place."""
 
 
 class DraftSentence(Record):

@@ -133,7 +133,7 @@ class PatternDatabase:
 
     def nearest_report(self, labels: Iterable[str]) -> list[ArchiveSentence]:
         """The highest-ranked report of the pattern nearest to a prediction's labels."""
-        columns = self._columns(labels)
+        columns = self._columns(_pattern_label(self._vocabulary, FineLabel.parse(label)) for label in labels)
         if not self._position:
             return []
         position = self._position[columns] if columns in self._position else self._index.nearest(columns, 1)[0][1]

@@ -9,10 +9,12 @@ import numpy as np
 from firstread.core.records import Call
 from firstread.drafting.calls import CallRule, patient_numbers
 from firstread.drafting.details import Detail, validated_details
-from firstread.drafting.labels import bare_label, is_critical
+from firstread.drafting.labels import SIDE, bare_label, is_critical, with_modifiers
 from firstread.drafting.phrasing import Phraser
+from firstread.drafting.sides import SideRule
 from firstread.drafting.vocabulary import Vocabulary, mirror
 from firstread.lexicon import Lexicon
+from firstread.reports import FineLabel
 from firstread.settings.drafts import DraftSettings
 
 
@@ -60,8 +62,15 @@ class DecisionRule:
     """The call rule, with the sides and other modifiers that may be stated."""
 
     def __init__(
-        self, call_rule: CallRule, vocabulary: Vocabulary, details: list[Detail], fine_thresholds: dict[str, float]
+        self,
+        call_rule: CallRule,
+        vocabulary: Vocabulary,
+        details: list[Detail],
+        fine_thresholds: dict[str, float],
+        side_rule: SideRule | None = None,
     ) -> None:
+        """With a `side_rule`, sides come from the heat maps. Without one they are details like any other."""
+        self.side_rule, self._phraser = side_rule, Phraser(vocabulary.lexicon)
         self.call_rule, self.vocabulary, self.details = call_rule, vocabulary, details
         self._fine_thresholds = fine_thresholds
 
@@ -80,6 +89,7 @@ class DecisionRule:
         fine_targets: np.ndarray | None = None,
         patient_ids: Sequence[str] | np.ndarray | None = None,
         sites: Sequence[int] | np.ndarray | None = None,
+        side_rule: SideRule | None = None,
     ) -> "DecisionRule":
         """As `CallRule.fit`. Without fine targets nothing validates a modifier, so none is stated."""
         from firstread.metrics.thresholds import per_image_f1_thresholds
@@ -97,12 +107,13 @@ class DecisionRule:
             excluded={name: reason for name in findings if (reason := _why_not_drafted(name, vocabulary, phraser))},
         )
         if fine_probabilities is None or fine_targets is None:
-            return cls(call_rule, vocabulary, [], {})
+            return cls(call_rule, vocabulary, [], {}, side_rule)
         details = [
             detail
             for finding in call_rule.thresholds
             if finding in vocabulary.columns
             for detail in validated_details(vocabulary, finding, fine_probabilities, fine_targets, patients, settings)
+            if not side_rule or detail.kind != SIDE
         ]
         as_paper = settings.threshold_rule == "paper"
         cuts = (
@@ -116,24 +127,43 @@ class DecisionRule:
             and all((label.finding, value) in validated for value in label.modifiers)
             and phraser.reads_back(str(label))
         }
-        return cls(call_rule, vocabulary, details, fine_thresholds)
+        return cls(call_rule, vocabulary, details, fine_thresholds, side_rule)
 
-    def decide(self, probabilities: np.ndarray, fine_probabilities: np.ndarray, sides: bool = True) -> Decision:
-        """For one film. `sides` is False where left and right may have been swapped."""
+    def decide(
+        self,
+        probabilities: np.ndarray,
+        fine_probabilities: np.ndarray,
+        side_probabilities: np.ndarray | None = None,
+        sides: bool = True,
+    ) -> Decision:
+        """For one film, with its row of `SideRule.sides`. `sides` is False where left and right may be swapped."""
         rule, fine_scores = self.call_rule, fine_probabilities.tolist()
         scores = dict(zip(rule.findings, probabilities.tolist(), strict=True))
         calls = dict(zip(rule.findings, rule.calls(probabilities[None])[0], strict=True))
         present = rule.most_specific([name for name, call in calls.items() if call is Call.PRESENT])
         likely = rule.worth_a_look(calls, scores)
         hedged = [name for name in rule.critical if name in likely and scores[name] >= rule.hedge_from]
+
+        def label(finding: str, *, stated: bool) -> str:
+            fullest = self._label(finding, fine_scores, sides)
+            if not sides or not self.side_rule or side_probabilities is None:
+                return str(fullest)
+            side = self.side_rule.choose(side_probabilities[rule.findings.index(finding)], stated=stated)
+            return self._with_side(fullest, side) if side else str(fullest)
+
         return Decision(
             calls,
-            labels=sorted(self._label(name, fine_scores, sides) for name in present),
+            labels=sorted(label(name, stated=True) for name in present),
             hedged=tuple(rule.most_specific(hedged)),
-            suggested=tuple((name, self._label(name, fine_scores, sides)) for name in likely),
+            suggested=tuple((name, label(name, stated=False)) for name in likely),
         )
 
-    def _label(self, finding: str, scores: list[float], sides: bool) -> str:
+    def _with_side(self, label: FineLabel, side: str) -> str:
+        """Other details give way where no sentence says them with the side, as for a left middle lobe."""
+        sided = (str(with_modifiers(label, (side, *others))) for others in (label.modifiers, ()))
+        return next(filter(self._phraser.reads_back, sided), str(label))
+
+    def _label(self, finding: str, scores: list[float], sides: bool) -> FineLabel:
         """The fullest label of a finding whose every modifier is both chosen and validated."""
         vocabulary = self.vocabulary
         chosen = {detail.choose(scores) for detail in self.details if detail.finding == finding}
@@ -144,12 +174,13 @@ class DecisionRule:
             and chosen.issuperset((label := vocabulary.fine_labels[column]).modifiers)
             and (sides or mirror(label) == label)
         ]
-        return str(max(fitting, key=vocabulary.detail) if fitting else bare_label(finding, vocabulary.lexicon))
+        return max(fitting, key=vocabulary.detail) if fitting else bare_label(finding, vocabulary.lexicon)
 
     def to_dict(self) -> dict[str, Any]:
         return self.call_rule.to_dict() | {
             "details": msgspec.to_builtins(self.details),
             "fine_thresholds": self._fine_thresholds,
+            "sides": msgspec.to_builtins(self.side_rule),
             "vocabulary": self.vocabulary.to_dict(),
         }
 
@@ -160,4 +191,5 @@ class DecisionRule:
             Vocabulary.from_dict(stored["vocabulary"], lexicon),
             msgspec.convert(stored["details"], list[Detail]),
             msgspec.convert(stored["fine_thresholds"], dict[str, float]),
+            msgspec.convert(stored.get("sides"), SideRule | None),
         )

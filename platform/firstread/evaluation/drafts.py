@@ -85,7 +85,7 @@ def system_texts(
 ) -> tuple[list[Decision], dict[str, list[str]]]:
     """The model's decision for each image, and each system's text. `claims` are those of the images' reports."""
     drafter = reader.drafter
-    decisions = list(map(reader.decision_rule.decide, observation.probabilities, observation.fine_probabilities))
+    decisions = [reader.decide(observation, row) for row in range(len(claims))]
     targets = finding_targets([one.report for one in claims], reader.findings)
     texts = {
         "drafts": [drafter.draft(decision).text for decision in decisions],

@@ -14,6 +14,7 @@ from firstread.evaluation.examples import Example, Examples, Facts
 from firstread.evaluation.observer import Observer
 from firstread.evaluation.outcomes import Outcomes
 from firstread.evaluation.regions import Located
+from firstread.evaluation.sides import SideCase, side_cases
 from firstread.images.view_check import ViewCheck
 from firstread.inference.reader import Observation
 
@@ -32,8 +33,9 @@ class Sample:
     probabilities: list[np.ndarray] = field(default_factory=list)
     calls: list[np.ndarray] = field(default_factory=list)
     located: list[list[Located]] = field(default_factory=list)
-    for_drafts: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
-    """For each row that has a report, the probabilities of all the model's findings and of its fine labels."""
+    for_drafts: dict[int, tuple[np.ndarray, np.ndarray, np.ndarray | None]] = field(default_factory=dict)
+    """For each row that has a report, the probabilities of all the model's findings, fine labels and sides."""
+    side_cases: list[SideCase] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
 
     def add(self, observer: Observer, batch: Sequence[tuple[int, Example]]) -> None:
@@ -46,9 +48,12 @@ class Sample:
                 grid, peak = observer.locate(observation, row, name)
                 known = name, example.facts.patient, observer.draws(name, calls[row, self.findings.index(name)])
                 located.append(Located.measure(*known, grid=grid, peak=peak, mask=mask, scale=observer.scale))
-            if observer.reader and isinstance(observation, Observation) and (example.facts.report or "").strip():
-                own = observation.probabilities[row, : len(observer.reader.findings)]
-                self.for_drafts[len(self.facts)] = own, observation.fine_probabilities[row]
+            if observer.reader and isinstance(observation, Observation):
+                self.side_cases += side_cases(observer.reader, observation, row, example)
+                if (example.facts.report or "").strip():
+                    own = observation.probabilities[row, : len(observer.reader.findings)]
+                    sides = None if observation.side_probabilities is None else observation.side_probabilities[row]
+                    self.for_drafts[len(self.facts)] = own, observation.fine_probabilities[row], sides
             self.indices.append(index)
             self.facts.append(example.facts)
             self.truth.append(example.truth)

@@ -14,6 +14,7 @@ from firstread.evaluation.findings import refitted_thresholds, repeated_parents,
 from firstread.evaluation.observer import Observer
 from firstread.evaluation.regions import FIGURES, Located, score_regions
 from firstread.evaluation.sample import Sample, take_sample
+from firstread.evaluation.sides import score_sides
 from firstread.evaluation.subgroups import score_subgroups
 from firstread.inference.reader import Observation
 from firstread.metrics.classification import MIN_CASES
@@ -63,9 +64,9 @@ def count_reasons(left_out: Iterable[LeftOut]) -> dict[str, int]:
 def _drafts(observer: Observer, sample: Sample) -> dict[str, Any]:
     if not observer.reader or not sample.for_drafts:
         return {}
-    core, fine = map(np.array, zip(*sample.for_drafts.values(), strict=True))
+    core, fine, sides = map(np.array, zip(*sample.for_drafts.values(), strict=True))
     unused = np.empty(0)
-    observation = Observation(observer.reader.findings, core, fine, unused, unused, unused, unused)
+    observation = Observation(observer.reader.findings, core, fine, unused, unused, unused, unused, sides)
     facts = [sample.facts[row] for row in sample.for_drafts]
     reports, patients = [each.report or "" for each in facts], [each.patient for each in facts]
     return {"drafts": score_drafts(observer.reader, observation, reports, patients=patients)}
@@ -100,7 +101,7 @@ def _scores(observer: Observer, task: Task, sample: Sample, validation: Sample |
         columns={column: [facts.groups.get(column) for facts in sample.facts] for column in task.by},
         grounding=lambda rows: grounding_of(sample.regions(rows)),
     )
-    drafts = _drafts(observer, sample)
+    drafts = _drafts(observer, sample) | ({"sides": score_sides(sample.side_cases)} if sample.side_cases else {})
     return {**outcomes.counts(), **headline, **recognition, **grounding, "subgroups": subgroups, **drafts}
 
 

@@ -13,7 +13,8 @@ from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.records import Call, FindingScore, Reading, Suggestion
 from firstread.core.storage import Location
-from firstread.drafting import DecisionRule, Drafter, NormalTemplate, PatternDatabase
+from firstread.drafting import Decision, DecisionRule, Drafter, NormalTemplate, PatternDatabase
+from firstread.drafting.sides import PLACES, MapSummary
 from firstread.images import Film
 from firstread.inference import folder
 from firstread.inference.base import BaseReader, in_pixels, peaks_of, require_finite
@@ -42,6 +43,10 @@ class Observation(NamedTuple):
     """(N, D)."""
     aspects: np.ndarray
     """(N, C, K): each aspect's share of the score."""
+    side_probabilities: np.ndarray | None = None
+    """(N, C, 3): right, left and bilateral, if the finding is there. None where the model has no rule for sides."""
+    places: np.ndarray | None = None
+    """(N, C, P): the probability of each finding in each of `PLACES`."""
 
 
 class Reader(BaseReader):
@@ -94,6 +99,7 @@ class Reader(BaseReader):
         outputs = Outputs(*map(np.concatenate, zip(*parts, strict=True)))
         require_finite(*outputs)
         probabilities = self._calibration.probabilities(outputs.logits)
+        side_rule, maps = self.decision_rule.side_rule, MapSummary.of(outputs.heat_maps)
         return Observation(
             findings=[*self.findings, *describe],
             probabilities=probabilities,
@@ -102,7 +108,15 @@ class Reader(BaseReader):
             peaks=peaks_of(outputs.heat_maps),
             embedding=outputs.embedding,
             aspects=outputs.aspects,
+            side_probabilities=side_rule.sides(probabilities, maps) if side_rule else None,
+            places=side_rule.places(probabilities, maps) if side_rule else None,
         )
+
+    def decide(self, seen: Observation, row: int, sides: bool = True) -> Decision:
+        """The calls and labels of one of the films."""
+        given = None if seen.side_probabilities is None else seen.side_probabilities[row]
+        own = seen.probabilities[row, : len(self.findings)]
+        return self.decision_rule.decide(own, seen.fine_probabilities[row], given, sides)
 
     def _encode(self, description: Description) -> torch.Tensor:
         with self._encoding:
@@ -122,8 +136,7 @@ class Reader(BaseReader):
         seen = self.observe(np.stack([film.pixels for film in films]), describe)
         flags = [(name in self.calibrated, name in self.seen) for name in seen.findings]
         for place, (reading, film) in enumerate(zip(readings, films, strict=True)):
-            own = seen.probabilities[place, : len(self.findings)]
-            decision = self.decision_rule.decide(own, seen.fine_probabilities[place], sides=not film.mirrored)
+            decision = self.decide(seen, place, sides=not film.mirrored)
             draft = self.drafter.draft(decision)
             reading.labels, reading.report, reading.sentences = decision.labels, draft.text, draft.sentences
             maps = _rounded(film.uncropped(seen.heat_maps[place]), 5) if heat_maps else [None] * len(flags)
@@ -141,6 +154,10 @@ class Reader(BaseReader):
                 )
                 for name, (calibrated, was_seen), (x, y), probability, shares, heat_map in columns
             }
+            if seen.places is not None and not film.mirrored:
+                for score, places in zip(reading.findings.values(), seen.places[place], strict=False):
+                    if score.call in (Call.PRESENT, Call.INDETERMINATE) and places.any():
+                        score.places = dict(zip(PLACES, _rounded(places, 4), strict=False))
             reading.suggestions = [
                 Suggestion(name, reading.findings[name].probability, self.database.phraser.statement(label))
                 for name, label in decision.suggested

@@ -12,6 +12,7 @@ from firstread.core import storage
 from firstread.core.progress import Report
 from firstread.datasets.shards import Shards
 from firstread.drafting import Vocabulary
+from firstread.drafting.sides import MapSummary
 from firstread.models.ffl import FineHead, Pyramids
 from firstread.models.mavl import Finder
 from firstread.models.predictor import Predictor, save_label_network
@@ -87,8 +88,9 @@ class LabelTask:
         """Computed as inference will compute them, since calibration and thresholds are fitted to these numbers."""
         films, size = Films(self.shards.pixels("val")), predictor.finder.backbone.image_size
         batches = loaded_ahead(films.load, workers.own_batches(len(films), 16), workers.device())
-        outputs = [predictor(films.images(batch, size))[:2] for batch in batches]
-        logits, details = (workers.gather_rows([each[part] for each in outputs]) for part in (0, 1))
+        outputs = (predictor(films.images(batch, size)) for batch in batches)
+        kept = [(each.logits, each.details, *MapSummary.of(each.heat_maps)) for each in outputs]
+        logits, details, *maps = (workers.gather_rows([each[part] for each in kept]) for part in range(4))
         findings, seen = predictor.finder.findings, predictor.finder.seen.tolist()
         train, val = map(self.shards.annotations, _SPLITS)
         calibration, cases = calibrate(logits, findings, train, val, seen), (train.truth(findings) == 1).sum(0)
@@ -99,6 +101,7 @@ class LabelTask:
         return {
             "probabilities": probabilities,
             "fine_probabilities": np.ascontiguousarray(predictor.fine_probabilities(probabilities, details)),
+            **MapSummary(*maps)._asdict(),
             "training_cases": cases * np.array(seen),
             **{name: np.array(values) for name, values in msgspec.structs.asdict(calibration).items()},
         }

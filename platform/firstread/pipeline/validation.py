@@ -9,8 +9,11 @@ from safetensors.numpy import load
 
 from firstread.core import storage
 from firstread.datasets.annotations import Annotations
+from firstread.datasets.places import stated_places
 from firstread.datasets.shards import Shards
 from firstread.drafting import CallRule, DecisionRule, Vocabulary
+from firstread.drafting.calls import patient_numbers
+from firstread.drafting.sides import MapSummary, SideRule
 from firstread.images.statistics import stored_statistics
 from firstread.inference.folder import CALIBRATION, DECISION, read_manifest
 from firstread.inference.reference import Reference
@@ -58,6 +61,7 @@ class Validation:
         self.patients = np.array(shards.column("val", "patient_id").to_pylist())
         self._findings = list(val.lexicon.findings)
         self.targets, self._fine_targets = val.truth(self._findings), self.vocabulary.encode(self.reports)
+        self._places = stated_places(val, self._findings)
 
     def rule(self, settings: DraftSettings, rows: np.ndarray | slice = slice(None)) -> DecisionRule:
         return DecisionRule.fit(
@@ -72,6 +76,22 @@ class Validation:
             settings=settings,
             patient_ids=self.patients[rows].tolist(),
             sites=self.sites[rows],
+            side_rule=self._side_rule(settings, rows),
+        )
+
+    def _side_rule(self, settings: DraftSettings, rows: np.ndarray | slice) -> SideRule | None:
+        """The FFL paper's rule takes sides from the fine labels, and so must a stage that release 0.2.0 finished."""
+        if settings.threshold_rule == "paper" or "zone_shares" not in self.scores:
+            return None
+        return SideRule.fit(
+            lexicon=self.vocabulary.lexicon,
+            findings=self._findings,
+            probabilities=self.scores["probabilities"][rows],
+            maps=MapSummary(*(self.scores[name][rows] for name in MapSummary._fields)),
+            truth=self._places.of_rows(rows),
+            patients=patient_numbers(self.patients[rows], 0),
+            sites=self.sites[rows],
+            settings=settings,
         )
 
 
