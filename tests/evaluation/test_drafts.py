@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from firstread.drafting import DecisionRule, Drafter, Vocabulary
 from firstread.evaluation.drafts import SYSTEMS, Archive, drafts_sentence, score_decisions, score_drafts
+from firstread.inference.reader import Observation, Reader
 from firstread.lexicon import Lexicon
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.index import index_reports
@@ -24,7 +26,7 @@ def seeing(texts, findings, vocabulary):
     reports = [label(text) for text in texts]
     core = np.where(finding_targets(reports, findings) == 1, 0.99, 0.01)
     fine = np.where(vocabulary.encode(reports) == 1, 0.99, 0.01)
-    return SimpleNamespace(probabilities=core, fine_probabilities=fine, embedding=np.hstack([core, fine]))
+    return Observation(findings, core, fine, None, None, np.hstack([core, fine]), None)
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +54,9 @@ def reader():
         "rule": rule.call_rule,
         "database": database,
     }
-    return SimpleNamespace(**parts, decision_rule=rule, drafter=Drafter(lexicon, database))
+    reader = SimpleNamespace(**parts, decision_rule=rule, drafter=Drafter(lexicon, database))
+    reader.decide = partial(Reader.decide, reader)
+    return reader
 
 
 def test_scores_worked_out_by_hand(reader):

@@ -24,6 +24,7 @@ from firstread.inference.folder import read_manifest
 from firstread.pipeline import keys, migration
 from firstread.pipeline.finetune import finetune
 from firstread.pipeline.plan import Plan
+from firstread.pipeline.record import kept_presets
 from firstread.pipeline.run import run_stages
 from firstread.reports import Labeller
 from firstread.settings import PRESETS, Settings
@@ -180,11 +181,12 @@ def test_a_run_keeps_its_preset_as_it_was(rerun, tmp_path, monkeypatch):
         assert settings.pretrain.alpha == 9
 
 
-def test_defaults_and_the_presets_of_0_2_0_are_as_released():
-    """Keys leave defaults out, so those never change. Before a preset does, `kept_preset` needs its old values."""
+def test_defaults_and_the_presets_of_0_2_0_are_as_released(tmp_path):
+    """Keys leave defaults out, so those never change. When a preset does, `kept_presets` needs its old values."""
+    (tmp_path / "stages").mkdir()
     sections = [
         getattr(preset, name)
-        for preset in (Settings(), *PRESETS.values())
+        for preset in (Settings(), *kept_presets(str(tmp_path)).values())
         for name in ("data", "model", "pretrain", "labels")
     ]
     assert keys.key([migration.key_0_2(section) for section in (*sections, FinetuneSettings())]) == "9942c1f1beb7d1cc"

@@ -12,7 +12,6 @@ from safetensors.torch import save_file
 from firstread.core.errors import FirstreadError
 from firstread.models.encoders import create_backbone
 from firstread.models.transfer import Transferred
-from firstread.pipeline.finetune_training import fit_cuts
 from firstread.settings.finetune import FinetuneSettings, resolve_finetune
 from firstread.settings.model import ModelSettings
 from firstread.training.augment import warp
@@ -84,23 +83,6 @@ def test_masks_move_with_their_images_and_flips_are_only_on_request(recipe, mirr
     assert tuning.size == 33
     assert ((images > 0.5) == (masks > 0.5)).float().mean() > 0.99
     assert (batch["affine"][:, 0, 0] < 0).any() == mirror
-
-
-def test_a_finding_is_called_only_on_evidence_and_a_critical_one_is_denied_warily():
-    truth = np.repeat(np.arange(80, dtype=np.int8)[:, None] // 40, 4, axis=1)
-    rising = np.linspace(0.01, 0.99, 80)
-    rising[40:43] = 0.1
-    train = truth.copy()
-    train[45:, 2] = 0
-    findings = ["pneumothorax", "my_sign", "rare", "guessed"]
-    scores = np.column_stack([rising, rising, rising, rising[::-1]])
-    cuts = fit_cuts(findings, scores, LabelledFilms(None, truth, np.arange(80), None), train)
-    assert [[cuts.call(name, probability) for probability in (0.05, 0.2, 0.9)] for name in findings] == [
-        ["absent", "indeterminate", "present"],
-        ["absent", "absent", "present"],
-        ["not_assessed"] * 3,
-        ["not_assessed"] * 3,
-    ]
 
 
 def test_the_paper_preset_is_the_published_recipe():

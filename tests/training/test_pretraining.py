@@ -6,10 +6,12 @@ from tests.models.small import small_finder
 import firstread
 from firstread.datasets.annotations import NO_REPORT, Annotations, Targets
 from firstread.lexicon import Lexicon
+from firstread.models.mavl.losses import side_loss
 from firstread.reports.triplets import POSITIONS
 from firstread.settings.training import PretrainSettings
 from firstread.training.augment import augment, draw_views, is_mirrored
 from firstread.training.films import Films
+from firstread.training.painting import paint_pneumothorax
 from firstread.training.pretraining import Pretraining
 from firstread.training.regions import patch_regions
 from firstread.training.sampling import Sampler
@@ -107,6 +109,45 @@ def test_a_painted_nodule_is_labelled_where_the_view_shows_it():
         assert region.view(14, 14)[y // 16, x // 16] and region.sum() < 9
         assert POSITIONS[positions.nonzero().item()].startswith("right" if x < 112 else "left")
     assert not training.films.pixels.any() and not training.taught.truth[:, 2].any()
+
+
+def chest():
+    """Two dark lungs in a bright body, with a fine texture."""
+    y, x = np.mgrid[:256, :256] / 256
+    lungs = ((abs(x - 0.5) - 0.2) / 0.14) ** 2 + ((y - 0.45) / 0.3) ** 2 < 1
+    return (200 - 110 * lungs + np.random.default_rng(0).integers(-9, 9, lungs.shape)).astype(np.uint8)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_painted_pneumothorax_darkens_the_rim_of_the_lung_that_it_names(seed):
+    film = chest()
+    spot = paint_pneumothorax(film, np.random.default_rng(seed))
+    change = film.astype(int) - chest()
+    own, other = np.hsplit(change, 2)[:: 1 if spot.position.startswith("right") else -1]
+    assert own.sum() < 0 and not other.any() and spot.y < 0.5
+
+
+def test_a_film_with_no_lung_gets_no_pneumothorax():
+    assert paint_pneumothorax(np.full((256, 256), 90, np.uint8), np.random.default_rng(0)) is None
+
+
+def test_the_side_loss_follows_a_flip_and_wants_both_lungs_for_a_bilateral_finding():
+    training = objective(PretrainSettings(sampled_findings=None, side_weight=1))
+    batch = training.load(np.arange(0, len(REPORTS), 3), np.random.default_rng(0))
+    on_right, left = batch["on_right"], batch["lungs"][:, :1]
+    assert on_right[:, 0].tolist() == (~is_mirrored(batch["affine"])).tolist()
+    in_left, in_right = ((half / half.sum(1, keepdim=True))[:, None] for half in (~on_right, on_right))
+    even, both = (in_left + in_right) / 2, torch.ones_like(left)
+    assert side_loss(in_left, on_right, left) < 0.01 and side_loss(in_right, on_right, left) > 5
+    assert side_loss(even, on_right, both) < 0.01 and side_loss(in_left, on_right, both) > 2
+    assert side_loss(in_left, on_right, -both) == 0
+
+
+def test_varied_views_are_softer_sharper_and_noisier_than_the_film():
+    pixels, views = torch.from_numpy(np.stack([chest()] * 60)), draw_views("varied", 60, np.random.default_rng(0))
+    varied, plain = (augment(pixels, views, 224, recipe).diff().abs().median(-1)[0] for recipe in ("varied", "gentle"))
+    roughness = varied.mean((1, 2)) / plain.mean((1, 2))
+    assert roughness.min() < 0.5 and roughness.max() > 2 and torch.isclose(roughness, torch.ones(()), 0.01).any()
 
 
 def test_every_position_that_names_a_part_of_the_film_has_a_region():

@@ -67,15 +67,15 @@ def planned(
     """
     from firstread.cluster.executor import RayExecutor
     from firstread.datasets.locations import dataset_list
-    from firstread.pipeline.record import kept_preset
+    from firstread.pipeline.record import kept_preset_name, kept_presets
     from firstread.settings import PRESETS, resolve_settings
 
-    kept = kept_preset(out, phantoms=not datasets) if out else None
-    presets = {**PRESETS, kept.preset: kept} if kept else PRESETS
-    default = kept.preset if kept else "cpu" if datasets else "demo"
+    kept = kept_preset_name(out, phantoms=not datasets) if out else None
+    presets = kept_presets(out) if out else PRESETS
+    default = kept or ("cpu" if datasets else "demo")
     settings = resolve_settings(preset, overrides, file, default=default, presets=presets)
     reads = [*dataset_list(datasets), *filter(None, [settings.start_from])]
     with RayExecutor(settings.cluster, out=out, reads=reads) as executor:
         if datasets and not preset and not kept:
-            settings = resolve_settings(None, overrides, file, default=default_preset(executor))
+            settings = resolve_settings(None, overrides, file, default=default_preset(executor), presets=presets)
         yield settings, executor

@@ -1,6 +1,6 @@
 """The record that marks a folder as a run's, a sweep's or a batch's, and what a run's remembers."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -10,6 +10,7 @@ from firstread.core.errors import FirstreadError
 from firstread.datasets.locations import PHANTOMS
 from firstread.inference.folder import MANIFEST
 from firstread.settings import PRESETS, Settings
+from firstread.settings.training import PretrainSettings
 
 RECORD = "run.json"
 
@@ -38,17 +39,30 @@ def _read(file: str) -> dict[str, Any]:
         return {}
 
 
-def kept_preset(out: str, *, phantoms: bool) -> Settings | None:
-    """The preset as it was when the run in `out` began to train, unless that was on the other kind of data."""
+def _presets_of_0_2() -> dict[str, Settings]:
+    cpu = PretrainSettings(epochs=12, batch_size=32, learning_rate=1e-3, backbone_rate_factor=1.0, painted_nodules=0.2)
+    return PRESETS | {"cpu": replace(PRESETS["cpu"], pretrain=cpu), "gpu": Settings()}
+
+
+def kept_presets(out: str, file: str = RECORD) -> dict[str, Settings]:
+    """The presets as they were when the run or sweep in `out` began to train."""
+    if stored := _read(storage.join(out, file)).get("preset"):
+        return PRESETS | {stored["preset"]: msgspec.convert(stored, Settings)}
+    # Release 0.2.0 recorded none.
+    return _presets_of_0_2() if storage.exists(storage.join(out, "stages")) else PRESETS
+
+
+def kept_preset_name(out: str, *, phantoms: bool) -> str | None:
+    """The preset that the run in `out` was trained with, unless that was on the other kind of data."""
     if storage.exists(storage.join(out, "shards", PHANTOMS)) != phantoms:
         return None
-    if stored := _read(storage.join(out, RECORD)).get("preset"):
-        return msgspec.convert(stored, Settings)
-    # Release 0.2.0 recorded only its name, and a test holds that those presets still name the same stages.
-    return PRESETS.get(_read(storage.join(out, "model", MANIFEST)).get("settings", {}).get("preset"))
+    stored = _read(storage.join(out, RECORD)).get("preset") or _read(storage.join(out, "model", MANIFEST)).get(
+        "settings"
+    )
+    return stored["preset"] if stored and stored.get("preset") in PRESETS else None
 
 
-def with_preset(record: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
-    if record.get("preset", {}).get("preset") == settings.preset or settings.preset not in PRESETS:
-        return dict(record)
-    return {**record, "preset": msgspec.to_builtins(PRESETS[settings.preset])}
+def with_preset(out: str, name: str, file: str = RECORD) -> dict[str, Any]:
+    """The record, with the values that this preset has in `out`."""
+    record, presets = claim(out, file), kept_presets(out, file)
+    return record | {"preset": msgspec.to_builtins(presets[name])} if name in presets else record

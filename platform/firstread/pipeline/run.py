@@ -71,7 +71,7 @@ class _RunStages:
         shards, settings, plan = self.shards, self.settings, self.plan
         if stage == "prepare":
             return None
-        self._write_record(with_preset(self.record, settings))
+        self._write_record(with_preset(self.out, settings.preset))
         self._train(with_labels=stage != "pretrain")
         if stage == "pretrain":
             return None

@@ -1,7 +1,7 @@
 """A run's settings: a preset, then a file, then `--set` flags, each over the last."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from firstread.core.storage import Location
@@ -27,6 +27,8 @@ class Settings:
     """A model folder to continue from, in place of ImageNet's weights."""
 
 
+_VARIED = PretrainSettings(augment="varied", side_weight=3.0, painted_nodules=0.15, painted_pneumothoraces=0.15)
+
 PRESETS = {
     "demo": Settings(
         "demo",
@@ -37,12 +39,10 @@ PRESETS = {
     "cpu": Settings(
         "cpu",
         model=ModelSettings(backbone="resnet18.a1_in1k", frozen_stages=1, layers=1),
-        pretrain=PretrainSettings(
-            epochs=12, batch_size=32, learning_rate=1e-3, backbone_rate_factor=1.0, painted_nodules=0.2
-        ),
+        pretrain=replace(_VARIED, epochs=12, batch_size=32, learning_rate=1e-3, backbone_rate_factor=1.0),
         labels=LabelSettings(batch_size=32),
     ),
-    "gpu": Settings(),
+    "gpu": Settings(pretrain=_VARIED),
     "paper": Settings(
         "paper",
         model=ModelSettings(

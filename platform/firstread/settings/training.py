@@ -1,4 +1,4 @@
-"""How the networks are trained. The defaults are the `gpu` preset's."""
+"""How the networks are trained. The presets change these defaults."""
 
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal

@@ -120,7 +120,8 @@ class Pretraining(Objective):
         }
         spots = {}
         for finding, (share, paint) in painters.items():
-            column, *parents = map(self.finder.findings.index, (finding, *self.taught.ancestors(finding)))
+            column = self.finder.findings.index(finding)
+            parents = np.flatnonzero(np.isin(self.finder.findings, self.taught.ancestors(finding))).tolist()
             if "pixels" not in batch or not share or not self.seen[column]:
                 continue
             for image in np.flatnonzero((random.random(len(truth)) < share) & (truth[:, column] == 0)).tolist():
