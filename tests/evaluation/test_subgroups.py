@@ -1,4 +1,7 @@
+from datetime import date
+
 import numpy as np
+import pytest
 
 from firstread.evaluation.outcomes import ABSENT, PRESENT, Outcomes
 from firstread.evaluation.subgroups import CHEST_TUBE, group_names, score_subgroups
@@ -47,3 +50,15 @@ def test_numbers_become_quarters_in_order_and_dates_become_years():
     assert list(scores["age"]["groups"]) == ["under 20", "20 to under 40", "40 to under 59", "59 or more"]
     assert list(scores["date"]["groups"]) == ["2020", "2021"]
     assert "7654" not in str(scores["accession"]).replace(".", "")
+
+
+@pytest.mark.parametrize("form", ["%Y%m%d", "%d/%m/%Y", "%m/%d/%Y %H:%M", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y"])
+def test_a_date_is_grouped_by_its_year_however_it_is_written(form):
+    dates = [f"{date(2020 + day // 40, 3, day % 28 + 1):{form}}" for day in range(80)]
+    names = group_names(dates + ["NULL"] * 10, np.arange(90)).tolist()
+    assert names == ["2020"] * 40 + ["2021"] * 40 + ["(blank)"] * 10
+
+
+def test_ages_as_dicom_writes_them_and_missing_ones_are_grouped_as_numbers():
+    written = group_names([f"{age:03}Y" for age in range(80)] + ["n/a"] * 10, np.arange(90))
+    assert written.tolist() == group_names([*range(80), *[None] * 10], np.arange(90)).tolist()

@@ -1,12 +1,13 @@
 """The same scores within groups of images, to show where a model leans on a shortcut or serves some patients worse."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from datetime import date
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from firstread.core.tables.row import NOTHING
 from firstread.evaluation.findings import estimate, finding_entry
 from firstread.evaluation.outcomes import Outcomes
 from firstread.images import View
@@ -18,16 +19,28 @@ MAX_GROUPS = 12
 OTHER, BLANK = "(other)", "(blank)"
 CHEST_TUBE = "pneumothorax_by_chest_tube"
 
+_DATE = re.compile(
+    r"((?:19|20)\d\d)(?:[-/.]\d\d?[-/.]\d|[01]\d[0-3]\d\b)|\w{1,9}[-/. ]\w{1,9},?[-/. ]((?:19|20)\d\d)\b"
+)
+
 Groups = dict[str, np.ndarray]
 """For each group's name, which images are in it."""
 
 
 def _years(values: Sequence[str]) -> list[str]:
-    return [str(date.fromisoformat(value[:10]).year) for value in values]
+    return [BLANK if value in NOTHING else _year(value) for value in values]
+
+
+def _year(text: str) -> str:
+    """It is the same in whichever order a date gives its day and month."""
+    if not (date := _DATE.match(text)):
+        raise ValueError("It is not a date.")
+    return date[1] or date[2]
 
 
 def _quarters(values: Sequence[str]) -> list[str]:
-    numbers = np.array(values, dtype=float)
+    # DICOM writes an age as 058Y.
+    numbers = np.array(["nan" if value in NOTHING else value.removesuffix("Y") for value in values], dtype=float)
     # Two digits at most, lest an edge be someone's record number.
     edges = sorted({float(f"{edge:.2g}") for edge in np.nanquantile(numbers, [0.25, 0.5, 0.75])})
     names = [f"under {edges[0]:g}", *(f"{a:g} to under {b:g}" for a, b in pairwise(edges)), f"{edges[-1]:g} or more"]
