@@ -13,7 +13,7 @@ from firstread.datasets.phantoms import write_phantoms
 from firstread.images import decode
 
 RUNS = ("run", "RUN", "runs/demo", "runs/openi", "runs/march", "runs/april")
-ARCHIVES = (".", "DATA/openi", "DATA/nih", "DATA/pneumonia_masks", "BUCKET/archive")
+ARCHIVES = (".", "DATA/openi", "DATA/nih", "DATA/nih_more", "DATA/pneumonia_masks", "BUCKET/archive")
 
 
 def linked(source, target):
@@ -28,7 +28,9 @@ def example(page, language, place=0):
 def write_archive(folder):
     write_phantoms(folder, 40, 0, val_fraction=0.3)
     tables = {name: [row.cells for row in Table(folder / f"{name}.csv")] for name in ("pairs", "labels", "masks")}
-    write_table(folder / "labels.csv", [row | {"sex": "FM"[at % 2]} for at, row in enumerate(tables["labels"])])
+    write_table(
+        folder / "labels.csv", [row | {"sex": "FM"[at % 2], "age": 50} for at, row in enumerate(tables["labels"])]
+    )
     unnamed = [{name: cell for name, cell in row.items() if name != "finding"} for row in tables["masks"]]
     write_table(folder / "masks.csv", unnamed)
     for name in ("reports.csv", "more-reports.csv"):
@@ -45,6 +47,7 @@ def furnish(folder, archive, run):
     for name in RUNS:
         linked(run, folder / name)
     linked(run / "model", folder / "MODEL")
+    shutil.copy(ROOT / "docs/normal-template.txt", folder)
     save(folder / "findings.yaml", example("new-findings.md", "yaml", 1))
     # A file goes before the shipped spec of its name. Each keeps its space, and gets a single run.
     for spec in (ROOT / "tune").glob("*.yaml"):
