@@ -17,11 +17,14 @@ from firstread import Reader
 from firstread.cli.main import build_app
 from firstread.core.errors import FirstreadError
 from firstread.core.tables import Table, write_csv
+from firstread.datasets.radgraph_labels import RadGraphLabels
 from firstread.datasets.reading import read_studies
+from firstread.datasets.shards import Shards
 from firstread.datasets.splits import SplitRule
 from firstread.evaluation import files
-from firstread.evaluation.evaluate import Options, evaluate_table
+from firstread.evaluation.evaluate import Options, evaluate_table, shards_tasks
 from firstread.evaluation.held_out import hold_out
+from firstread.evaluation.observer import Observer
 from firstread.images import decode
 from firstread.lexicon.descriptions import shipped_descriptions, to_yaml
 from firstread.settings.data import DataSettings
@@ -73,6 +76,13 @@ def test_a_saved_model_reproduces_its_runs_scores(tiny_run, tiny_model, tmp_path
     assert metrics["test"] == json.loads((tiny_run / files.METRICS).read_text())["test"]
     assert metrics["test"]["mean_auc"] > 0.5
     assert "labeller" in metrics["truth"]
+
+
+def test_labels_that_took_the_labellers_place_are_credited(tiny_run, tiny_model):
+    shards = Shards.open(tiny_run / "shards")
+    shards.summary.overrides = [RadGraphLabels.credit]
+    (task,) = shards_tasks(Observer(tiny_model), shards, Options())
+    assert all("RadGraph" in source for source in task.sources.values())
 
 
 def test_the_pages_to_pass_around_hold_nothing_of_a_patient_and_fetch_nothing(tiny_run):

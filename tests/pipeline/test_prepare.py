@@ -167,7 +167,8 @@ def test_radgraph_takes_the_place_of_the_labeller_where_it_has_the_study(rows, r
     graph = save(
         tmp_path / "graph.json", json.dumps({"p1/s3.txt": {"text": "pneumothorax .", "entities": {"1": entity}}})
     )
-    reports = by_study(run(rows, radgraph=str(graph)))
+    reports = by_study(shards := run(rows, radgraph=str(graph)))
+    assert shards.summary.overrides == ["RadGraph's annotations"]
     assert [reports[study].labels["pneumothorax"] for study in ("s3", "s4")] == ["uncertain", "absent"]
 
 
