@@ -14,11 +14,11 @@ from firstread.images import load_film
 from firstread.images.film import squash
 
 FINDINGS = {
-    "Atelectasis": "atelectasis",
-    "Cardiomegaly": "cardiomegaly",
-    "Effusion": "pleural_effusion",
-    "Emphysema": "emphysema",
-    "Nodule": "nodule",
+    "atelectasis": "atelectasis",
+    "cardiomegaly": "cardiomegaly",
+    "effusion": "pleural_effusion",
+    "emphysema": "emphysema",
+    "nodule": "nodule",
 }
 
 
@@ -50,7 +50,6 @@ CHANGES = {
 def validation_films(data):
     labels = {row["study_id"]: row for row in Table(data / "openi/labels.csv")}
     pairs = [row for row in Table(data / "openi/pairs.csv") if (row["split"], row["view"]) == ("val", "frontal")]
-    pairs = [row for row in pairs if all(labels[row["study_id"]][name] for name in FINDINGS)]
     truth = [[int(labels[row["study_id"]][name]) for name in FINDINGS] for row in pairs]
     return [load_film(data / "openi" / row["image"], 256).pixels for row in pairs], np.array(truth)
 

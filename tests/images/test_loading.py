@@ -251,7 +251,7 @@ def test_squashing_crops_nothing(tmp_path):
     assert (film.pixels[1, 1], film.pixels[-2, -2]) == (200, 100)
 
 
-@pytest.mark.parametrize(("size", "least"), [(128, 96), (256, 192), (1024, 192)])
+@pytest.mark.parametrize(("size", "least"), [(128, 96), (256, 128), (1024, 128)])
 def test_the_smallest_film_depends_on_what_the_model_reads(size, least):
     assert load_film(IMAGE.resize((least, least)), size).width == least
     with pytest.raises(RefusedImage, match=f"at least {least} a side"):

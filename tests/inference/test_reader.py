@@ -10,6 +10,8 @@ from tests.images.files import dicom, dicom_file
 
 import firstread
 from firstread import FirstreadError, Reader
+from firstread.drafting import NormalTemplate
+from firstread.images.changes import without_bases
 from firstread.inference.base import peaks_of
 from firstread.lexicon.descriptions import shipped_descriptions
 
@@ -134,6 +136,23 @@ def test_a_mirrored_film_gets_a_warning_and_no_sides(reader, films):
     assert "left" in said or "right" in said
     assert "left" not in said_of_mirrored and "right" not in said_of_mirrored
     assert all(not one.warnings and "mirrored" in other.warnings[0] for one, other in zip(plain, mirrored, strict=True))
+
+
+def test_a_film_without_its_lung_bases_gets_a_warning_and_no_denial_there(tiny_model, films):
+    reader = Reader.load(tiny_model, template=NormalTemplate("FINDINGS: No pleural effusion or pneumothorax."))
+    pictures = [np.array(Image.open(film)) for film in films[:16]]
+    cut = [each for each in reader.read(map(without_bases, pictures)) if each.status == "ok"]
+    assert len(cut) >= 14
+    for reading in cut:
+        assert "cut off the lung bases" in reading.warnings[0]
+        assert "The image leaves out the lung bases." in reading.report
+        assert "absent" not in {reading.findings[name].call for name in ("pleural_effusion", "pneumothorax")}
+        assert "|no|" not in str(reading.sentences)
+
+
+def test_a_small_film_is_read_with_a_warning(reader, films):
+    side = reader.image_size - 1
+    assert "pixels a side" in reader.read(Image.open(films[0]).resize((side, side)))[0].warnings[0]
 
 
 def test_a_child_is_read_only_when_allowed_and_then_with_a_warning(reader, tiny_model, films):

@@ -91,7 +91,7 @@ def test_every_row_is_used_or_listed_with_its_reason(rows, run, tmp_path):
         ("no patient id", pair(tmp_path, 44, patient_id="")),
         ("unlabelled", pair(tmp_path, 45, report="")),
         ("identical image", pair(tmp_path, 46, film(4))),
-        ("not a frontal chest film by pixels", pair(tmp_path, 47, 255 - film(47))),
+        ("a negative by pixels", pair(tmp_path, 47, 255 - film(47))),
     ]
     summary = run(rows + [row for _, row in unusable]).summary
     assert left_out(tmp_path / "shards") == {number: reason for number, (reason, _) in enumerate(unusable, 32)}
@@ -100,7 +100,7 @@ def test_every_row_is_used_or_listed_with_its_reason(rows, run, tmp_path):
 
 
 def test_a_lateral_with_a_wrong_or_no_tag_is_left_out_by_an_own_or_borrowed_check(rows, run, tmp_path):
-    laterals = [pair(tmp_path, 50 + seed, film(seed).T.copy(), view="LL") for seed in range(30)]
+    laterals = [pair(tmp_path, 50 + seed, (255 - film(seed).T).copy(), view="LL") for seed in range(30)]
     laterals[0]["view"] = "PA"
     assert not run(rows + laterals, out="run/model").summary.notes
     assert left_out(tmp_path / "run/model")[32] == "lateral by pixels"

@@ -27,13 +27,21 @@ class Reason(StrEnum):
     OTHER_VIEW = "oblique or decubitus by tag"
     LATERAL_PIXELS = "lateral by pixels"
     UNFAMILIAR = "not a frontal chest film by pixels"
+    TURNED = "not upright by pixels"
+    INVERTED = "a negative by pixels"
     REFUSED_IMAGE = "refused image"
     CHILD = "child by tag"
     UNLABELLED = "unlabelled"
 
 
 REASON_FOR_VIEW = {View.LATERAL: Reason.LATERAL, View.OTHER: Reason.OTHER_VIEW}
-REASON_FOR_REFUSAL = {view_check.LATERAL: Reason.LATERAL_PIXELS, view_check.UNFAMILIAR: Reason.UNFAMILIAR}
+REASON_FOR_REFUSAL = {
+    view_check.LATERAL: Reason.LATERAL_PIXELS,
+    view_check.LATERAL_OR_OTHER: Reason.LATERAL_PIXELS,
+    view_check.UNFAMILIAR: Reason.UNFAMILIAR,
+    view_check.TURNED: Reason.TURNED,
+    view_check.INVERTED: Reason.INVERTED,
+}
 
 
 class LeftOut(NamedTuple):

@@ -1,6 +1,6 @@
 """What a draft says of one film: its calls, a fine label for each present finding, its hedges and its suggestions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -8,11 +8,13 @@ import numpy as np
 
 from firstread.core.records import Call
 from firstread.drafting.calls import CallRule, patient_numbers
+from firstread.drafting.cut_off import missing_parts, without_blind_denials
 from firstread.drafting.details import Detail, validated_details
 from firstread.drafting.labels import SIDE, bare_label, is_critical, with_modifiers
 from firstread.drafting.phrasing import Phraser
 from firstread.drafting.sides import SideRule
 from firstread.drafting.vocabulary import Vocabulary, mirror
+from firstread.images.film import Edge
 from firstread.lexicon import Lexicon
 from firstread.reports import FineLabel
 from firstread.settings.drafts import DraftSettings
@@ -26,6 +28,8 @@ class Decision(NamedTuple):
     """The critical findings that are indeterminate, and likely enough to be named in the text."""
     suggested: tuple[tuple[str, str], ...] = ()
     """Each indeterminate finding that is worth a look, with its label, likeliest first."""
+    missing: str = ""
+    """The parts of the lungs that the film cuts off, in words."""
 
 
 def roll_up(calls: dict[str, Call], lexicon: Lexicon) -> list[str]:
@@ -135,6 +139,7 @@ class DecisionRule:
         fine_probabilities: np.ndarray,
         side_probabilities: np.ndarray | None = None,
         sides: bool = True,
+        cut_off: Collection[Edge] = (),
     ) -> Decision:
         """For one film, with its row of `SideRule.sides`. `sides` is False where left and right may be swapped."""
         rule, fine_scores = self.call_rule, fine_probabilities.tolist()
@@ -152,10 +157,11 @@ class DecisionRule:
             return self._with_side(fullest, side) if side else str(fullest)
 
         return Decision(
-            calls,
+            without_blind_denials(calls, cut_off, self.vocabulary.lexicon),
             labels=sorted(label(name, stated=True) for name in present),
             hedged=tuple(rule.most_specific(hedged)),
             suggested=tuple((name, label(name, stated=False)) for name in likely),
+            missing=missing_parts(cut_off),
         )
 
     def _with_side(self, label: FineLabel, side: str) -> str:

@@ -41,7 +41,8 @@ class Drafter:
         self._remembered = lru_cache(maxsize=4096)(self._checked_draft)
 
     def draft(self, decision: Decision) -> Draft:
-        text, sentences = self._remembered(tuple(decision.calls.items()), tuple(decision.labels), decision.hedged)
+        said = tuple(decision.calls.items()), tuple(decision.labels), decision.hedged, decision.missing
+        text, sentences = self._remembered(*said)
         return Draft(text, [DraftSentence(s.section, s.text, list(s.labels)) for s in sentences])
 
     def from_labels(self, decision: Decision) -> Draft:
@@ -59,9 +60,9 @@ class Drafter:
         )
 
     def _checked_draft(
-        self, calls: tuple[tuple[str, Call], ...], labels: tuple[str, ...], hedged: tuple[str, ...]
+        self, calls: tuple[tuple[str, Call], ...], labels: tuple[str, ...], hedged: tuple[str, ...], missing: str
     ) -> Draft:
-        decision = Decision(dict(calls), list(labels), hedged)
+        decision = Decision(dict(calls), list(labels), hedged, missing=missing)
         # The archive's sentences were admitted one by one, perhaps by an earlier labeller.
         checked = (draft for draft in self._candidates(decision) if self.agrees(draft.text, decision))
         return next(checked, None) or self.from_labels(decision)
@@ -75,7 +76,7 @@ class Drafter:
                 said = sorted(self._statements(decision, sentences) + self._hedges(decision), key=self._reading_order)
                 impression, otherwise = self._impression(decision), self._nothing_of_note(decision)
                 filled = self._filler.fill(decision.calls, said, impression, otherwise, in_place)
-                yield self._with_last_line(filled, decision.calls)
+                yield self._with_last_line(filled, decision)
         yield self._assemble(decision, offered)
 
     @cached_property
@@ -96,15 +97,15 @@ class Drafter:
         parts = (
             f"{part[0].section.upper()}: {' '.join(each.text for each in part)}" for part in (findings, impression)
         )
-        return self._with_last_line(Draft("\n".join(parts), findings + impression), decision.calls)
+        return self._with_last_line(Draft("\n".join(parts), findings + impression), decision)
 
-    def _with_last_line(self, draft: Draft, calls: dict[str, Call]) -> Draft:
-        findings = self._lexicon.findings
+    def _with_last_line(self, draft: Draft, decision: Decision) -> Draft:
+        findings, calls = self._lexicon.findings, decision.calls
         unassessed = [name for name in ROUTINE if calls.get(name, Call.NOT_ASSESSED) is Call.NOT_ASSESSED]
-        if not unassessed:
-            return draft
-        line = Line(f"Not assessed: {', '.join(findings[name].phrase for name in unassessed)}.")
-        return Draft(f"{draft.text}\n{line.text}", [*draft.sentences, line.in_section("impression")])
+        texts = [f"The image leaves out {decision.missing}."] if decision.missing else []
+        texts += [f"Not assessed: {', '.join(findings[name].phrase for name in unassessed)}."] if unassessed else []
+        added = [Line(text).in_section("impression") for text in texts]
+        return Draft("\n".join([draft.text, *texts]), [*draft.sentences, *added])
 
     def _statements(self, decision: Decision, offered: list[ArchiveSentence]) -> list[Line]:
         """Related findings in one sentence, then the offered sentences that fit, then new ones for the rest."""
@@ -156,7 +157,8 @@ class Drafter:
     def _nothing_of_note(self, decision: Decision) -> Line:
         if decision.labels:
             return _ONLY_INCIDENTAL
-        return _UNTRAINED if set(decision.calls.values()) <= {Call.NOT_ASSESSED} else _NEGATIVE
+        untrained = set(decision.calls.values()) <= {Call.NOT_ASSESSED} and not decision.missing
+        return _UNTRAINED if untrained else _NEGATIVE
 
     def _deniable(self, finding: str, calls: dict[str, Call]) -> bool:
         """A broad finding, such as opacity, is not denied unasked: it would be read as denying more than its kinds."""

@@ -16,7 +16,8 @@ from firstread.core.records import Identifiers
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 50_000_000
 MAX_TILES = 8192
-MIN_SIDE = 192
+MIN_SIDE, SHARP_SIDE = 128, 192
+"""An image is refused under the first, and read with a warning under the second."""
 MAX_ASPECT = 2.0
 ADULT_AGE = 16
 REDUCING_GAP = 2
@@ -56,6 +57,15 @@ _VIEW_WORDS = {
 }
 
 
+class Edge(StrEnum):
+    """An edge of the image, in the order of a box's sides."""
+
+    LEFT = "left"
+    TOP = "top"
+    RIGHT = "right"
+    BOTTOM = "bottom"
+
+
 @dataclass(frozen=True)
 class Film:
     pixels: Pixels
@@ -76,6 +86,8 @@ class Film:
     date: str = ""
     """Of the study, as YYYY-MM-DD, by the tags."""
     device: str = ""
+    cut_off: tuple[Edge, ...] = ()
+    """The edges that cut into the lungs, once a view check has judged it."""
 
     def _extent(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         left, top, right, bottom = self.crop or (0, 0, self.width, self.height)

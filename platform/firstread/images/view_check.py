@@ -1,10 +1,12 @@
-"""Judges from pixels whether an image is a frontal chest radiograph like those of an archive.
+"""Judges from pixels whether an image is a frontal chest radiograph, and whether it shows the whole of the lungs.
 
-An image is described by the directions of its edges on a coarse grid, which exposure and windowing barely change.
-The check keeps the mean and spread of that description over the training films, and no film.
+Small networks learn both from an archive's own films and from imitations made of them. The check keeps no film.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,179 +16,134 @@ from safetensors.numpy import load, save
 from firstread.core import storage
 from firstread.core.errors import DamagedFile
 from firstread.core.storage import Location
-from firstread.images.film import FRONTAL_ONLY, Pixels, squash
+from firstread.images import imitations
+from firstread.images.distance_check import Distances, as_network
+from firstread.images.edges import THUMBNAIL_SIZE, Floats, describe, reduced
+from firstread.images.film import FRONTAL_ONLY, Edge, Pixels, squash
+from firstread.images.laterals import sorted_by_view
+from firstread.images.lungs import lung_boxes
+from firstread.images.network import Network
 
-THUMBNAIL_SIZE = 64
 FILE = "view_check.safetensors"
-LATERAL = f"By its pixels this is a lateral view, or no chest film; {FRONTAL_ONLY}"
-UNFAMILIAR = f"By its pixels this is unlike the upright frontal chest films that the model knows; {FRONTAL_ONLY}"
-MIN_LATERALS = 10
+MOST_FILMS = 2500
+"""Of each view. More teach the check nothing further."""
+LATERAL = f"By its pixels this is a lateral view; {FRONTAL_ONLY}"
+LATERAL_OR_OTHER = f"By its pixels this is a lateral view, or no chest film; {FRONTAL_ONLY}"
+"""A check that release 0.2.0 stored cannot tell which."""
+UNFAMILIAR = (
+    f"By its pixels this is another body part or view, unlike the chest films that the model knows; {FRONTAL_ONLY}"
+)
+TURNED = "By its pixels this chest film lies on its side or upside down. Turn it upright, and give it again."
+INVERTED = "By its pixels this chest film is a negative, with dark bones. Export it with bright bones."
 
-_GRID, _DIRECTIONS = 8, 8
-_FEATURES = _GRID * _GRID * _DIRECTIONS
-_SHRINKAGE = 0.4 / _FEATURES
-# A limit lies midway between a typical film and a picture of nothing, and at most this far short of the latter,
-# so that a very uniform archive still admits other hospitals' films. One for each of `_forms`.
-_MARGINS = (0.26, 0.15)
-# Laterals resemble each other, while sick and rotated frontals stray, so the boundary lies nearer the laterals.
-_BOUNDARY = 0.68
-_FOLDS = 5
-# The cosine of a film with its mirror image: typically 0.3 for laterals, and 0.75 for frontals.
-_LOPSIDED, _SYMMETRIC = 0.45, 0.6
+_CHESTS_A_FILM, _FEWEST_CHESTS, _MOST_CHESTS = 15, 400, 6000
+# Real body parts come nearer to a chest than imitations do, so a film needs this share of the usual film's logit.
+_MARGIN = 0.32
+_PLAINLY_LATERAL = 2.0
 
-Floats = NDArray[np.float32]
+
+class Verdict(NamedTuple):
+    refusal: str | None
+    cut_off: tuple[Edge, ...] = ()
+    """The edges of the image that cut into the lungs."""
 
 
 @dataclass(frozen=True, eq=False)
 class ViewCheck:
-    centres: Floats
-    metrics: Floats
-    """Discount the ways in which frontal films differ from each other."""
-    limits: Floats
-    head: Floats | None
-    """Weights, then a bias, that are positive for a lateral. None where the archive has too few."""
+    frontals: Network | Distances
+    """Positive for a frontal chest film."""
+    laterals: Network | None
+    """Positive for a lateral. None where the archive has too few."""
+    cuts: Network | None
+    """Positive for each Edge that cuts into the lungs. None in a check that release 0.2.0 stored."""
 
     @classmethod
-    def fit(cls, frontals: Pixels, laterals: Pixels) -> "ViewCheck":
-        """Both are (N, S, S), from training patients. A few may be tagged wrongly, and `laterals` may be empty."""
-        if len(laterals) < MIN_LATERALS:
-            untagged = _untagged_laterals(frontals)
-            frontals, laterals = frontals[~untagged], np.concatenate([laterals, frontals[untagged]])
-        features, head = _describe(frontals), None
-        if min(len(frontals), len(laterals)) >= MIN_LATERALS:
-            # A lateral may face either way.
-            head = _fit_head(features, np.stack([_describe(laterals), _describe(laterals[:, :, ::-1])], axis=1))
-        if head is not None:
-            features = features[_score(head, features) <= 0]
-        fitted = map(_fit_distance, _forms(features), _forms(_describe(_blotches())), _MARGINS)
-        centres, metrics, limits = (np.array(parts, np.float32) for parts in zip(*fitted, strict=True))
-        return cls(centres, metrics, limits, head)
+    def fit(cls, frontals: Pixels, laterals: Pixels, start: "ViewCheck | None" = None) -> "ViewCheck":
+        """Both are (N, S, S), from training patients. Tags may be missing or wrong, and `laterals` may be empty.
+
+        With `start`, that check learns on from these films, and keeps what it knows of laterals if they hold none.
+        """
+        frontals, laterals = sorted_by_view(_thumbnails(frontals), _thumbnails(laterals))
+        random = np.random.default_rng(0)
+        count = int(np.clip(_CHESTS_A_FILM * len(frontals), _FEWEST_CHESTS, _MOST_CHESTS))
+        lungs, order = lung_boxes(frontals, random), np.resize(random.permutation(len(frontals)), count)
+
+        def described(images: Iterable[Floats]) -> Floats:
+            return describe(np.array([imitations.exposed(image, random) for image in images]))
+
+        images, cut = zip(*(imitations.chest(frontals[at], lungs[at], random) for at in order), strict=True)
+        whole = [image for image, edges in zip(images, cut, strict=True) if not edges.any()]
+        strangers = [imitations.not_a_chest(frontals[at], lungs[at], random) for at in order[: count * 2 // 3]]
+        turned = [np.rot90(image, 1 + at % 3) for at, image in enumerate(whole[::3])]
+        chests, others = described(images), described([*strangers, *turned, *(255 - image for image in whole[1::5])])
+
+        by_side = start.laterals if start else None
+        if len(laterals):
+            sides = described(imitations.lateral(film, random) for film in random.choice(laterals, count // 5))
+            by_side = _telling(sides, np.concatenate([chests[::2], others]), by_side)
+            others = np.concatenate([others, sides])
+        frontal = _telling(chests, others, start.frontals if start and isinstance(start.frontals, Network) else None)
+        frontal.second_bias[0] -= _MARGIN * np.median(frontal.logits(describe(frontals)))
+        return cls(frontal, by_side, Network.fit(chests, np.array(cut), start.cuts if start else None))
+
+    def verdicts(self, pixels: Pixels) -> list[Verdict]:
+        """For each of (N, S, S) images."""
+        features = describe(pixels)
+        cuts = self.cuts.logits(features) > 0 if self.cuts else np.zeros((len(pixels), len(Edge)), bool)
+        return [
+            Verdict(None, tuple(compress(Edge, cut))) if accepted else Verdict(self._cause(image))
+            for image, accepted, cut in zip(pixels, self._accepts(features), cuts, strict=True)
+        ]
 
     def refusals(self, pixels: Pixels) -> list[str | None]:
-        """For each of (N, S, S) images, why it is refused, or None."""
-        features = _describe(pixels)
-        distances = np.stack(list(map(_distance, self.centres, self.metrics, _forms(features))), axis=1)
-        unfamiliar = (distances / self.limits).max(axis=1) > 1
-        lateral = np.zeros(len(pixels), bool) if self.head is None else _score(self.head, features) > 0
-        return [LATERAL if side else UNFAMILIAR if far else None for side, far in zip(lateral, unfamiliar, strict=True)]
+        return [verdict.refusal for verdict in self.verdicts(pixels)]
+
+    def _accepts(self, features: Floats) -> NDArray[np.bool_]:
+        return (self.frontals.logits(features)[:, 0] > 0) & (self._as_lateral(features) <= 0)
+
+    def _as_lateral(self, features: Floats) -> Floats:
+        return self.laterals.logits(features)[:, 0] if self.laterals else np.zeros(len(features), np.float32)
+
+    def _cause(self, image: Pixels) -> str:
+        """A film is called turned or inverted only if undoing that would have it read."""
+        small = reduced(image)
+        features = describe(np.array([*(np.rot90(small, turns) for turns in range(4)), 255 - small]))
+        if self._as_lateral(features)[0] > _PLAINLY_LATERAL:
+            return LATERAL_OR_OTHER if isinstance(self.frontals, Distances) else LATERAL
+        accepted = self._accepts(features)
+        return TURNED if accepted[1:4].any() else INVERTED if accepted[4] else UNFAMILIAR
 
     def save(self, folder: Location) -> None:
-        arrays = {name: array for name, array in vars(self).items() if array is not None}
+        parts = {name: part._asdict() for name, part in vars(self).items() if part}
+        arrays = {f"{name}.{field}": array for name, part in parts.items() for field, array in part.items()}
         storage.write_bytes(storage.join(folder, FILE), save(arrays))
 
     @classmethod
     def load(cls, folder: Location) -> "ViewCheck":
         location = storage.join(folder, FILE)
+
+        def network(name: str) -> Network | None:
+            return (
+                Network(*(arrays[f"{name}.{field}"] for field in Network._fields))
+                if f"{name}.first" in arrays
+                else None
+            )
+
         try:
             arrays = load(storage.read_bytes(location))
-            return cls(arrays["centres"], arrays["metrics"], arrays["limits"], arrays.get("head"))
+            prefix = "" if "centres" in arrays else "frontals."
+            frontals = network("frontals") or Distances(*(arrays[prefix + field] for field in Distances._fields))
+            return cls(
+                frontals, as_network(arrays["head"]) if "head" in arrays else network("laterals"), network("cuts")
+            )
         except (SafetensorError, KeyError):
             raise DamagedFile(location, "Copy the folder again.") from None
 
 
-def _weights(centres: NDArray[np.float64], reach: float) -> Floats:
-    """Rows that each average a thumbnail's side around one centre."""
-    tents = np.maximum(0, 1 - np.abs(np.arange(THUMBNAIL_SIZE) - centres[:, None]) / reach)
-    return (tents / tents.sum(axis=1, keepdims=True)).astype(np.float32)
+def _thumbnails(films: Pixels) -> Pixels:
+    chosen = films[:: max(1, -(-len(films) // MOST_FILMS))]
+    return np.array([squash(film, THUMBNAIL_SIZE) for film in chosen], np.uint8).reshape(-1, *(THUMBNAIL_SIZE,) * 2)
 
 
-_CELL = THUMBNAIL_SIZE / _GRID
-_BLUR = _weights(np.arange(THUMBNAIL_SIZE, dtype=np.float64), 2.5)
-_POOL = _weights((np.arange(_GRID) + 0.5) * _CELL - 0.5, _CELL)
-
-
-def _describe(pixels: Pixels) -> Floats:
-    """A unit vector for each image. One at a time, so that it cannot depend on the batch."""
-    features = np.empty((len(pixels), _FEATURES), np.float32)
-    directions = np.arange(_DIRECTIONS, dtype=np.float32)[:, None, None]
-    for row, image in zip(features, pixels, strict=True):
-        down, across = np.gradient(_BLUR @ squash(image, THUMBNAIL_SIZE) @ _BLUR.T)
-        strength = np.sqrt(down**2 + across**2)
-        strength /= strength + 0.3 * strength.mean() + 1e-3
-        apart = np.abs(np.arctan2(down, across) * (_DIRECTIONS / (2 * np.pi)) + _DIRECTIONS / 2 - directions)
-        votes = strength * np.maximum(1 - np.minimum(apart, _DIRECTIONS - apart), 0)
-        row[:] = np.sqrt(_POOL @ votes @ _POOL.T).ravel()
-        row -= row.mean()
-        row /= np.linalg.norm(row) + 1e-9
-    return features
-
-
-def _forms(features: Floats) -> tuple[Floats, Floats]:
-    """The description, and the same with less of what runs the image's whole height: a limb can mimic a spine."""
-    grid = features.reshape(-1, _DIRECTIONS, _GRID, _GRID)
-    varying = (grid - 0.7 * grid.mean(axis=2, keepdims=True)).reshape(-1, _FEATURES)
-    return features, varying / (np.linalg.norm(varying, axis=1, keepdims=True) + 1e-9)
-
-
-def _fit_distance(features: Floats, blotches: Floats, margin: float) -> tuple[Floats, Floats, float]:
-    """The centre, metric and limit. Stray films do not shape them, and the typical distance is that of unseen ones."""
-    offsets = np.linalg.norm(features - features.mean(axis=0), axis=1)
-    usual = offsets <= 1.5 * np.median(offsets)
-    centre, metric = _fit_spread(features[usual])
-    folds = np.arange(len(features)) % _FOLDS
-    held_out = [
-        _distance(*_fit_spread(features[usual & (folds != fold)]), features[folds == fold])
-        for fold in range(_FOLDS)
-        if (usual & (folds != fold)).any()
-    ]
-    typical = float(np.median(np.concatenate(held_out))) if len(features) > 1 else 0.0
-    far = float(np.median(_distance(centre, metric, blotches)))
-    return centre, metric, max((typical + far) / 2, far - margin, 1.2 * typical)
-
-
-def _fit_spread(features: Floats) -> tuple[Floats, Floats]:
-    centre = features.mean(axis=0)
-    covariance = (features - centre).T @ (features - centre) / len(features)
-    metric = np.linalg.inv(np.eye(_FEATURES, dtype=np.float32) + covariance / _SHRINKAGE)
-    return centre, np.ascontiguousarray(metric)
-
-
-def _distance(centre: Floats, metric: Floats, features: Floats) -> Floats:
-    offsets = features - centre
-    return np.sqrt(np.maximum((offsets @ metric * offsets).sum(axis=1), 0))
-
-
-def _score(head: Floats, features: Floats) -> Floats:
-    return features @ head[:-1] + head[-1]
-
-
-def _untagged_laterals(films: Pixels) -> NDArray[np.bool_]:
-    """Two-means, started from the least symmetric films. They are laterals only if a lopsided group stays apart."""
-    features, mirrored = _describe(films), _describe(films[:, :, ::-1])
-    symmetry, either_way = (features * mirrored).sum(axis=1), features + mirrored
-    side, none = symmetry < _LOPSIDED - 0.1, np.zeros(len(films), np.bool_)
-    if min(side.sum(), (~side).sum()) < MIN_LATERALS:
-        return none
-    from sklearn.cluster import KMeans
-
-    starts = np.stack([either_way[group].mean(axis=0) for group in (~side, side)])
-    side = KMeans(2, init=starts, n_init=1, max_iter=10).fit_predict(either_way) == 1
-    if min(side.sum(), (~side).sum()) < MIN_LATERALS:
-        return none
-    return side if np.median(symmetry[side]) < _LOPSIDED and np.median(symmetry[~side]) > _SYMMETRIC else none
-
-
-def _fit_head(frontals: Floats, laterals: Floats) -> Floats | None:
-    """A linear discriminant, or None where the tags do not tell held-out films apart. `laterals` is (N, 2, F)."""
-    half = _discriminant(frontals[::2], laterals[::2])
-    front, side = _score(half, frontals[1::2]), _score(half, laterals[1::2, 0])
-    return _discriminant(frontals, laterals) if np.quantile(front, 0.8) < np.quantile(side, 0.2) else None
-
-
-def _discriminant(frontals: Floats, laterals: Floats) -> Floats:
-    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
-    classes = [frontals, laterals.reshape(-1, _FEATURES)]
-    sizes = [len(features) for features in classes]
-    # scikit-learn shrinks by a share of the mean variance, which is near nothing in a uniform archive.
-    variance = np.average([features.var(axis=0).mean() for features in classes], weights=sizes)
-    analysis = LinearDiscriminantAnalysis("lsqr", shrinkage=float(_SHRINKAGE / (_SHRINKAGE + variance)))
-    weights = analysis.fit(np.concatenate(classes), np.repeat([0, 1], sizes)).coef_[0]
-    low, high = (np.median(features @ weights) for features in classes)
-    return np.append(weights, -low - _BOUNDARY * (high - low)).astype(np.float32)
-
-
-def _blotches() -> Pixels:
-    """Smooth noise, which shows how far from the films a picture of nothing lies."""
-    coarse = np.random.default_rng(0).integers(0, 256, (64, 8, 8), dtype=np.uint8)
-    return np.stack([squash(image, THUMBNAIL_SIZE) for image in coarse])
+def _telling(these: Floats, those: Floats, start: Network | None) -> Network:
+    return Network.fit(np.concatenate([these, those]), np.arange(len(these) + len(those)) < len(these), start)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -17,8 +18,9 @@ from firstread.core.errors import ChildImage, FirstreadError, RefusedImage
 from firstread.core.records import Acquisition, Identifiers, Reading
 from firstread.core.threads import loading_threads, mapped_ahead
 from firstread.drafting import CallRule
+from firstread.drafting.cut_off import missing_parts
 from firstread.images import Film, ImageSource
-from firstread.images.film import ADULT_AGE
+from firstread.images.film import ADULT_AGE, SHARP_SIDE
 from firstread.images.statistics import image_statistics
 from firstread.images.tags import Tags
 from firstread.images.view_check import ViewCheck
@@ -32,6 +34,8 @@ NOTICE = "A draft for research use only. Not for diagnosis."
 SYNTHETIC_NOTICE = "This model was trained on synthetic phantoms, and says nothing about real patients."
 _MIRRORED = "The image may be mirrored, by its Patient Orientation tag. Check left and right: no side is stated."
 _CHILD = f"The patient is under {ADULT_AGE}, by the image's tags, and the model was not validated on children."
+_CUT_OFF = "The image seems to cut off {}. No finding that could lie there is called absent."
+_SMALL = "The image has fewer pixels a side than the model is meant for, so small or faint findings may be missed."
 _HOW_TO_ALLOW = "--allow-children (allow_children=True in Python) reads it all the same."
 _MAX_LANES = 4
 
@@ -119,9 +123,9 @@ class BaseReader:
         reasons = [_reason(film) if isinstance(film, FirstreadError) else None for film in films]
         decoded = {place: film for place, film in enumerate(films) if isinstance(film, Film)}
         if decoded:
-            refusals = self.view_check.refusals(np.stack([film.pixels for film in decoded.values()]))
-            for place, refusal in zip(decoded, refusals, strict=True):
-                reasons[place] = refusal
+            verdicts = self.view_check.verdicts(np.stack([film.pixels for film in decoded.values()]))
+            for (place, film), (refusal, cut_off) in zip(list(decoded.items()), verdicts, strict=True):
+                reasons[place], decoded[place] = refusal, replace(film, cut_off=cut_off)
         manifest = self.manifest
         readings = [
             Reading(name, "refused" if reason else "ok", reason, model=manifest.id, synthetic=manifest.synthetic)
@@ -152,7 +156,13 @@ class BaseReader:
 
     def _warnings(self, film: Film) -> list[str]:
         unvalidated_child = film.age is not None and film.age < ADULT_AGE and not self.manifest.reads_children
-        return [text for text, applies in ((_MIRRORED, film.mirrored), (_CHILD, unvalidated_child)) if applies]
+        warnings = {
+            _MIRRORED: film.mirrored,
+            _CHILD: unvalidated_child,
+            _CUT_OFF.format(missing_parts(film.cut_off)): film.cut_off,
+            _SMALL: min(film.width, film.height) < min(SHARP_SIDE, self.image_size),
+        }
+        return [text for text, applies in warnings.items() if applies]
 
     def _load(self, source: ImageSource) -> Film | FirstreadError:
         return film_or_refusal(source, self.image_size, self.reads_children)

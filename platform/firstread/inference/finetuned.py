@@ -14,6 +14,7 @@ from firstread.core.errors import FirstreadError
 from firstread.core.records import FindingScore, Reading, Suggestion
 from firstread.core.storage import Location
 from firstread.drafting import CallRule
+from firstread.drafting.cut_off import without_blind_denials
 from firstread.drafting.labels import bare_label
 from firstread.drafting.phrasing import Phraser
 from firstread.images import Film
@@ -85,14 +86,16 @@ class FinetunedReader(BaseReader):
         seen = self.observe(np.stack([film.pixels for film in films]))
         calls = self.rule.calls(seen.probabilities)
         for place, (reading, film) in enumerate(zip(readings, films, strict=True)):
-            reading.findings = {}
+            reading.findings, called = {}, dict(zip(self.findings, calls[place], strict=True))
+            if film.cut_off:
+                called = without_blind_denials(called, film.cut_off, self._phraser.lexicon)
             for column, (name, (x, y)) in enumerate(
                 zip(self.findings, in_pixels(seen.peaks[place], film), strict=True)
             ):
                 probability = float(seen.probabilities[place, column])
                 reading.findings[name] = FindingScore(
                     round(probability, 6),
-                    calls[place, column],
+                    called[name],
                     calibrated=name in self.calibrated,
                     seen=name in self.seen,
                     peak=(x, y),
@@ -101,7 +104,6 @@ class FinetunedReader(BaseReader):
                     else None,
                     mask=None if seen.masks is None else encode_mask(film.uncropped(seen.masks[place, column] >= 0.5)),
                 )
-            called = dict(zip(self.findings, calls[place], strict=True))
             scores = dict(zip(self.findings, seen.probabilities[place].tolist(), strict=True))
             reading.suggestions = [
                 Suggestion(name, reading.findings[name].probability, self._sentence(name))

@@ -1,7 +1,7 @@
 """The Reader: a model folder, loaded. The command, the Python API and the service all read through it."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from firstread.core.storage import Location
 from firstread.drafting import Decision, DecisionRule, Drafter, NormalTemplate, PatternDatabase
 from firstread.drafting.sides import PLACES, MapSummary
 from firstread.images import Film
+from firstread.images.film import Edge
 from firstread.inference import folder
 from firstread.inference.base import BaseReader, in_pixels, peaks_of, require_finite
 from firstread.inference.models import template_for
@@ -112,11 +113,11 @@ class Reader(BaseReader):
             places=side_rule.places(probabilities, maps) if side_rule else None,
         )
 
-    def decide(self, seen: Observation, row: int, sides: bool = True) -> Decision:
+    def decide(self, seen: Observation, row: int, sides: bool = True, cut_off: Collection[Edge] = ()) -> Decision:
         """The calls and labels of one of the films."""
         given = None if seen.side_probabilities is None else seen.side_probabilities[row]
         own = seen.probabilities[row, : len(self.findings)]
-        return self.decision_rule.decide(own, seen.fine_probabilities[row], given, sides)
+        return self.decision_rule.decide(own, seen.fine_probabilities[row], given, sides, cut_off)
 
     def _encode(self, description: Description) -> torch.Tensor:
         with self._encoding:
@@ -136,7 +137,7 @@ class Reader(BaseReader):
         seen = self.observe(np.stack([film.pixels for film in films]), describe)
         flags = [(name in self.calibrated, name in self.seen) for name in seen.findings]
         for place, (reading, film) in enumerate(zip(readings, films, strict=True)):
-            decision = self.decide(seen, place, sides=not film.mirrored)
+            decision = self.decide(seen, place, sides=not film.mirrored, cut_off=film.cut_off)
             draft = self.drafter.draft(decision)
             reading.labels, reading.report, reading.sentences = decision.labels, draft.text, draft.sentences
             maps = _rounded(film.uncropped(seen.heat_maps[place]), 5) if heat_maps else [None] * len(flags)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from firstread.core.records import Call, ListedImage, Reading
 from firstread.images.loading import TAGGED_LATERAL
 from firstread.images.tags import Tags
-from firstread.images.view_check import LATERAL
+from firstread.images.view_check import LATERAL, LATERAL_OR_OTHER
 
 
 def study_key(tags: Tags) -> tuple[str, str] | None:
@@ -26,7 +26,7 @@ def present_findings(reading: Reading) -> list[str]:
 def study_image(reading: Reading) -> ListedImage:
     if reading.status == "ok":
         return ListedImage(reading.image, "frontal", ids=reading.ids)
-    lateral = reading.reason in (TAGGED_LATERAL, LATERAL)
+    lateral = reading.reason in (TAGGED_LATERAL, LATERAL, LATERAL_OR_OTHER)
     return ListedImage(reading.image, "lateral" if lateral else "other", reading.reason, reading.ids)
 
 

@@ -20,8 +20,8 @@ from firstread.datasets.decoding import decode_image
 from firstread.datasets.files import REASON_FOR_VIEW, Reason
 from firstread.datasets.parts import checksum, write_part
 from firstread.datasets.studies import StudyImage
+from firstread.images.edges import THUMBNAIL_SIZE
 from firstread.images.film import squash
-from firstread.images.view_check import THUMBNAIL_SIZE
 from firstread.reports import Labeller
 
 _PART_BYTES = 2**24

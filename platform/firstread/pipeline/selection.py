@@ -16,9 +16,10 @@ from firstread.datasets.shards import Summary
 from firstread.datasets.splits import SPLITS, Listing, leak, row_name
 from firstread.datasets.studies import Studies, StudyImage
 from firstread.images import ADULT_AGE
+from firstread.images.edges import THUMBNAIL_SIZE
 from firstread.images.film import Pixels
 from firstread.images.tags import parse_age
-from firstread.images.view_check import THUMBNAIL_SIZE, ViewCheck
+from firstread.images.view_check import ViewCheck
 from firstread.pipeline.decoding import TAGGED
 from firstread.reports import LabelledReport
 
@@ -138,7 +139,7 @@ class Selection:
         studies, used = self._studies, self._used.values()
         images, by_site = Counter(image.split for image in used), Counter((image.site, image.split) for image in used)
         patients = Counter(split for split, _ in {(image.split, image.listing.patient) for image in used})
-        unfiltered = self._view_check.head is None and not studies.is_synthetic
+        unfiltered = self._view_check.laterals is None and not studies.is_synthetic
         return Summary(
             rows=len(used) + len(self.left_out),
             images={split: images[split] for split in SPLITS},

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -24,13 +24,12 @@ from firstread.datasets.splits import SPLITS
 from firstread.datasets.studies import Studies, StudyImage
 from firstread.images import View
 from firstread.images.film import Pixels
-from firstread.images.view_check import UNFAMILIAR, ViewCheck
+from firstread.images.view_check import MOST_FILMS, UNFAMILIAR, ViewCheck
 from firstread.pipeline.decoding import PartWriter, decoding_task, rows_per_part
 from firstread.pipeline.executor import Executor, cpu_seconds
 from firstread.pipeline.selection import Selection, index_row, thumbnails
 from firstread.reports import Labeller
 
-_VIEW_CHECK_FILMS = 2500
 # An inherited view check gives way where it refuses more than this share of at least so many films.
 _REFIT_FROM = ((0.5, 1), (0.02, 300))
 
@@ -94,7 +93,7 @@ class Preparation:
         """Of the films tagged as another view, only some training laterals are decoded, for the view check."""
         images = self.studies.images
         teaching = [image for image in images if (image.view, image.split) == (View.LATERAL, "train")]
-        step = max(1, math.ceil(len(teaching) / _VIEW_CHECK_FILMS))
+        step = max(1, math.ceil(len(teaching) / MOST_FILMS))
         wanted = set() if self.borrowed_check else {image.location for image in teaching[::step]}
         decoded = [image for image in images if image.is_frontal or image.location in wanted]
         return decoded, [image for image in images if not image.is_frontal and image.location not in wanted]
@@ -139,9 +138,8 @@ class Preparation:
         refused = inherited.refusals(frontals).count(UNFAMILIAR) / len(frontals)
         if not any(refused > share and len(frontals) >= least for share, least in _REFIT_FROM):
             return inherited
-        say("These films are unlike those that the model was trained on, so the view check is fitted anew to them.")
-        fitted = ViewCheck.fit(frontals, laterals)
-        return replace(fitted, head=inherited.head) if fitted.head is None else fitted
+        say("These films are unlike those that the model was trained on, so the view check learns them too.")
+        return ViewCheck.fit(frontals, laterals, start=inherited)
 
     def _training_thumbnails(self, parts: dict[str, list[StudyImage]]) -> tuple[Pixels, Pixels]:
         frontals, laterals, refusals = _EvenSample(), _EvenSample(), []
@@ -209,5 +207,5 @@ class _EvenSample:
         if self._seen % self._step == 0:
             self.kept.append(item)
         self._seen += 1
-        if len(self.kept) > _VIEW_CHECK_FILMS:
+        if len(self.kept) > MOST_FILMS:
             self.kept, self._step = self.kept[::2], 2 * self._step
