@@ -5,13 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from firstread.core.errors import FirstreadError
+    from firstread.export.frames import to_arrow, to_pandas
     from firstread.inference.reader import Reader
     from firstread.reports import label
 
 __version__ = "0.2.0"
-__all__ = ["FirstreadError", "Reader", "label"]
+__all__ = ["FirstreadError", "Reader", "label", "to_arrow", "to_pandas"]
 
-_HOMES = {"FirstreadError": "core.errors", "Reader": "inference.reader", "label": "reports"}
+_HOMES = {
+    "FirstreadError": "core.errors",
+    "Reader": "inference.reader",
+    "label": "reports",
+    "to_arrow": "export.frames",
+    "to_pandas": "export.frames",
+}
 
 
 def __getattr__(name: str) -> Any:

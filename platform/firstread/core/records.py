@@ -1,9 +1,13 @@
 """What the product says about an image: the records that `predict`, the Reader and the service return."""
 
+from collections.abc import Iterable
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, Literal
 
 import msgspec
+
+from firstread.core import display
 
 
 class Status(StrEnum):
@@ -110,7 +114,7 @@ class ListedImage(Record):
     ids: Identifiers | None = None
 
 
-class Reading(Record):
+class Reading(Record, dict=True):
     image: str
     status: Literal["ok", "refused"]
     reason: str | None = None
@@ -140,3 +144,25 @@ class Reading(Record):
     """Only for a DICOM file."""
     images: list[ListedImage] | None = None
     """Only in a study's record: all its images. The other fields are those of the one that `image` names."""
+    embedding: list[float] | None = None
+    """The film as one vector. Only on request."""
+
+    @cached_property
+    def pictures(self) -> Iterable[tuple[str, bytes]]:
+        """Captions and PNGs for a notebook, which the Reader sets. They are no part of the record."""
+        return ()
+
+    def concerns(self) -> list[str]:
+        """The findings that are stated, likeliest first, and then those that are suggested."""
+        scores = self.findings or {}
+        # The labels leave out the parents that their findings imply.
+        named = scores if self.labels is None else {label.split("|")[2] for label in self.labels}
+        stated = [name for name, score in scores.items() if name in named and score.call is Call.PRESENT]
+        stated.sort(key=lambda name: -scores[name].probability)
+        return stated + [suggestion.finding for suggestion in self.suggestions or ()]
+
+    def __repr__(self) -> str:
+        return display.one_line(self)
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self)

@@ -96,6 +96,16 @@ def _check_inflated_length(stream: io.BytesIO) -> None:
             raise OversizedImage(f"The file inflates to more than the limit of {MAX_BYTES:,} bytes.")
 
 
+def file_of(dataset: pydicom.Dataset) -> bytes:
+    """A dataset as a file, so that it meets the same checks and codecs as one, and is itself left as it is."""
+    has_syntax = "TransferSyntaxUID" in getattr(dataset, "file_meta", ())
+    try:
+        pydicom.dcmwrite(file := io.BytesIO(), dataset, implicit_vr=None if has_syntax else True)
+    except Exception:
+        raise RefusedImage("The DICOM dataset holds a value that cannot be encoded.") from None
+    return file.getvalue()
+
+
 def decode_dicom(content: bytes) -> tuple[Pixels, Tags]:
     try:
         dataset = _parse(_as_stream(content))

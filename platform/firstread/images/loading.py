@@ -1,7 +1,8 @@
 """The one decoder, for training and inference alike. A file's content decides how it is read, never its name."""
 
 import io
-from typing import Any, NamedTuple
+import sys
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard, Union
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +32,10 @@ from firstread.images.film import (
 from firstread.images.grey import to_grey, with_contrast
 from firstread.images.tags import Tags
 
-ImageSource = Location | bytes | Image.Image | NDArray[Any]
+if TYPE_CHECKING:
+    from pydicom import Dataset
+
+ImageSource = Union[Location, bytes, Image.Image, NDArray[Any], "Dataset"]
 
 TAGGED_LATERAL = f"This is a lateral view, by its tags; {FRONTAL_ONLY}"
 _TAGGED_OBLIQUE = f"This is an oblique or decubitus view, by its tags; {FRONTAL_ONLY}"
@@ -87,10 +91,15 @@ def _film(pixels: Pixels, shown: _Shown, crop: Crop | None = None) -> Film:
     return Film(pixels, width, height, *known, crop=crop, date=tags.iso_date, device=tags.device)
 
 
+def is_dataset(source: object) -> TypeGuard["Dataset"]:
+    """Only a caller that has imported pydicom can hold one, and others need not pay for that import."""
+    return isinstance(source, getattr(sys.modules.get("pydicom"), "Dataset", ()))
+
+
 def _shown(source: ImageSource, side_needed: int | None) -> _Shown:
     if isinstance(source, np.ndarray):
         return _Shown(Image.fromarray(_from_array(source)))
-    content = source if isinstance(source, bytes | Image.Image) else _read(source)
+    content = source if isinstance(source, bytes | Image.Image) else _content(source)
     if isinstance(content, bytes):
         _check_length(len(content))
         if is_dicom(content):
@@ -99,6 +108,14 @@ def _shown(source: ImageSource, side_needed: int | None) -> _Shown:
             pixels, tags = decode_dicom(content)
             return _Shown(Image.fromarray(pixels), tags)
     return _from_picture(content, side_needed)
+
+
+def _content(source: Any) -> bytes:
+    if not is_dataset(source):
+        return _read(source)
+    from firstread.images.dicom import file_of
+
+    return file_of(source)
 
 
 def _read(location: Location) -> bytes:

@@ -21,6 +21,7 @@ from firstread.drafting import CallRule
 from firstread.drafting.cut_off import missing_parts
 from firstread.images import Film, ImageSource
 from firstread.images.film import ADULT_AGE, SHARP_SIDE
+from firstread.images.loading import is_dataset
 from firstread.images.statistics import image_statistics
 from firstread.images.tags import Tags
 from firstread.images.view_check import ViewCheck
@@ -95,7 +96,7 @@ class BaseReader:
     def read(
         self, images: Iterable[ImageSource] | ImageSource, *, names: Iterable[str] | None = None, **options: Any
     ) -> list[Reading]:
-        """One record for each path, bytes, PIL image or array, in order. A bad image is refused; the rest are read.
+        """One record for each path, bytes, pydicom Dataset, PIL image or array, in order. A bad image is refused.
 
         `heat_maps=True` adds the maps, and `describe` takes descriptions of further findings by name.
         """
@@ -105,8 +106,7 @@ class BaseReader:
         self, images: Iterable[ImageSource] | ImageSource, *, names: Iterable[str] | None = None, **options: Any
     ) -> Generator[Reading, None, None]:
         """As `read`, with flat memory: a few batches are under way at a time."""
-        single = isinstance(images, str | bytes) or (isinstance(images, np.ndarray) and _is_one_picture(images))
-        sources: Any = [images] if single or not isinstance(images, Iterable) else images
+        sources: Any = [images] if _is_one_image(images) else images
         named = zip(sources, names, strict=True) if names is not None else map(_with_name, enumerate(sources))
         batches = iter(lambda: list(islice(named, self.batch_size)), [])
 
@@ -194,13 +194,16 @@ def _in_lanes(read: Callable[[Any], list[Reading]], batches: Iterator[Any]) -> G
         torch.set_num_threads(threads)
 
 
-def _is_one_picture(array: np.ndarray) -> bool:
-    return array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)
+def _is_one_image(images: object) -> bool:
+    if isinstance(images, np.ndarray):
+        return images.ndim == 2 or (images.ndim == 3 and images.shape[2] <= 4)
+    return isinstance(images, str | bytes) or is_dataset(images) or not isinstance(images, Iterable)
 
 
 def _with_name(numbered: tuple[int, ImageSource]) -> tuple[ImageSource, str]:
     number, source = numbered
-    if not isinstance(source, str | Path):
+    path = getattr(source, "filename", None) if is_dataset(source) else source
+    if not isinstance(path, str | Path):
         return source, f"image {number + 1}"
     # A file's name need not be UTF-8, but a record must.
-    return source, str(source).encode(errors="replace").decode()
+    return source, str(path).encode(errors="replace").decode()

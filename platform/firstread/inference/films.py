@@ -5,6 +5,7 @@ from pathlib import Path
 
 from firstread.core.errors import FirstreadError, RefusedImage, StorageUnavailable
 from firstread.images import Film, ImageSource, load_film
+from firstread.images.loading import is_dataset
 from firstread.images.tags import Tags
 
 
@@ -27,6 +28,8 @@ def tags_of(source: ImageSource) -> Tags:
     """Blank for anything but a DICOM file that can be opened."""
     from firstread.images.dicom import read_tags
 
+    if is_dataset(source):
+        return Tags.of(source)
     if isinstance(source, str | Path | bytes):
         with suppress(FirstreadError, PermissionError, NotADirectoryError, ValueError):
             return read_tags(source) or Tags()

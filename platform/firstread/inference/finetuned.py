@@ -21,6 +21,7 @@ from firstread.images import Film
 from firstread.inference import folder
 from firstread.inference.base import BaseReader, in_pixels, peaks_of, require_finite
 from firstread.inference.masks import encode_mask
+from firstread.inference.pictures import Pictures
 from firstread.lexicon import Lexicon
 from firstread.models.pixels import resize
 from firstread.models.precision import inference_dtype, inferred
@@ -110,6 +111,7 @@ class FinetunedReader(BaseReader):
                 for name in self.rule.worth_a_look(called, scores)
             ]
             reading.not_assessed = self.rule.critical_not_assessed(called)
+            reading.pictures = Pictures(film, reading, seen.heat_maps[place])
 
     @cached_property
     def _phraser(self) -> Phraser:

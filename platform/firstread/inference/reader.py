@@ -1,7 +1,7 @@
 """The Reader: a model folder, loaded. The command, the Python API and the service all read through it."""
 
 import threading
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,16 +10,17 @@ import numpy as np
 import torch
 
 from firstread.core import storage
-from firstread.core.errors import FirstreadError
+from firstread.core.errors import FirstreadError, RefusedImage
 from firstread.core.records import Call, FindingScore, Reading, Suggestion
 from firstread.core.storage import Location
 from firstread.drafting import Decision, DecisionRule, Drafter, NormalTemplate, PatternDatabase
 from firstread.drafting.sides import PLACES, MapSummary
-from firstread.images import Film
+from firstread.images import Film, ImageSource
 from firstread.images.film import Edge
 from firstread.inference import folder
 from firstread.inference.base import BaseReader, in_pixels, peaks_of, require_finite
 from firstread.inference.models import template_for
+from firstread.inference.pictures import Pictures
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import ASPECTS, Description
 from firstread.models.encoders.text import TextEncoder
@@ -119,6 +120,18 @@ class Reader(BaseReader):
         own = seen.probabilities[row, : len(self.findings)]
         return self.decision_rule.decide(own, seen.fine_probabilities[row], given, sides, cut_off)
 
+    def embed(self, images: Iterable[ImageSource] | ImageSource) -> np.ndarray:
+        """Each image as one vector, (N, D) of float32. It takes what `read` takes, but raises if an image is refused.
+
+        Where some may be refused, `read(images, embeddings=True)` gives the others theirs.
+        """
+        vectors = []
+        for reading in self.stream(images, embeddings=True):
+            if reading.embedding is None:
+                raise RefusedImage(f"{reading.image} was refused. {reading.reason}")
+            vectors.append(np.array(reading.embedding, np.float32))
+        return np.stack(vectors) if vectors else np.empty((0, 0), np.float32)
+
     def _encode(self, description: Description) -> torch.Tensor:
         with self._encoding:
             # On first use: transformers takes longer to import than the rest of a model takes to load.
@@ -133,6 +146,7 @@ class Reader(BaseReader):
         films: Sequence[Film],
         heat_maps: bool = False,
         describe: Mapping[str, Description] | None = None,
+        embeddings: bool = False,
     ) -> None:
         seen = self.observe(np.stack([film.pixels for film in films]), describe)
         flags = [(name in self.calibrated, name in self.seen) for name in seen.findings]
@@ -164,6 +178,8 @@ class Reader(BaseReader):
                 for name, label in decision.suggested
             ]
             reading.not_assessed = self.rule.critical_not_assessed(decision.calls)
+            reading.pictures = Pictures(film, reading, seen.heat_maps[place])
+            reading.embedding = _rounded(seen.embedding[place], 6) if embeddings else None
 
 
 def _rounded(values: np.ndarray, digits: int) -> list:
