@@ -164,7 +164,7 @@ def test_a_child_is_read_only_when_allowed_and_then_with_a_warning(reader, tiny_
 
 @pytest.mark.parametrize("value", [np.nan, -np.inf])
 def test_a_film_whose_score_is_not_finite_is_refused_alone(reader, films, monkeypatch, value):
-    predictor, marks = reader._predictor, []
+    predictor, marks = reader.predictor, []
 
     def overflowing(self, images, described=None):
         outputs = predict(self, images, described)

@@ -17,6 +17,7 @@ from firstread.evaluation.evaluate import evaluate_table
 from firstread.inference.masks import decode_mask, encode_mask
 from firstread.inference.models import load_model
 from firstread.lexicon.descriptions import HEALTHY
+from firstread.pipeline.calibrate.calibrate import calibrate_model
 from firstread.pipeline.executor import LocalExecutor
 from firstread.pipeline.finetune import finetune
 from firstread.pipeline.finetune_data import draw_patients
@@ -104,6 +105,21 @@ def test_a_segmenter_learns_where_and_also_where_not(segmented, phantoms):
     assert np.mean([reading.findings["pleural_effusion"].call == "absent" for reading in readings]) > 0.8
 
 
+def test_fine_tuned_models_have_a_card_and_can_be_calibrated(classified, segmented, phantoms, tmp_path):
+    rows = [row | {"split": "train"} for row in read_rows(phantoms / "labels.csv") if row["split"] == "test"]
+    table = write_rows(tmp_path / "site.csv", rows)
+    for out, _ in (segmented, classified):
+        outcome = calibrate_model(out / "model", table, new := tmp_path / out.name)
+        assert outcome.findings["pleural_effusion"].standing == "still assessed"
+        for model, commands in ((out / "model", ["run", "finetune"]), (new, ["run", "finetune", "calibrate"])):
+            card = json.loads((model / "model_card.json").read_text())
+            assert [step["command"] for step in card["lineage"]] == commands
+    # A classifier knows few findings, so its urgency comes with all the critical ones that it does not.
+    (reading,) = load_model(new).read(rows[0]["image"])
+    assert reading.urgency is not None and "fracture" in reading.not_assessed
+    assert load_model(segmented[0] / "model").read(rows[0]["image"])[0].abnormal is None
+
+
 def test_predict_takes_a_fine_tuned_model(segmented, phantoms, tmp_path):
     rows = [row for row in read_rows(phantoms / "masks.csv") if row["finding"] == "pleural_effusion"]
     image, truth = (Image.open(rows[0][name]).resize((400, 300)) for name in ("image", "mask"))
@@ -129,7 +145,7 @@ def test_what_is_passed_around_names_no_patient_or_path(classified, phantoms):
     out = classified[0]
     for path in (*(out / "model").glob("*.json"), out / "report.html", out / "metrics.json"):
         assert "phantom0" not in path.read_text() and str(phantoms) not in path.read_text()
-    assert {path.suffix for path in (out / "model").iterdir()} == {".json", ".safetensors"}
+    assert {path.suffix for path in (out / "model").iterdir()} == {".json", ".safetensors", ".html"}
     assert not list(out.rglob("*.parquet"))
 
 

@@ -98,7 +98,7 @@ def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):
 
 def test_the_model_folder_and_the_report_hold_no_path_and_no_pickle(tiny_run):
     files = [path for path in (tiny_run / "model").rglob("*") if path.is_file()]
-    assert {path.suffix for path in files} <= {".json", ".safetensors", ".parquet"}
+    assert {path.suffix for path in files if path.name != "model_card.html"} <= {".json", ".safetensors", ".parquet"}
     for path in [*files, tiny_run / "report.html"]:
         content = path.read_bytes()
         assert str(tiny_run).encode() not in content and a_film(tiny_run).stem.encode() not in content, path

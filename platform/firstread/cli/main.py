@@ -27,6 +27,7 @@ COMMANDS = {
     "predict": "predict:predict",
     "describe": "describe:describe",
     "evaluate": "evaluate:evaluate",
+    "calibrate": "calibrate:calibrate",
     "finetune": "finetune:finetune",
     "add-reports": "add_reports:add_reports",
     "serve": "serve:serve",

@@ -54,13 +54,17 @@ def as_text(reading: Reading) -> str:
         return f"{name:<24} {score.probability:.2f}  at {score.peak}  {ending}".rstrip()
 
     unassessed = ", ".join(reading.not_assessed or ()).replace("_", " ")
+    unchecked = ", ".join(reading.unchecked or ()).replace("_", " ")
+    any_of = {"any finding": reading.abnormal, "any critical finding": reading.urgency}
     lines = [
         reading.image,
         *(f"Warning: {warning}" for warning in reading.warnings or ()),
         *rows("Present:", [row(name, score) for name, score in ranked if score.call is Call.PRESENT]),
         *(["", reading.report] if reading.report else []),
         *rows("Worth a look:", [row(name, reading.findings[name], sentence) for name, sentence in suggested.items()]),
+        *rows("Probability of:", [f"{name:<24} {value:.2f}" for name, value in any_of.items() if value is not None]),
         *rows("Critical findings that this model cannot judge:", textwrap.wrap(unassessed, 100)),
+        *rows("Not checked at the site that this model was calibrated for:", textwrap.wrap(unchecked, 100)),
     ]
     return "\n".join([*lines, "", reading.notice or "", ""])
 

@@ -139,6 +139,8 @@ class Reading(Record, dict=True):
     """The calibrated probability of any finding. None where validation did not support it."""
     urgency: float | None = None
     """The same, of any critical finding. It cannot cover those in `not_assessed`, so show them beside it."""
+    unchecked: list[str] | None = None
+    """What is assessed, but was validated only at another site than the one that the model was calibrated for."""
     acquisition: Acquisition | None = None
     ids: Identifiers | None = None
     """Only for a DICOM file."""

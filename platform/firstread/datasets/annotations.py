@@ -57,6 +57,8 @@ class Annotations:
     def stated(self, findings: Sequence[str], uncertain: str = "by_hedge", unmentioned: str = "absent") -> np.ndarray:
         """(N, C) of 1 (present), 0 (absent) or -1 (unknown). A label outranks the report."""
         codes = finding_targets(self.reports, findings, by_hedge=uncertain == "by_hedge")
+        # The labeller does not look for these, so a report's silence says nothing of them.
+        codes[:, [name not in self.lexicon.findings for name in findings]] = Target.UNKNOWN
         truth = binary_truth(codes)
         truth[codes == Target.UNCERTAIN] = _COUNTS_AS[uncertain]
         truth[codes == Target.UNMENTIONED] = _COUNTS_AS[unmentioned]

@@ -83,6 +83,10 @@ class SplitRule(msgspec.Struct, frozen=True):
         return next((split for split, (low, high) in self.ranges.items() if low <= number < high), "train")
 
 
+AS_STATED = SplitRule(0, {})
+"""Draws nobody: a patient whose tables state no split is train."""
+
+
 def _number(patient_id: str, seed: int) -> float:
     return int.from_bytes(hashlib.sha256(f"{seed}:{patient_id}".encode()).digest()[:6]) / 2**48
 

@@ -34,6 +34,8 @@ class CallRule(msgspec.Struct, dict=True, kw_only=True):
     """The validation patients with each finding, at the sites that it was judged on."""
     borrowed: dict[str, list[int]] = {}
     """The other sites whose cases were needed, for each finding that the model's own site could not validate."""
+    unchecked: list[str] = []
+    """The assessed findings that the site which the model was last calibrated for had no labels for."""
     seen: list[str] = []
     """The findings that training had cases of."""
     critical: list[str] = []

@@ -54,7 +54,7 @@ def _is_umbrella(finding: str, vocabulary: Vocabulary) -> bool:
     return own < sum(kinds)
 
 
-def _why_not_drafted(finding: str, vocabulary: Vocabulary, phraser: Phraser) -> str | None:
+def why_not_drafted(finding: str, vocabulary: Vocabulary, phraser: Phraser) -> str | None:
     if finding not in vocabulary.lexicon.findings:
         return "it is not in the lexicon, so a draft has no words for it"
     if _is_umbrella(finding, vocabulary):
@@ -108,7 +108,7 @@ class DecisionRule:
             settings=settings,
             patient_ids=patients,
             sites=sites,
-            excluded={name: reason for name in findings if (reason := _why_not_drafted(name, vocabulary, phraser))},
+            excluded={name: reason for name in findings if (reason := why_not_drafted(name, vocabulary, phraser))},
         )
         if fine_probabilities is None or fine_targets is None:
             return cls(call_rule, vocabulary, [], {}, side_rule)

@@ -17,7 +17,7 @@ _SIGNIFICANCE = {False: 0.01, True: 0.0005}
 """By whether the finding is critical."""
 _SITES_DIFFER = 0.05
 _HIGHEST_RULE_OUT = 0.1  # Even where validation cases all score far higher, a one-in-ten chance is not denied.
-_GOOD_AUC = 0.85
+_GOOD_AUC, _HOPELESS_AUC = 0.85, 0.55
 
 
 class Evidence(NamedTuple):
@@ -59,6 +59,19 @@ class Evidence(NamedTuple):
         if reason := _too_few(training_cases, self.patients_with(1), self.patients_with(0), settings):
             return reason
         return None if _beats_chance(*self.auc_and_error(), critical) else "not shown to beat chance on validation data"
+
+    def more_cases_needed(self, critical: bool, settings: DraftSettings) -> int | None:
+        """How many more patients with the finding would validate it, if they score as these do and bring their share
+        of patients without it. Too few to measure are taken to score well. None where the AUC is too near chance.
+        """
+        cases, controls = self.patients_with(1), max(self.patients_with(0), settings.min_validation_cases)
+        area = self.auc_and_error()[0] if cases >= settings.min_validation_cases else _GOOD_AUC
+        if area < _HOPELESS_AUC:
+            return None
+        needed = max(cases + 1, settings.min_validation_cases)
+        while not _beats_chance(area, auc_error(needed, controls * needed // max(cases, 1)), critical):
+            needed += 1
+        return needed - cases
 
     def rule_out(self, critical: bool, settings: DraftSettings) -> float:
         """The probability below which the finding is absent."""

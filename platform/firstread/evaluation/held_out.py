@@ -12,14 +12,13 @@ from firstread.core.errors import FirstreadError
 from firstread.core.storage import Location
 from firstread.datasets.files import Reason
 from firstread.datasets.shards import Shards
-from firstread.datasets.splits import SplitRule
+from firstread.datasets.splits import AS_STATED, SplitRule
 from firstread.datasets.studies import Studies, StudyImage
 from firstread.evaluation.lineage import Step, lineage_of
 from firstread.inference.folder import Manifest
 from firstread.settings.data import DataSettings
 
 _BY_USE = ("", "test", "val", "train")
-_AS_STATED = SplitRule(0, {})
 
 
 def _most_used(splits: Iterable[str]) -> str:
@@ -54,7 +53,7 @@ def _splits_in(step: Step, studies: Studies) -> list[str]:
         step.command == "calibrate",
         {each.patient for each in studies.listings if each.table in names},
     )
-    drawn = studies.splitter().splits(_AS_STATED if calibrated else _rule_of(step, studies))
+    drawn = studies.splitter().splits(AS_STATED if calibrated else _rule_of(step, studies))
     splits = [
         drawn.get(each.listing.patient, "") if each.listing.patient in patients else "" for each in studies.images
     ]
@@ -107,7 +106,7 @@ def used_by(studies: Studies, model: Location, manifest: Manifest) -> list[str]:
 
 def unseen_by(studies: Studies, model: Location, manifest: Manifest) -> tuple[Studies, dict[str, int]]:
     """The images that a model may be calibrated on, and how many are set aside as test or as its own train."""
-    stated = studies.splitter().splits(_AS_STATED)
+    stated = studies.splitter().splits(AS_STATED)
     aside = [
         "test" if "test" in (drawn, image.split, stated.get(image.listing.patient)) else used if used == "train" else ""
         for image, drawn, used in zip(studies.images, *_known_splits(studies, model, manifest), strict=True)

@@ -75,10 +75,10 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def data_settings_of(*manifests: Manifest) -> DataSettings:
     """How the first model's patients were drawn, and how a table must be read for each model to know its own."""
-    sections = [each.settings["data" if each.kind == "reader" else "finetune"] for each in manifests]
+    sections = [each.settings.get("data" if each.kind == "reader" else "finetune", {}) for each in manifests]
     shares = {name: sections[0][name] for name in ("val_fraction", "test_fraction") if name in sections[0]}
-    seed = sections[0]["seed" if manifests[0].kind == "reader" else "split_seed"]
-    stand_in_ids = any(each["one_study_per_patient"] for each in sections)
+    seed = sections[0].get("seed" if manifests[0].kind == "reader" else "split_seed", 0)
+    stand_in_ids = any(each.get("one_study_per_patient") for each in sections)
     return DataSettings(seed=seed, one_study_per_patient=stand_in_ids, **shares)
 
 

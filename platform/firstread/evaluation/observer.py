@@ -70,11 +70,17 @@ class Observer:
             "not_assessed": None if source else self._why_not_assessed(name),
             "seen": not self.seen.isdisjoint(self.members[name]),
             "calibrated": name in self.calibrated,
+            "unchecked": name in self._rule.unchecked,
         }
+
+    def cannot_cover(self) -> list[str]:
+        """The critical findings that `abnormal` and `urgency` say nothing of."""
+        unknown = [] if isinstance(self.model, Reader) else self.model.unknown_critical
+        return [name for name in self._rule.critical if name not in self.thresholds] + unknown
 
     def model_entry(self) -> dict[str, Any]:
         """What metrics.json says of the model itself, whatever it is scored on."""
-        manifest, findings = self.model.manifest, self.model.findings
+        manifest, findings, triage = self.model.manifest, self.model.findings, self.model.triage
         return {
             "id": manifest.id,
             "kind": manifest.kind,
@@ -84,6 +90,8 @@ class Observer:
             "never_absent": [name for name in self.thresholds if not self._rule.rule_outs.get(name)],
             "called_by_kinds": [name for name in findings if self._follows_kinds(name)],
             "critical": self._rule.critical,
+            "unchecked": [*self._rule.unchecked, *triage.unchecked],
+            "triage": {"assessed": sorted(triage.assessed), "not_assessed": triage.not_assessed},
             "validation_notes": manifest.training.get("validation_notes", []),
         }
 
@@ -102,17 +110,20 @@ class Observer:
 
     def calls(self, observation: Observed, names: list[str]) -> np.ndarray:
         """The calls that `predict` makes, (N, len(names)), in the codes of `outcomes`."""
-        made = self._rule.calls(observation.probabilities)
+        return self.calls_of(observation.findings, observation.probabilities, names)
+
+    def calls_of(self, findings: list[str], scores: np.ndarray, names: list[str]) -> np.ndarray:
+        made = self._rule.calls(scores)
         named = [made == call for call in (Call.PRESENT, Call.INDETERMINATE, Call.ABSENT)]
-        every, findings = np.select(named, [PRESENT, INDETERMINATE, ABSENT], NOT_ASSESSED), observation.findings
-        for codes, *film in zip(every, made, observation.probabilities.tolist(), strict=True):
+        every = np.select(named, [PRESENT, INDETERMINATE, ABSENT], NOT_ASSESSED)
+        for codes, *film in zip(every, made, scores.tolist(), strict=True):
             calls, probabilities = (dict(zip(findings, row, strict=True)) for row in film)
             for name in self._rule.worth_a_look(calls, probabilities):
                 columns = [findings.index(each) for each in (name, *self._rule.ancestors.get(name, ()))]
                 codes[columns] = np.minimum(codes[columns], SUGGESTED)
         found = np.empty((len(every), len(names)), np.int8)
         for column, name in enumerate(names):
-            found[:, column] = every[:, self._columns(observation, name)].min(axis=1)
+            found[:, column] = every[:, [*map(findings.index, self.members[name])]].min(axis=1)
         return found
 
     def draws(self, name: str, call: int) -> bool:

@@ -80,6 +80,12 @@ def model_remarks(model: Scores) -> list[Remark]:
         remarks.append(Remark("Critical findings", f"The model can neither find nor rule out {listed(blind)}.", True))
     if never := [words(name) for name in model["never_absent"]]:
         remarks.append(Remark("Never absent", f"The model has no threshold that rules out {listed(never, 4)}."))
+    if unchecked := [words(name) for name in model.get("unchecked", ())]:
+        text = f"The site that the model was calibrated for had no labels for {listed(unchecked)}."
+        remarks.append(Remark("Unchecked", f"{text} The model's calls of these were validated elsewhere only.", True))
+    if refused := model.get("triage", {}).get("not_assessed"):
+        text = " ".join(f"The model gives no {name} score: {reason}." for name, reason in sorted(refused.items()))
+        remarks.append(Remark("Worklist scores", text))
     return remarks + [Remark("Validation", note) for note in model["validation_notes"]]
 
 
@@ -130,6 +136,46 @@ def _never_stated(scores: Scores) -> list[Remark]:
     return [Remark("Never stated", " ".join(sentences), True)] if sentences else []
 
 
+def _share(entry: Scores, name: str) -> str:
+    ends = entry[f"{name}_interval"]
+    return percent(entry[name]) + (f" ({percent(ends[0])} to {percent(ends[1])})" if ends else "")
+
+
+def triage_sentences(triage: Scores) -> list[str]:
+    """What `abnormal` and `urgency` buy."""
+    sentences = []
+    if aside := triage.get("set_aside"):
+        sentences.append(
+            f"At {aside['sensitivity']:.0%} sensitivity for the {counted(aside['critical_cases'], 'film')} with a "
+            f"critical finding, the abnormal score can set aside {_share(aside, 'share')} of the "
+            f"{counted(aside['normal_films'], 'normal film')}."
+        )
+        if own := aside["at_model_threshold"]:
+            sentences[-1] += (
+                f" Below the model's own threshold of {own['threshold']:.3g} lie {_share(own, 'normals')} of the "
+                f"normal films, and {own['missed']:,} of the critical ones."
+            )
+    if order := triage.get("worklist"):
+        sentences.append(
+            f"In a list sorted by urgency, the average critical case is reached after {_share(order, 'place')} of the "
+            f"list, against 50% unsorted and {order['place_at_best']:.0%} at best."
+        )
+    return sentences
+
+
+def uncovered_sentence(triage: Scores) -> str | None:
+    """To stand wherever `abnormal` and `urgency` do, in full."""
+    if not (names := [words(name) for name in triage["cannot_cover"]]):
+        return None
+    return f"Neither score covers these critical findings, which the model cannot judge: {listed(names, len(names))}."
+
+
+def _triage(scores: Scores) -> list[Remark]:
+    sentences = triage_sentences(triage := scores.get("triage", {}))
+    blind = uncovered_sentence(triage) if sentences else None
+    return [Remark("Worklist", " ".join([*sentences, blind or ""]).strip())] if sentences else []
+
+
 def _location(scores: Scores) -> list[Remark]:
     if scores.get("pointing_game") is None:
         return []
@@ -178,6 +224,7 @@ def site_remarks(scores: Scores) -> list[Remark]:
         *_ranking(scores),
         *_calls(scores),
         *_never_stated(scores),
+        *_triage(scores),
         *_location(scores),
         *drafts,
         *filter(None, [worst_subgroup(scores)]),

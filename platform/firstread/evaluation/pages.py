@@ -49,5 +49,9 @@ def _environment() -> Environment:
     return environment
 
 
+def rendered(template: str, **values: Any) -> bytes:
+    return _environment().get_template(template).render(values).encode()
+
+
 def write_page(location: Location, template: str, **values: Any) -> None:
-    storage.write_bytes(location, _environment().get_template(template).render(values).encode())
+    storage.write_bytes(location, rendered(template, **values))

@@ -36,12 +36,17 @@ class Sample:
     for_drafts: dict[int, tuple[np.ndarray, np.ndarray, np.ndarray | None]] = field(default_factory=dict)
     """For each row that has a report, the probabilities of all the model's findings, fine labels and sides."""
     side_cases: list[SideCase] = field(default_factory=list)
+    triage: dict[str, list[float]] = field(default_factory=dict)
+    """`abnormal` and `urgency`, as far as the model assesses them."""
     left_out: list[LeftOut] = field(default_factory=list)
 
     def add(self, observer: Observer, batch: Sequence[tuple[int, Example]]) -> None:
         observation = observer.observe(np.array([example.pixels for _, example in batch]))
         probabilities = observer.probabilities(observation, self.findings)
         calls = observer.calls(observation, self.findings)
+        triage = observer.model.triage.probabilities(observation.findings, observation.probabilities)
+        for name, scores in triage.items():
+            self.triage.setdefault(name, []).extend(scores.tolist())
         for row, (index, example) in enumerate(batch):
             located = []
             for name, mask in example.regions.items():

@@ -1,7 +1,7 @@
 """One site's examples, and all of a model's figures on them. No figure pools two sites."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from firstread.evaluation.regions import FIGURES, Located, score_regions
 from firstread.evaluation.sample import Sample, take_sample
 from firstread.evaluation.sides import score_sides
 from firstread.evaluation.subgroups import score_subgroups
+from firstread.evaluation.triage import score_triage
 from firstread.inference.reader import Observation
 from firstread.metrics.classification import MIN_CASES
 
@@ -72,16 +73,24 @@ def _drafts(observer: Observer, sample: Sample) -> dict[str, Any]:
     return {"drafts": score_drafts(observer.reader, observation, reports, patients=patients)}
 
 
-def _scores(observer: Observer, task: Task, sample: Sample, validation: Sample | None) -> dict[str, Any]:
+def score_sample(
+    observer: Observer,
+    sample: Sample,
+    sources: Mapping[str, str],
+    by: Sequence[str],
+    validation: Sample | None = None,
+    keep_thresholds: Collection[str] = (),
+) -> dict[str, Any]:
+    """The arguments are as in `Task`."""
     outcomes = sample.outcomes()
     outcomes = outcomes.only(
         [name for name, truth in zip(sample.findings, outcomes.truth.T, strict=True) if truth.max() >= 0]
     )
     recognition = score_findings(outcomes, repeated_parents(outcomes, observer.lexicon))
-    refit = [name for name in outcomes.findings if name not in task.keep_thresholds]
+    refit = [name for name in outcomes.findings if name not in keep_thresholds]
     refitted = score_refitted(outcomes, refitted_thresholds(validation.outcomes().only(refit)) if validation else {})
     for name, entry in recognition["findings"].items():
-        entry |= {**observer.standing(name), "refitted": refitted.get(name), "truth": task.sources[name]}
+        entry |= {**observer.standing(name), "refitted": refitted.get(name), "truth": sources[name]}
 
     validation_regions = validation.regions() if validation else []
 
@@ -98,11 +107,14 @@ def _scores(observer: Observer, task: Task, sample: Sample, validation: Sample |
         outcomes,
         findings=recognition["in_mean"],
         views=[facts.view for facts in sample.facts],
-        columns={column: [facts.groups.get(column) for facts in sample.facts] for column in task.by},
+        columns={column: [facts.groups.get(column) for facts in sample.facts] for column in by},
         grounding=lambda rows: grounding_of(sample.regions(rows)),
     )
     drafts = _drafts(observer, sample) | ({"sides": score_sides(sample.side_cases)} if sample.side_cases else {})
-    return {**outcomes.counts(), **headline, **recognition, **grounding, "subgroups": subgroups, **drafts}
+    ranked = {name: np.array(scores) for name, scores in sample.triage.items()}
+    triage = score_triage(outcomes, ranked, observer.model.triage.set_aside_below, observer.lexicon)
+    sections = {"subgroups": subgroups, "triage": triage and triage | {"cannot_cover": observer.cannot_cover()}}
+    return {**outcomes.counts(), **headline, **recognition, **grounding, **sections, **drafts}
 
 
 def score_site(observer: Observer, task: Task) -> ScoredSite:
@@ -113,4 +125,5 @@ def score_site(observer: Observer, task: Task) -> ScoredSite:
         return ScoredSite(task, sample, {}, left_out)
     validation = take_sample(observer, task.validation, sample.findings) if task.validation else None
     left_out += validation.left_out if validation else []
-    return ScoredSite(task, sample, _scores(observer, task, sample, validation), left_out)
+    scores = score_sample(observer, sample, task.sources, task.by, validation, task.keep_thresholds)
+    return ScoredSite(task, sample, scores, left_out)

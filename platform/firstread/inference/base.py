@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -19,6 +19,7 @@ from firstread.core.records import Acquisition, Identifiers, Reading
 from firstread.core.threads import loading_threads, mapped_ahead
 from firstread.drafting import CallRule
 from firstread.drafting.cut_off import missing_parts
+from firstread.drafting.triage import ABNORMAL, URGENCY, Triage
 from firstread.images import Film, ImageSource
 from firstread.images.film import ADULT_AGE, SHARP_SIDE
 from firstread.images.loading import is_dataset
@@ -26,7 +27,7 @@ from firstread.images.statistics import image_statistics
 from firstread.images.tags import Tags
 from firstread.images.view_check import ViewCheck
 from firstread.inference.films import film_or_refusal
-from firstread.inference.folder import CALIBRATION, Manifest
+from firstread.inference.folder import CALIBRATION, TRIAGE, Manifest
 from firstread.inference.reference import Reference
 from firstread.metrics.calibration import Calibration
 from firstread.models.precision import current_device
@@ -39,6 +40,8 @@ _CUT_OFF = "The image seems to cut off {}. No finding that could lie there is ca
 _SMALL = "The image has fewer pixels a side than the model is meant for, so small or faint findings may be missed."
 _HOW_TO_ALLOW = "--allow-children (allow_children=True in Python) reads it all the same."
 _MAX_LANES = 4
+
+Result = TypeVar("Result")
 
 
 def peaks_of(heat_maps: np.ndarray) -> np.ndarray:
@@ -87,8 +90,10 @@ class BaseReader:
         self.manifest, self.view_check = manifest, ViewCheck.load(local)
         self.findings, self.image_size = manifest.findings, manifest.image_size
         self.reads_children = allow_children or manifest.reads_children
-        self._calibration = msgspec.convert(storage.read_json(local / CALIBRATION), Calibration)
-        self.calibrated = [name for name, done in zip(self.findings, self._calibration.calibrated, strict=True) if done]
+        self.calibration = msgspec.convert(storage.read_json(local / CALIBRATION), Calibration)
+        self.calibrated = [name for name, done in zip(self.findings, self.calibration.calibrated, strict=True) if done]
+        stored = local / TRIAGE
+        self.triage = msgspec.convert(storage.read_json(stored), Triage) if stored.exists() else Triage()
         self.reference = Reference.load(local)
         self.device = current_device()
         self.batch_size = 64 if self.device.type == "cuda" else 8
@@ -114,7 +119,7 @@ class BaseReader:
             films = loaders.map(self._load, (source for source, _ in batch))
             return self.read_films(list(films), [name for _, name in batch], **options)
 
-        with ThreadPoolExecutor(loading_threads()) as loaders, closing(_in_lanes(read, batches)) as results:
+        with ThreadPoolExecutor(loading_threads()) as loaders, closing(in_lanes(read, batches)) as results:
             for readings in results:
                 yield from readings
 
@@ -154,6 +159,14 @@ class BaseReader:
     _fill: Callable[..., None]
     """(readings, films, **options): adds what the model sees in each film to its record."""
 
+    def _add_triage(self, readings: Sequence[Reading], films: Sequence[Film], probabilities: np.ndarray) -> None:
+        scores = self.triage.probabilities(self.findings, probabilities)
+        for place, (reading, film) in enumerate(zip(readings, films, strict=True)):
+            floors = self.triage.floors() if film.cut_off else {}
+            own = {name: round(max(float(values[place]), floors.get(name, 0)), 6) for name, values in scores.items()}
+            reading.abnormal, reading.urgency = own.get(ABNORMAL), own.get(URGENCY)
+            reading.unchecked = [*self.rule.unchecked, *self.triage.unchecked] or None
+
     def _warnings(self, film: Film) -> list[str]:
         unvalidated_child = film.age is not None and film.age < ADULT_AGE and not self.manifest.reads_children
         warnings = {
@@ -183,7 +196,7 @@ def _reason(error: FirstreadError) -> str:
     return f"{error} {_HOW_TO_ALLOW}" if isinstance(error, ChildImage) else str(error)
 
 
-def _in_lanes(read: Callable[[Any], list[Reading]], batches: Iterator[Any]) -> Generator[list[Reading], None, None]:
+def in_lanes(read: Callable[[Any], Result], batches: Iterator[Any]) -> Generator[Result, None, None]:
     first, threads = list(islice(batches, 2)), torch.get_num_threads()
     if len(first) < 2:
         yield from map(read, first)

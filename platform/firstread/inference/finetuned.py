@@ -15,7 +15,7 @@ from firstread.core.records import FindingScore, Reading, Suggestion
 from firstread.core.storage import Location
 from firstread.drafting import CallRule
 from firstread.drafting.cut_off import without_blind_denials
-from firstread.drafting.labels import bare_label
+from firstread.drafting.labels import bare_label, is_critical
 from firstread.drafting.phrasing import Phraser
 from firstread.images import Film
 from firstread.inference import folder
@@ -42,16 +42,22 @@ class FinetunedObservation(NamedTuple):
     """A segmenter's probability for each pixel, (N, C, H, W), spanning the whole image. Its mask is from 0.5 up."""
 
 
+def stored_lexicon(local: Path) -> Lexicon:
+    """Release 0.2.0 fine-tuned with the shipped lexicon, and stored none."""
+    return Lexicon.from_dict(storage.read_json(file)) if (file := local / folder.LEXICON).exists() else Lexicon.load()
+
+
 class FinetunedReader(BaseReader):
     def __init__(self, manifest: folder.Manifest, local: Path, allow_children: bool = False) -> None:
         super().__init__(manifest, local, allow_children)
         self._network, self._dtype = Transferred.load(local).to(self.device), inference_dtype(self.device)
         self._network.net.backbone.fix_for_inference(self._dtype)
-        # Release 0.2.0 fine-tuned with the shipped lexicon, and stored none.
-        stored = local / folder.LEXICON
-        self.lexicon = Lexicon.from_dict(storage.read_json(stored)) if stored.exists() else Lexicon.load()
+        self.lexicon = stored_lexicon(local)
         self.rule = CallRule.from_dict(storage.read_json(local / folder.DECISION), self.findings, self.lexicon)
         self.seen = self.rule.seen
+        # `abnormal` and `urgency` sound as if they covered every finding.
+        critical = (name for name in self.lexicon.findings if self.triage.assessed and is_critical(name, self.lexicon))
+        self.unknown_critical = [name for name in critical if name not in self.findings]
 
     @classmethod
     def load(cls, path: Location, *, allow_children: bool = False) -> "FinetunedReader":
@@ -59,20 +65,28 @@ class FinetunedReader(BaseReader):
         with folder.opened(path) as local:
             return cls(manifest, local, allow_children)
 
-    @torch.inference_mode()
-    def observe(self, pixels: np.ndarray) -> FinetunedObservation:
-        """From films as uint8 (N, S, S)."""
+    def _maps(self, pixels: np.ndarray) -> torch.Tensor:
         network, batches = self._network, torch.tensor(pixels).split(self.batch_size)
         images = (resize(batch.to(self.device), network.image_size) for batch in batches)
         parts = [inferred(lambda each: [network(each)], batch, self._dtype)[0] for batch in images]
         require_finite(*parts)
-        maps = torch.from_numpy(np.concatenate(parts))
+        return torch.from_numpy(np.concatenate(parts))
+
+    @torch.inference_mode()
+    def raw_scores(self, pixels: np.ndarray) -> dict[str, np.ndarray]:
+        """What calibration is fitted to."""
+        return {"logits": self._network.scores(self._maps(pixels)).numpy()}
+
+    @torch.inference_mode()
+    def observe(self, pixels: np.ndarray) -> FinetunedObservation:
+        """From films as uint8 (N, S, S)."""
+        maps = self._maps(pixels)
         masks, heat = None, maps
         if self.manifest.kind == "segmenter":
             masks = maps.sigmoid().numpy()
             heat = functional.adaptive_avg_pool2d(functional.logsigmoid(maps), _SEGMENTER_GRID)
         heat_maps = heat.flatten(2).softmax(2).view(heat.shape).numpy()
-        probabilities = self._calibration.probabilities(network.scores(maps).numpy())
+        probabilities = self.calibration.probabilities(self._network.scores(maps).numpy())
         return FinetunedObservation(self.findings, probabilities, heat_maps, peaks_of(heat_maps), masks)
 
     def _fill(
@@ -110,8 +124,9 @@ class FinetunedReader(BaseReader):
                 Suggestion(name, reading.findings[name].probability, self._sentence(name))
                 for name in self.rule.worth_a_look(called, scores)
             ]
-            reading.not_assessed = self.rule.critical_not_assessed(called)
             reading.pictures = Pictures(film, reading, seen.heat_maps[place])
+            reading.not_assessed = self.rule.critical_not_assessed(called) + self.unknown_critical
+        self._add_triage(readings, films, seen.probabilities)
 
     @cached_property
     def _phraser(self) -> Phraser:

@@ -1,7 +1,8 @@
 """The model folder: all that inference needs, and what made it. It holds no identifier, image or file path."""
 
 import json
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
@@ -10,7 +11,7 @@ import msgspec
 
 from firstread import __version__
 from firstread.core import storage
-from firstread.core.digests import damaged_files, digest_folder
+from firstread.core.digests import damaged_files, digest_bytes, digest_folder
 from firstread.core.errors import DamagedFile, FirstreadError
 from firstread.core.storage import Location
 from firstread.core.weights import look_damaged
@@ -19,6 +20,7 @@ from firstread.images import view_check
 FORMAT = 1
 MANIFEST = "model.json"
 LEXICON, CALIBRATION, DECISION = "lexicon.json", "calibration.json", "decision.json"
+TRIAGE, CARD, CARD_PAGE = "triage.json", "model_card.json", "model_card.html"
 PATTERNS, TEXT_ENCODER = "patterns", "text_encoder"
 _ADVICE = "Copy the model again, or repeat the command that made it."
 _OLD_FILES = (
@@ -104,8 +106,31 @@ def new_model_folder(location: Location, manifest: Manifest) -> Iterator[Path]:
         raise FirstreadError(f"{location} holds files that are not a firstread model. Choose another --out.")
     with storage.new_folder(location, marker=MANIFEST) as local:
         yield local
-        manifest.digests = digest_folder(local, [name for name in storage.list_files(local) if name != MANIFEST])
-        storage.write_json(local / MANIFEST, manifest.to_dict())
+        write_manifest(local, manifest)
+
+
+def write_manifest(local: Path, manifest: Manifest) -> None:
+    """With the digests of all that the folder now holds, so that it can be loaded."""
+    manifest.digests = digest_folder(local, [name for name in storage.list_files(local) if name != MANIFEST])
+    storage.write_json(local / MANIFEST, manifest.to_dict())
+
+
+def add_files(location: Location, files: Mapping[str, bytes]) -> None:
+    """To a finished model. They do not change its id, so they must not change what it says."""
+    manifest = read_manifest(location)
+    for name, content in files.items():
+        storage.write_bytes(storage.join(location, name), content)
+        manifest.digests[name] = digest_bytes(content)
+    storage.write_json(storage.join(location, MANIFEST), manifest.to_dict())
+
+
+def copy_model(location: Location, target: Path) -> None:
+    """Its own files, but for the manifest. Whatever else a user has put in its folder may name patients."""
+    manifest = read_manifest(location)
+    with opened(location) as local:
+        for name in manifest.digests or _files_of_old(local):
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(local / name, target / name)
 
 
 def verify(location: Location) -> None:
@@ -131,15 +156,20 @@ def opened(location: Location) -> Iterator[Path]:
             raise DamagedFile(location, _ADVICE) from error
 
 
+def _files_of_old(local: Path) -> list[str]:
+    present = storage.list_files(local)
+    encoder = [name for name in present if name.startswith(f"{TEXT_ENCODER}/") and "/." not in name]
+    return sorted({*_OLD_FILES} & {*present} | {*encoder})
+
+
 def _damaged_in_old(local: Path, manifest: Manifest) -> list[str]:
     """For a folder of release 0.2.0 or before. The name is blank where no single file is to blame.
 
     The id of a model straight from `run` is a fingerprint of its files. For the rest, the content must tell.
     """
-    present = storage.list_files(local)
-    encoder = [name for name in present if name.startswith(f"{TEXT_ENCODER}/") and "/." not in name]
-    names = sorted({*_OLD_FILES} & {*present} | {*encoder})
-    fingerprinted = manifest.kind == "reader" and "extends" not in manifest.training and bool(encoder)
+    names = _files_of_old(local)
+    has_encoder = any(name.startswith(f"{TEXT_ENCODER}/") for name in names)
+    fingerprinted = manifest.kind == "reader" and "extends" not in manifest.training and has_encoder
     if fingerprinted and manifest.id == storage.fingerprint(
         [*map(bytes.fromhex, digest_folder(local, names).values())]
     ):

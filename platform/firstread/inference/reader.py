@@ -19,6 +19,7 @@ from firstread.images import Film, ImageSource
 from firstread.images.film import Edge
 from firstread.inference import folder
 from firstread.inference.base import BaseReader, in_pixels, peaks_of, require_finite
+from firstread.inference.described import with_described
 from firstread.inference.models import template_for
 from firstread.inference.pictures import Pictures
 from firstread.lexicon import Lexicon
@@ -27,6 +28,8 @@ from firstread.models.encoders.text import TextEncoder
 from firstread.models.mavl import Finder
 from firstread.models.pixels import resize
 from firstread.models.predictor import Outputs, Predictor, load_label_network
+
+RAW_SCORES = ("logits", "details", *MapSummary._fields)
 
 
 class Observation(NamedTuple):
@@ -51,6 +54,11 @@ class Observation(NamedTuple):
     """(N, C, P): the probability of each finding in each of `PLACES`."""
 
 
+def raw_scores_of(outputs: Outputs) -> dict[str, np.ndarray]:
+    """All that validation needs of the network's outputs."""
+    return dict(zip(RAW_SCORES, (outputs.logits, outputs.details, *MapSummary.of(outputs.heat_maps)), strict=True))
+
+
 class Reader(BaseReader):
     def __init__(
         self,
@@ -69,8 +77,11 @@ class Reader(BaseReader):
         self.database = PatternDatabase.load(local / folder.PATTERNS, self.lexicon)
         self.drafter = Drafter(self.lexicon, self.database, template)
         finder, labels = Finder.load(local), self.vocabulary.fine_labels
+        label_network = load_label_network(local, labels, finder)
+        if finder.findings != self.findings:
+            finder = finder.with_findings(self.findings, with_described(finder.texts, local))
         self.seen = [name for name, seen in zip(self.findings, finder.seen.tolist(), strict=True) if seen]
-        self._predictor = Predictor(finder, load_label_network(local, labels, finder), labels, self.device)
+        self.predictor = Predictor(finder, label_network, labels, self.device)
         self._encoder: TextEncoder | None = None
         self._encoding = threading.Lock()
         self._vectors = lru_cache(maxsize=256)(self._encode)
@@ -95,17 +106,13 @@ class Reader(BaseReader):
         if known := [name for name in describe if name in self.findings]:
             raise FirstreadError(f"The model already knows '{known[0]}'. Give your description another name.")
         described = torch.cat([self._vectors(each) for each in describe.values()]) if describe else None
-        size = self._predictor.finder.backbone.image_size
-        batches = torch.tensor(pixels).split(self.batch_size)
-        parts = [self._predictor(resize(batch.to(self.device), size), described) for batch in batches]
-        outputs = Outputs(*map(np.concatenate, zip(*parts, strict=True)))
-        require_finite(*outputs)
-        probabilities = self._calibration.probabilities(outputs.logits)
+        outputs = self._outputs(pixels, described)
+        probabilities = self.calibration.probabilities(outputs.logits)
         side_rule, maps = self.decision_rule.side_rule, MapSummary.of(outputs.heat_maps)
         return Observation(
             findings=[*self.findings, *describe],
             probabilities=probabilities,
-            fine_probabilities=self._predictor.fine_probabilities(probabilities, outputs.details),
+            fine_probabilities=self.predictor.fine_probabilities(probabilities, outputs.details),
             heat_maps=outputs.heat_maps,
             peaks=peaks_of(outputs.heat_maps),
             embedding=outputs.embedding,
@@ -113,6 +120,18 @@ class Reader(BaseReader):
             side_probabilities=side_rule.sides(probabilities, maps) if side_rule else None,
             places=side_rule.places(probabilities, maps) if side_rule else None,
         )
+
+    def raw_scores(self, pixels: np.ndarray) -> dict[str, np.ndarray]:
+        """What calibration is fitted to."""
+        return raw_scores_of(self._outputs(pixels))
+
+    def _outputs(self, pixels: np.ndarray, described: torch.Tensor | None = None) -> Outputs:
+        size = self.predictor.finder.backbone.image_size
+        batches = torch.tensor(pixels).split(self.batch_size)
+        parts = [self.predictor(resize(batch.to(self.device), size), described) for batch in batches]
+        outputs = Outputs(*map(np.concatenate, zip(*parts, strict=True)))
+        require_finite(*outputs)
+        return outputs
 
     def decide(self, seen: Observation, row: int, sides: bool = True, cut_off: Collection[Edge] = ()) -> Decision:
         """The calls and labels of one of the films."""
@@ -137,7 +156,7 @@ class Reader(BaseReader):
             # On first use: transformers takes longer to import than the rest of a model takes to load.
             if self._encoder is None:
                 with folder.opened(self._location) as local:
-                    self._encoder = TextEncoder(self._predictor.finder.settings, local / folder.TEXT_ENCODER)
+                    self._encoder = TextEncoder(self.predictor.finder.settings, local / folder.TEXT_ENCODER)
             return self._encoder.describe([description])
 
     def _fill(
@@ -180,6 +199,7 @@ class Reader(BaseReader):
             reading.not_assessed = self.rule.critical_not_assessed(decision.calls)
             reading.pictures = Pictures(film, reading, seen.heat_maps[place])
             reading.embedding = _rounded(seen.embedding[place], 6) if embeddings else None
+        self._add_triage(readings, films, seen.probabilities)
 
 
 def _rounded(values: np.ndarray, digits: int) -> list:

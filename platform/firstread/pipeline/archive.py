@@ -72,6 +72,7 @@ class ReadImages:
             "suggestions": pa.list_(_SUGGESTION),
             "not_assessed": _TEXTS,
             "warnings": _TEXTS,
+            "unchecked": _TEXTS,
             "model": _TEXT,
             "synthetic": pa.bool_(),
             "notice": _TEXT,

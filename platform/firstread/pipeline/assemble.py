@@ -3,17 +3,15 @@
 from firstread.core import storage
 from firstread.core.digests import digest_folder
 from firstread.datasets.shards import Shards
+from firstread.evaluation.lineage import cohorts_of, training_step, with_step
 from firstread.inference import folder
 from firstread.models.predictor import LABEL_WEIGHTS, PYRAMID_SPECS
 from firstread.models.weights import OUTLINE, WEIGHTS
 from firstread.pipeline.plan import SUMMARY, Plan
 from firstread.pipeline.pretrain import text_vectors
 from firstread.pipeline.stages import DIGESTS
-from firstread.pipeline.validation import validation_notes
+from firstread.pipeline.validation import MIN_CHILDREN, validation_notes
 from firstread.settings import Settings
-
-MIN_CHILDREN = 50
-"""With so many validation patients under 16, a model reads children's films unasked."""
 
 
 def write_model(location: str, shards: Shards, settings: Settings, plan: Plan) -> None:
@@ -27,11 +25,11 @@ def write_model(location: str, shards: Shards, settings: Settings, plan: Plan) -
         "pretrain": storage.read_json(storage.join(pretrained, SUMMARY)),
         "validation_notes": validation_notes(decision, list(shards.summary.sites), settings.start_from),
     }
-    if settings.start_from:
-        training["source"] = (start := folder.read_manifest(settings.start_from)).id
+    if start := folder.read_manifest(settings.start_from) if settings.start_from else None:
+        training["source"] = start.id
     manifest = folder.Manifest(
         id="",
-        synthetic=shards.summary.synthetic or bool(settings.start_from and start.synthetic),
+        synthetic=shards.summary.synthetic or bool(start and start.synthetic),
         image_size=shards.image_size,
         findings=list(lexicon.findings),
         data=shards.fingerprint,
@@ -39,6 +37,7 @@ def write_model(location: str, shards: Shards, settings: Settings, plan: Plan) -
         training=training,
         reads_children=shards.summary.validation_children >= MIN_CHILDREN,
     )
+    manifest = with_step(manifest, start, training_step(manifest, cohorts_of(shards)))
     # Each source, where it goes, and which of its files are wanted.
     sources = [
         (pretrained, "", (OUTLINE, WEIGHTS)),

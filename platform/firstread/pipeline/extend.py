@@ -1,17 +1,19 @@
 """More reports for a finished model's pattern database, with no training."""
 
-import shutil
 from collections import Counter
 from collections.abc import Iterable
 
 import msgspec
 import pyarrow as pa
 
+from firstread import __version__
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.progress import say
 from firstread.core.storage import Location
 from firstread.drafting import PatternDatabase
+from firstread.evaluation.card import update_card
+from firstread.evaluation.lineage import Step, with_step
 from firstread.inference import folder
 from firstread.lexicon import Lexicon
 from firstread.pipeline.executor import Executor
@@ -48,9 +50,12 @@ def extend_model(model: Location, reports: Iterable[Report], out: Location, exec
         copy = msgspec.structs.replace(
             manifest, id=storage.fingerprint(manifest.id, sorted(added.items())), training=manifest.training | made
         )
-        with folder.new_model_folder(out, copy) as new:
-            shutil.copytree(local, new, dirs_exist_ok=True, copy_function=shutil.copyfile)
-            extended.save(new / folder.PATTERNS)
+    copy = with_step(copy, manifest, Step("add-reports", __version__, manifest.id))
+    with folder.new_model_folder(out, copy) as new:
+        folder.copy_model(model, new)
+        extended.save(new / folder.PATTERNS)
+        folder.write_manifest(new, copy)
+        update_card(new)
     before, after = database.counts, extended.counts
     say(
         f"Added {len(digests):,} reports: {after['patterns']:,} patterns (from {before['patterns']:,}) and "

@@ -19,13 +19,14 @@ from firstread.datasets import shards as shard_files
 from firstread.datasets.locations import Datasets
 from firstread.datasets.reading import read_studies
 from firstread.datasets.shards import Shards
+from firstread.evaluation.card import card_groups, write_card
 from firstread.evaluation.evaluate import Options, evaluate_table
 from firstread.evaluation.files import METRICS, scores_are_current
+from firstread.evaluation.lineage import Cohort, training_step, with_step
 from firstread.inference import folder as model_files
 from firstread.inference.folder import Manifest
 from firstread.models.mavl import Finder
 from firstread.models.transfer import Transferred
-from firstread.pipeline.assemble import MIN_CHILDREN
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.finetune_data import draw_patients, for_preparation, to_learn
 from firstread.pipeline.finetune_training import CHECKPOINTS, NETWORK, START, FinetuneTask
@@ -38,6 +39,7 @@ from firstread.pipeline.sharding import Preparation, describe_use, require_every
 from firstread.pipeline.stages import DIGESTS, is_finished, seal
 from firstread.pipeline.start import inherited_view_check, read_start, training_lexicon
 from firstread.pipeline.training_log import training_log
+from firstread.pipeline.validation import MIN_CHILDREN
 from firstread.reports import Labeller
 from firstread.settings.data import DataSettings
 from firstread.settings.finetune import FinetuneSettings, Kind
@@ -144,7 +146,7 @@ class _Finetune:
             model_files.verify(storage.join(self.out, "model"))
         except FirstreadError:
             return False
-        return scores_are_current(self.out)
+        return scores_are_current(self.out) and storage.exists(storage.join(self.out, "model", model_files.CARD))
 
     def score(self) -> None:
         settings, network, result = self.settings, storage.join(self.work, NETWORK), storage.join(self.out, "model")
@@ -167,10 +169,14 @@ class _Finetune:
             training={"source": self.source.id, "data": data, "finetune": summary},
             reads_children=summary.get("validation_children", 0) >= MIN_CHILDREN,
         )
+        cohorts = msgspec.convert(summary.get("cohorts", {}), dict[str, Cohort])
+        manifest = with_step(manifest, self.source, training_step(manifest, cohorts))
         with model_files.new_model_folder(result, manifest) as local:
             storage.write_json(local / model_files.LEXICON, self.labeller.lexicon.to_dict())
             for name in set(storage.list_files(network)) - {SUMMARY, DIGESTS}:
                 storage.write_bytes(local / name, storage.read_bytes(storage.join(network, name)))
-        options = Options(columns=settings.columns, encoding=settings.encoding, images=settings.images)
-        evaluate_table(result, self.tables, self.out, options)
+        columns = {name for image in self.studies.images for name in image.cells}
+        by = [name for name in card_groups(cohorts["test"]) if name in columns] if cohorts else []
+        options = Options(by=by, columns=settings.columns, encoding=settings.encoding, images=settings.images)
+        write_card(result, evaluate_table(result, self.tables, self.out, options))
         storage.write_json(storage.join(self.out, RECORD), {"firstread_finetune": 1, "scored": self.name, **summary})

@@ -10,14 +10,13 @@ import torch
 from firstread.core import storage
 from firstread.core.progress import Report
 from firstread.datasets.shards import Shards
-from firstread.drafting import CallRule
-from firstread.inference.folder import CALIBRATION, DECISION
+from firstread.evaluation.lineage import cohorts_of
 from firstread.metrics.calibration import Calibration
 from firstread.models.precision import autocast
 from firstread.models.transfer import Transferred
 from firstread.pipeline.finetune_data import labelled_films
 from firstread.pipeline.plan import SUMMARY
-from firstread.pipeline.validation import reference_of
+from firstread.pipeline.validation import Validation, with_calibration
 from firstread.settings.drafts import DraftSettings
 from firstread.settings.finetune import FinetuneSettings, Kind
 from firstread.training import workers
@@ -49,20 +48,14 @@ class FinetuneTask:
             return
         learnt = (train.truth == 1).any(0) & (train.truth == 0).any(0)
         calibration = Calibration.fit(logits, val.truth, train.truth, learnt)
-        rule = CallRule.fit(
-            lexicon=self.shards.lexicon(),
-            findings=self.findings,
-            probabilities=calibration.probabilities(logits),
-            targets=val.truth,
-            training_cases=dict(zip(self.findings, (train.truth == 1).sum(0).tolist(), strict=True)),
-            settings=DraftSettings(),
-            patient_ids=val.patients,
-            sites=self.shards.column("val", "_site").to_numpy(),
-        )
+        scores = with_calibration({"logits": logits}, calibration, (train.truth == 1).sum(0))
+        validation, drafts = Validation(self.shards, self.findings, scores), DraftSettings()
+        rule = validation.call_rule(drafts)
         splits = {"train": train, "val": val}
         summary = {
             "images": {split: len(films.truth) for split, films in splits.items()},
             "patients": {split: len(np.unique(films.patients)) for split, films in splits.items()},
+            "cohorts": cohorts_of(self.shards),
             "images_seen": progress.images_seen,
             "trainable_parameters": sum(each.numel() for each in network.parameters() if each.requires_grad),
             "workers": workers.worker_count(),
@@ -74,9 +67,8 @@ class FinetuneTask:
         with storage.new_folder(storage.join(self.folder, NETWORK), marker=SUMMARY) as local:
             network.save(local)
             self.shards.view_check().save(local)
-            reference_of(self.shards, calibration.probabilities(logits), val.truth, rule).save(local)
-            for name, content in ((CALIBRATION, calibration), (DECISION, rule.to_dict()), (SUMMARY, summary)):
-                storage.write_json(local / name, msgspec.to_builtins(content))
+            validation.save(local, rule.to_dict(), rule, validation.triage(rule, drafts))
+            storage.write_json(local / SUMMARY, msgspec.to_builtins(summary))
 
     def _settings_for(self, network: Transferred) -> FinetuneSettings:
         settings = self.settings

@@ -20,6 +20,7 @@ from firstread.core.errors import FirstreadError
 from firstread.core.progress import Report, say
 from firstread.datasets.shards import Shards
 from firstread.inference import folder as model_files
+from firstread.inference.described import with_described
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import HEALTHY, descriptions_for, load_descriptions
 from firstread.models.encoders import Backbone, create_backbone
@@ -92,7 +93,7 @@ def _inherited_texts(lexicon: Lexicon, settings: Settings) -> tuple[TextEncoder,
     with model_files.opened(start) as local:
         encoder, texts = (
             TextEncoder(settings.model, local / model_files.TEXT_ENCODER),
-            load_file(local / WEIGHTS)["texts"],
+            with_described(load_file(local / WEIGHTS)["texts"], local),
         )
     vectors = dict(zip(model_files.read_manifest(start).findings, texts, strict=False))
     redescribed = load_descriptions(file) if file else {}

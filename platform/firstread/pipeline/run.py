@@ -167,7 +167,9 @@ class _RunStages:
         if self._is_scored():
             say("score: already done.")
         else:
-            from firstread.evaluation.evaluate import evaluate_shards
+            from firstread.evaluation.card import card_groups, write_card
+            from firstread.evaluation.evaluate import Options, evaluate_shards
+            from firstread.evaluation.lineage import cohorts_of
             from firstread.pipeline.assemble import write_model
 
             # Whenever this stops, no model lies beside another's scores.
@@ -175,7 +177,8 @@ class _RunStages:
             for name in (METRICS, REPORT):
                 storage.remove(storage.join(self.out, name))
             write_model(self.model, self.shards, self.settings, self.plan)
-            evaluate_shards(self.model, self.shards, self.out)
+            options = Options(by=card_groups(cohorts_of(self.shards)["test"]))
+            write_card(self.model, evaluate_shards(self.model, self.shards, self.out, options))
             self._write_record(self.record | {"scored": self.plan.model_key})
         scores: dict[str, Any] = storage.read_json(storage.join(self.out, METRICS))
         return scores

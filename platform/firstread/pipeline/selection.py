@@ -49,7 +49,7 @@ def index_row(image: StudyImage) -> dict[str, Any]:
     return others | dict(zip(_ROW, (*named, image.report), strict=True))
 
 
-def _is_child(age: str | None) -> bool:
+def is_child(age: str | None) -> bool:
     return (years := parse_age(age or "")) is not None and years < ADULT_AGE
 
 
@@ -99,7 +99,7 @@ class Selection:
                 self.leave_out(image, Reason.DUPLICATE_IMAGE, f"The same pixels as {twin}.")
             else:
                 used.append(row | self._stored(image, note, report))
-                if image.split == "val" and _is_child(row["age"]):
+                if image.split == "val" and is_child(row["age"]):
                     self._children.add(image.patient_id)
         return used
 
@@ -109,7 +109,7 @@ class Selection:
         self.digest.update(note["digest"] + msgspec.json.encode([image.split, image.patient_id, learnt]))
         place = {f"_{name}": note[name] for name in ("part", "offset", "checksum")}
         shown = {name: note[name] for name in ("view", "width", "height")}
-        return learnt | place | shown | {"_child": _is_child(note["age"])}
+        return learnt | place | shown | {"_child": is_child(note["age"])}
 
     def _check_leak(self, image: StudyImage, digest: bytes) -> None:
         """Where the splits are ours, leaving out the second copy is enough."""

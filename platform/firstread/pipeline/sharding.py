@@ -55,6 +55,8 @@ class Preparation:
     borrowed_check: ViewCheck | None = None
     inherited_check: ViewCheck | None = None
     """A starting model's, which is kept unless these films are unfamiliar to it."""
+    refit_from: float = math.inf
+    """With this many films, the inherited check learns them even if it would admit them."""
     keep_pixels: bool = True
 
     def run(self, executor: Executor) -> Prepared:
@@ -135,6 +137,8 @@ class Preparation:
         frontals, laterals = self._training_thumbnails(parts)
         if (inherited := self.inherited_check) is None:
             return ViewCheck.fit(frontals, laterals)
+        if len(frontals) >= self.refit_from:
+            return ViewCheck.fit(frontals, laterals, start=inherited)
         refused = inherited.refusals(frontals).count(UNFAMILIAR) / len(frontals)
         if not any(refused > share and len(frontals) >= least for share, least in _REFIT_FROM):
             return inherited

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
 import numpy as np
 import torch
 from safetensors.numpy import save_file
@@ -12,7 +11,7 @@ from firstread.core import storage
 from firstread.core.progress import Report
 from firstread.datasets.shards import Shards
 from firstread.drafting import Vocabulary
-from firstread.drafting.sides import MapSummary
+from firstread.inference.reader import RAW_SCORES, raw_scores_of
 from firstread.models.ffl import FineHead, Pyramids
 from firstread.models.mavl import Finder
 from firstread.models.predictor import Predictor, save_label_network
@@ -21,7 +20,7 @@ from firstread.pipeline.index import archive_vocabulary
 from firstread.pipeline.plan import SUMMARY, Plan
 from firstread.pipeline.pretrain import load_finder, open_films
 from firstread.pipeline.training_log import training_log
-from firstread.pipeline.validation import VALIDATION, calibrate, inherit_calibration
+from firstread.pipeline.validation import VALIDATION, calibrate, inherit_calibration, with_calibration
 from firstread.reports import LabelledReport
 from firstread.settings import Settings
 from firstread.training import workers
@@ -88,23 +87,15 @@ class LabelTask:
         """Computed as inference will compute them, since calibration and thresholds are fitted to these numbers."""
         films, size = Films(self.shards.pixels("val")), predictor.finder.backbone.image_size
         batches = loaded_ahead(films.load, workers.own_batches(len(films), 16), workers.device())
-        outputs = (predictor(films.images(batch, size)) for batch in batches)
-        kept = [(each.logits, each.details, *MapSummary.of(each.heat_maps)) for each in outputs]
-        logits, details, *maps = (workers.gather_rows([each[part] for each in kept]) for part in range(4))
+        kept = [raw_scores_of(predictor(films.images(batch, size))) for batch in batches]
+        raw = {name: workers.gather_rows([each[name] for each in kept]) for name in RAW_SCORES}
         findings, seen = predictor.finder.findings, predictor.finder.seen.tolist()
         train, val = map(self.shards.annotations, _SPLITS)
-        calibration, cases = calibrate(logits, findings, train, val, seen), (train.truth(findings) == 1).sum(0)
+        calibration, cases = calibrate(raw["logits"], findings, train, val, seen), (train.truth(findings) == 1).sum(0)
         if self.settings.start_from:
             unlearnt = (cases == 0) & ~np.array(calibration.calibrated)
             inherit_calibration(calibration, findings, unlearnt, self.settings.start_from)
-        probabilities = calibration.probabilities(logits)
-        return {
-            "probabilities": probabilities,
-            "fine_probabilities": np.ascontiguousarray(predictor.fine_probabilities(probabilities, details)),
-            **MapSummary(*maps)._asdict(),
-            "training_cases": cases * np.array(seen),
-            **{name: np.array(values) for name, values in msgspec.structs.asdict(calibration).items()},
-        }
+        return with_calibration(raw, calibration, cases * np.array(seen), predictor)
 
 
 def train_labels(shards: Shards, settings: Settings, plan: Plan, executor: Executor) -> None:

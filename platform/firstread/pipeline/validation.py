@@ -1,7 +1,9 @@
-"""What the validation split decides once training is done: the calibration, and the calls' thresholds."""
+"""What validation decides once training is done: the calibration, the calls' thresholds, sides and triage."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -9,28 +11,37 @@ from safetensors.numpy import load
 
 from firstread.core import storage
 from firstread.datasets.annotations import Annotations
-from firstread.datasets.places import stated_places
+from firstread.datasets.places import Places, stated_places
 from firstread.datasets.shards import Shards
 from firstread.drafting import CallRule, DecisionRule, Vocabulary
 from firstread.drafting.calls import patient_numbers
 from firstread.drafting.sides import MapSummary, SideRule
+from firstread.drafting.triage import Triage
 from firstread.images.statistics import stored_statistics
-from firstread.inference.folder import CALIBRATION, DECISION, read_manifest
+from firstread.inference.folder import CALIBRATION, DECISION, TRIAGE, read_manifest
 from firstread.inference.reference import Reference
 from firstread.metrics.calibration import Calibration
 from firstread.pipeline.plan import SUMMARY, Plan
 from firstread.settings import Settings
 from firstread.settings.drafts import DraftSettings
 
+if TYPE_CHECKING:
+    from firstread.models.predictor import Predictor
+
 VALIDATION = "validation.safetensors"
+MIN_CHILDREN = 50
+"""With so many validation patients under 16, a model reads children's films unasked."""
+
+Scores = dict[str, np.ndarray]
 
 
 def calibrate(
-    logits: np.ndarray, findings: Sequence[str], train: Annotations, val: Annotations, seen: Sequence[bool]
+    logits: np.ndarray, findings: Sequence[str], train: Annotations | None, val: Annotations, seen: Sequence[bool]
 ) -> Calibration:
     """For the model's own site. A finding of which that has no case is calibrated at the site with the most."""
+    train = train or Annotations([], [], val.lexicon, val.sites[:0])
     truths, sites = (train.truth(findings), val.truth(findings)), (train.sites, val.sites)
-    cases = np.zeros((1 + max(map(np.max, sites)), len(findings)))
+    cases = np.zeros((1 + np.concatenate(sites).max(), len(findings)))
     for truth, at in zip(truths, sites, strict=True):
         np.add.at(cases, at, truth == 1)
     chosen = np.where(cases[0] > 0, 0, cases.argmax(0))
@@ -49,33 +60,84 @@ def inherit_calibration(calibration: Calibration, findings: Sequence[str], unlea
             calibration.slopes[column], calibration.intercepts[column] = scalings[findings[column]]
 
 
-class Validation:
-    """The validation split, with the scores that the finished stage gave it."""
+def with_calibration(
+    raw: Scores, calibration: Calibration, training_cases: np.ndarray, predictor: "Predictor | None" = None
+) -> Scores:
+    """From a network's raw scores to those that a `Validation` takes. A reader's `predictor` adds the fine labels."""
+    scores = {name: values for name, values in raw.items() if name not in ("logits", "details")}
+    scores |= {"probabilities": calibration.probabilities(raw["logits"]), "training_cases": training_cases}
+    if predictor:
+        fine = predictor.fine_probabilities(scores["probabilities"], raw["details"])
+        scores["fine_probabilities"] = np.ascontiguousarray(fine)
+    return scores | {name: np.array(values) for name, values in msgspec.structs.asdict(calibration).items()}
 
-    def __init__(self, shards: Shards, plan: Plan) -> None:
-        network, val = storage.join(plan.labels, "network"), shards.annotations("val")
-        self.scores = load(storage.read_bytes(storage.join(network, VALIDATION)))
-        stored = storage.read_json(storage.join(network, SUMMARY))["vocabulary"]
-        self.vocabulary = Vocabulary.from_dict(stored, val.lexicon)
-        self.reports, self.sites = list(val.reports), val.sites
-        self.patients = np.array(shards.column("val", "patient_id").to_pylist())
-        self._findings = list(val.lexicon.findings)
-        self.targets, self._fine_targets = val.truth(self._findings), self.vocabulary.encode(self.reports)
-        self._places = stated_places(val, self._findings)
+
+def split_annotations(shards: Shards, split: str, rows: np.ndarray) -> Annotations:
+    every = shards.annotations(split)
+    reports, targets = ([values[row] for row in rows.tolist()] for values in (every.reports, every.targets))
+    return Annotations(reports, targets, every.lexicon, every.sites[rows])
+
+
+class Validation:
+    """Films that a network did not learn from, with its scores. `run`, `finetune` and `calibrate` all fit to one."""
+
+    def __init__(
+        self,
+        shards: Shards,
+        findings: Sequence[str],
+        scores: Scores,
+        vocabulary: Vocabulary | None = None,
+        split: str = "val",
+        rows: np.ndarray | None = None,
+    ) -> None:
+        """`scores` are of these `rows` of the split. A fine-tuned model has no vocabulary, and only a `call_rule`."""
+        self.shards, self.split, self.rows = shards, split, np.arange(shards.count(split)) if rows is None else rows
+        self._findings, self.scores, self._vocabulary = list(findings), scores, vocabulary
+        self._known = split_annotations(shards, split, self.rows)
+        self.reports, self.sites, self.targets = self._known.reports, self._known.sites, self._known.truth(findings)
+        self.patients = np.array(shards.column(split, "patient_id").to_pylist())[self.rows]
+
+    @classmethod
+    def of_run(cls, shards: Shards, plan: Plan) -> "Validation":
+        """With the scores that the finished stage gave."""
+        network, lexicon = storage.join(plan.labels, "network"), shards.lexicon()
+        vocabulary = Vocabulary.from_dict(storage.read_json(storage.join(network, SUMMARY))["vocabulary"], lexicon)
+        return cls(shards, [*lexicon.findings], load(storage.read_bytes(storage.join(network, VALIDATION))), vocabulary)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        assert self._vocabulary, "A fine-tuned model has no fine labels."
+        return self._vocabulary
+
+    @cached_property
+    def _fine_targets(self) -> np.ndarray:
+        return self.vocabulary.encode(self.reports)
+
+    @cached_property
+    def _places(self) -> Places:
+        return stated_places(self._known, self._findings)
+
+    def _evidence(self, settings: DraftSettings, rows: np.ndarray | slice) -> dict[str, Any]:
+        return {
+            "lexicon": self._known.lexicon,
+            "findings": self._findings,
+            "probabilities": self.scores["probabilities"][rows],
+            "targets": self.targets[rows],
+            "training_cases": dict(zip(self._findings, self.scores["training_cases"].tolist(), strict=True)),
+            "settings": settings,
+            "patient_ids": self.patients[rows].tolist(),
+            "sites": self.sites[rows],
+        }
+
+    def call_rule(self, settings: DraftSettings) -> CallRule:
+        return CallRule.fit(**self._evidence(settings, slice(None)))
 
     def rule(self, settings: DraftSettings, rows: np.ndarray | slice = slice(None)) -> DecisionRule:
         return DecisionRule.fit(
-            lexicon=self.vocabulary.lexicon,
-            findings=self._findings,
-            probabilities=self.scores["probabilities"][rows],
-            targets=self.targets[rows],
+            **self._evidence(settings, rows),
             vocabulary=self.vocabulary,
             fine_probabilities=self.scores["fine_probabilities"][rows],
             fine_targets=self._fine_targets[rows],
-            training_cases=dict(zip(self._findings, self.scores["training_cases"].tolist(), strict=True)),
-            settings=settings,
-            patient_ids=self.patients[rows].tolist(),
-            sites=self.sites[rows],
             side_rule=self._side_rule(settings, rows),
         )
 
@@ -94,23 +156,36 @@ class Validation:
             settings=settings,
         )
 
+    def triage(self, rule: CallRule, settings: DraftSettings, earlier: Triage | None = None) -> Triage:
+        own = self.sites == 0
+        return Triage.fit(
+            lexicon=self._known.lexicon,
+            rule=rule,
+            calibrated=self.scores["calibrated"].tolist(),
+            probabilities=self.scores["probabilities"][own],
+            targets=self.targets[own],
+            patient_ids=self.patients[own],
+            settings=settings,
+            earlier=earlier,
+        )
+
+    def save(self, local: Path, decision: dict[str, Any], rule: CallRule, triage: Triage) -> None:
+        """The model's files that validation decides. The reference is of the site that the probabilities are for."""
+        calibration = {name: self.scores[name].tolist() for name in Calibration.__struct_fields__}
+        for name, content in ((CALIBRATION, calibration), (DECISION, decision), (TRIAGE, msgspec.to_builtins(triage))):
+            storage.write_json(local / name, content)
+        own = self.sites == 0
+        statistics = stored_statistics(self.shards.pixels(self.split), self.rows[own])
+        Reference.of(statistics, self.scores["probabilities"][own], self.targets[own], self.patients[own], rule).save(
+            local
+        )
+
 
 def choose_thresholds(shards: Shards, settings: Settings, plan: Plan) -> None:
-    validation = Validation(shards, plan)
-    calibration = {name: validation.scores[name].tolist() for name in Calibration.__struct_fields__}
+    validation = Validation.of_run(shards, plan)
     rule = validation.rule(settings.drafts)
     with storage.new_folder(plan.thresholds, marker=DECISION) as local:
-        storage.write_json(local / CALIBRATION, calibration)
-        storage.write_json(local / DECISION, rule.to_dict())
-        probabilities, truth = validation.scores["probabilities"], validation.targets
-        reference_of(shards, probabilities, truth, rule.call_rule).save(local)
-
-
-def reference_of(shards: Shards, probabilities: np.ndarray, truth: np.ndarray, rule: CallRule) -> Reference:
-    """Of the validation films of the model's own site, which its probabilities are for."""
-    own = np.flatnonzero(shards.column("val", "_site").to_numpy() == 0)
-    patients = shards.column("val", "patient_id").take(own).to_pylist()
-    return Reference.of(stored_statistics(shards.pixels("val"), own), probabilities[own], truth[own], patients, rule)
+        validation.save(local, rule.to_dict(), rule.call_rule, validation.triage(rule.call_rule, settings.drafts))
 
 
 def validation_notes(decision: dict[str, Any], sites: list[str], start: str | None) -> list[str]:

@@ -60,7 +60,7 @@ class Training:
             raise FirstreadError("There is no validation AUC: no finding has both classes, or the scores are NaN.")
         drafts = None
         if self.has_later_stages:
-            drafts = draft_scores(Validation(self.shards, self.folders), self.settings.drafts)
+            drafts = draft_scores(Validation.of_run(self.shards, self.folders), self.settings.drafts)
         return {
             "history": history,
             "kept": kept,
