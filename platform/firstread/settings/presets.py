@@ -39,7 +39,7 @@ PRESETS = {
     "cpu": Settings(
         "cpu",
         model=ModelSettings(backbone="resnet18.a1_in1k", frozen_stages=1, layers=1),
-        pretrain=replace(_VARIED, epochs=12, batch_size=32, learning_rate=1e-3, backbone_rate_factor=1.0),
+        pretrain=replace(_VARIED, epochs=20, batch_size=32, learning_rate=1e-3, backbone_rate_factor=1.0),
         labels=LabelSettings(batch_size=32),
     ),
     "gpu": Settings(pretrain=_VARIED),
