@@ -1,0 +1,123 @@
+"""A study's result as two DICOM objects that join it: a structured report and a secondary capture."""
+
+import io
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import highdicom
+import numpy as np
+from highdicom.coding_schemes import CodingSchemeIdentificationItem
+from PIL import Image
+from pydicom import Dataset, uid
+
+from firstread import __version__
+from firstread.core.errors import FirstreadError
+from firstread.core.records import Reading
+from firstread.export.codes import PRIVATE_SCHEME
+from firstread.export.identity import NAMESPACE, patient_and_study, result_key, stable_uid
+from firstread.export.result_picture import result_picture
+from firstread.export.structured_report import report_content
+from firstread.images.tags import OWN_MAKER, text
+
+REPORT, HEAT_MAPS = "report", "heat_maps"
+_FIRST_SERIES_NUMBER = 9000
+_REFERENCE = ("StudyInstanceUID", "SeriesInstanceUID", "SOPClassUID", "SOPInstanceUID")
+_REQUIRED = ("PatientID", "PatientName", "PatientBirthDate", "PatientSex", "AccessionNumber", "StudyID")
+
+
+class NoStudy(FirstreadError):
+    """The images are not DICOM, or lack their UIDs, so a result has no study to join."""
+
+
+class DicomResult(NamedTuple):
+    kind: str
+    instance_uid: str
+    content: bytes
+
+
+def dicom_results(
+    study: Reading, headers: Sequence[Dataset], film: Image.Image | None, predecessor: Dataset | None = None
+) -> list[DicomResult]:
+    """From a study's record with heat maps, its images' headers, the one that the record is of first, and its picture.
+
+    `predecessor` is the header of the study's last report. Each version has series of its own.
+    """
+    evidence = [_reference(header) for header in headers]
+    if not all(evidence[0].get(keyword) for keyword in _REFERENCE):
+        raise NoStudy("A DICOM result needs a DICOM image with its UIDs.")
+    evidence = [each for each in evidence if all(each.get(keyword) for keyword in _REFERENCE)]
+    details = patient_and_study(headers[0])
+    key = stable_uid(result_key(study, details.PatientID), predecessor and str(predecessor.SOPInstanceUID))
+    version = int(predecessor.InstanceNumber) + 1 if predecessor else 1
+    made = {
+        REPORT: _report(study, evidence, key, predecessor, _series(study, REPORT, key, version)),
+        HEAT_MAPS: _capture(study, evidence[0], film, version, _series(study, HEAT_MAPS, key, version)),
+    }
+    return [DicomResult(kind, str(each.SOPInstanceUID), _encoded(each, details)) for kind, each in made.items()]
+
+
+def _reference(header: Dataset) -> Dataset:
+    """highdicom is shown no patient: it stops at a malformed date, and its warnings quote names."""
+    image = Dataset()
+    image.update(dict.fromkeys([*_REQUIRED, "StudyDate", "StudyTime"]))
+    image.update({keyword: text(header, keyword) for keyword in _REFERENCE})
+    image.PatientName = "^"
+    return image
+
+
+def _series(study: Reading, kind: str, key: str, version: int) -> dict[str, Any]:
+    subject = kind.replace("_", " ") if study.status == "ok" else "study NOT READ"
+    return {
+        "series_instance_uid": stable_uid(key, kind, "series"),
+        "series_number": _FIRST_SERIES_NUMBER + 2 * version - (kind == REPORT),
+        "series_description": f"AI {subject}{f' v{version}' if version > 1 else ''} - unverified, research only",
+        "sop_instance_uid": stable_uid(key, kind),
+        "instance_number": version,
+        "manufacturer": OWN_MAKER,
+        "manufacturer_model_name": OWN_MAKER,
+        "software_versions": (__version__, f"model {study.model}"),
+        "content_qualification": "RESEARCH",
+    }
+
+
+def _report(
+    study: Reading, evidence: list[Dataset], key: str, predecessor: Dataset | None, series: dict[str, Any]
+) -> Dataset:
+    scheme = CodingSchemeIdentificationItem(PRIVATE_SCHEME, uid=f"2.25.{NAMESPACE.int}", name="firstread terms")
+    return highdicom.sr.Comprehensive3DSR(
+        evidence,
+        report_content(study, evidence[0], key),
+        is_complete=True,
+        previous_versions=predecessor and [predecessor],
+        coding_schemes=[scheme],
+        **series,
+    )
+
+
+def _capture(study: Reading, source: Dataset, film: Image.Image | None, version: int, series: dict[str, Any]) -> Dataset:
+    capture = highdicom.sc.SCImage(
+        np.asarray(result_picture(study, film, replaces=version > 1)),
+        photometric_interpretation="RGB",
+        bits_allocated=8,
+        coordinate_system="PATIENT",
+        patient_orientation=("L", "F"),
+        study_instance_uid=source.StudyInstanceUID,
+        **series,
+    )
+    # A page of panels has no orientation, and a viewer would print L and R on it. The film may have a name burned in.
+    capture.PatientOrientation, capture.ConversionType, capture.BurnedInAnnotation = None, "WSD", "YES"
+    capture.BodyPartExamined = "CHEST"
+    capture.SourceImageSequence = [Dataset()]
+    capture.SourceImageSequence[0].ReferencedSOPClassUID = source.SOPClassUID
+    capture.SourceImageSequence[0].ReferencedSOPInstanceUID = source.SOPInstanceUID
+    return capture
+
+
+def _encoded(result: Dataset, details: Dataset) -> bytes:
+    result.update(details)
+    # Older systems know Latin-1 but not UTF-8.
+    texts = (str(element.value) for element in result.iterall() if element.VR in ("PN", "LO", "SH", "UT", "UC"))
+    result.SpecificCharacterSet = "ISO_IR 100" if max("".join(texts)) <= "\xff" else "ISO_IR 192"
+    result.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+    result.save_as(file := io.BytesIO(), enforce_file_format=True)
+    return file.getvalue()

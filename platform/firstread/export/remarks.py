@@ -1,0 +1,49 @@
+"""What every result says in words beside its findings, whatever its format."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from firstread.core.records import Call, FindingScore, Reading
+
+UNVERIFIED = "Unverified AI result, for research use only. Not for diagnosis."
+_SYNTHETIC = "The model was trained on synthetic phantoms, and says nothing about real patients."
+
+
+class Remark(NamedTuple):
+    code: str
+    title: str
+    text: str
+
+
+def in_words(findings: Iterable[str]) -> str:
+    return ", ".join(findings).replace("_", " ")
+
+
+def assessed(reading: Reading) -> dict[str, FindingScore]:
+    """Those called present come first, and those called absent last."""
+    order = [Call.PRESENT, Call.INDETERMINATE, Call.ABSENT]
+    called = [(name, score) for name, score in (reading.findings or {}).items() if score.call in order]
+    return dict(sorted(called, key=lambda item: (order.index(item[1].call), -item[1].probability)))
+
+
+def cautions(reading: Reading) -> list[Remark]:
+    """What nobody should see the result without."""
+    notice = Remark("notice", "Notice", f"{UNVERIFIED} {_SYNTHETIC}" if reading.synthetic else UNVERIFIED)
+    if reading.status == "refused":
+        return [notice, Remark("not_read", "Not read", f"This study was not read. {reading.reason}")]
+    found = [notice, *(Remark("warning", "Warning", warning) for warning in reading.warnings or ())]
+    if reading.not_assessed:
+        found.append(Remark("not_assessed", "Critical findings not assessed", in_words(reading.not_assessed)))
+    return found
+
+
+def remarks(reading: Reading) -> list[Remark]:
+    """The cautions, the draft, the sentences that are worth a look, and the other findings that were not assessed."""
+    found = cautions(reading)
+    if reading.report:
+        found.append(Remark("draft", "Draft report", reading.report))
+    found += [Remark("suggestion", "Worth a look", each.sentence) for each in reading.suggestions or ()]
+    stated = {*assessed(reading), *(reading.not_assessed or ())}
+    if others := [name for name in reading.findings or () if name not in stated]:
+        found.append(Remark("others_skipped", "Other findings not assessed", in_words(others)))
+    return found
