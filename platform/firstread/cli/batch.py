@@ -1,12 +1,12 @@
 """`firstread batch`: a whole archive, read or labelled on Ray Data, into Parquet."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from firstread.cli.label import ColumnOption, EncodingOption, LexiconOption, NoHeaderOption
-from firstread.cli.predict import AllowChildrenOption, TemplateOption, image_paths
+from firstread.cli.predict import AllowChildrenOption, ByStudyOption, TemplateOption, image_paths
 from firstread.cli.run_options import Address, Column, overrides_from
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
@@ -20,8 +20,6 @@ Out = Annotated[str, Option(metavar="DIR", help="A folder for the Parquet parts.
 Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A `cluster.` setting.")]
 
 _IMAGES_PER_PART, _REPORTS_PER_PART = 256, 2048
-_KEYS = ("study_id", "patient_id")
-_OF_REGIONS = frozenset({"x", "mask"})
 
 batch = typer.Typer(help="Read or label a whole archive on Ray Data, into Parquet. Resumes.", no_args_is_help=True)
 
@@ -29,35 +27,51 @@ batch = typer.Typer(help="Read or label a whole archive on Ray Data, into Parque
 @batch.command()
 def predict(
     model: Annotated[str, Argument(help="A model folder.")],
-    images: Annotated[str, Argument(help="A folder of images, or a table of them.")],
+    images: Annotated[str, Argument(help="A folder of images, a table of them, or a DICOMweb URL.")],
     out: Out,
     describe: Annotated[str | None, Option(metavar="FILE", help="Descriptions of further findings.")] = None,
     template: TemplateOption = None,
     allow_children: AllowChildrenOption = False,
+    by_study: ByStudyOption = False,
     column: Column = None,
     encoding: EncodingOption = "utf-8",
     address: Address = None,
     changes: Changes = None,
 ) -> None:
-    """The records of `predict`, one row for each image. Exits with 1 if any image was refused."""
+    """The records of `predict`, one row for each image or study. Exits with 1 if any was refused."""
+    from firstread.core.dicomweb import DicomWeb, is_url
+    from firstread.export.parquet import READING_FORMAT
     from firstread.inference.folder import read_manifest
     from firstread.inference.models import template_for
+    from firstread.inference.reference import keep_reference
     from firstread.lexicon.descriptions import load_descriptions
-    from firstread.pipeline.archive import READING_FORMAT, ReadImages
+    from firstread.pipeline.archive import ReadImages
+    from firstread.pipeline.archive_rows import folder_rows, server_rows, table_rows
     from firstread.pipeline.batch import BatchJob
 
-    model, images = storage.absolute(model), storage.absolute(images)
+    server = DicomWeb(images) if is_url(images) else None
+    model, images = storage.absolute(model), server.root if server else storage.absolute(images)
     described = load_descriptions(describe) if describe else {}
-    work = ReadImages(model, read_manifest(model).id, described, template_for(model, template), allow_children)
-    rows = _image_rows(images, parse_columns(column), encoding)
-    identity = {"archive": images, "model": work.model_id, "set of descriptions": storage.fingerprint(work.describe)}
+    work = ReadImages(model, read_manifest(model).id, described, template_for(model, template), allow_children, server)
+    if server:
+        rows = server_rows(server, by_study)
+    elif storage.is_folder(images):
+        rows = folder_rows(list(image_paths([images])), by_study)
+    else:
+        rows = table_rows(images, parse_columns(column), encoding, by_study)
+    unit = "studies" if by_study else "images"
+    # Another query is another archive: its parts would replace the first one's.
+    archive = f"{images} {storage.fingerprint(server.query)}" if server else images
+    identity = {"archive": archive, "model": work.model_id, "set of descriptions": storage.fingerprint(work.describe)}
     # A part made under other options would not match the rest.
     version = (READING_FORMAT, work.template, allow_children)
-    with _executor(address, changes, out, [model, images]) as executor:
-        counts = BatchJob(work, identity, _IMAGES_PER_PART, "images", version, holds_model=True).run(
-            rows, out, executor
-        )
-    print(f"Read {counts['ok']:,} of {counts.total():,} images into {out}; {counts['refused']:,} were refused.")
+    job = BatchJob(
+        work, identity | {"choice of --by-study": by_study}, _IMAGES_PER_PART, unit, version, holds_model=True
+    )
+    with _executor(address, changes, out, [model] if server else [model, images]) as executor:
+        counts = job.run(rows, out, executor)
+    keep_reference(model, work.model_id, out)
+    print(f"Read {counts['ok']:,} of {counts.total():,} {unit} into {out}; {counts['refused']:,} were refused.")
     raise typer.Exit(int(counts["refused"] > 0))
 
 
@@ -88,28 +102,6 @@ def label(
     with _executor(address, changes, out, []) as executor:
         counts = BatchJob(work, identity, _REPORTS_PER_PART, "reports", version).run(rows, out, executor)
     print(f"Labelled {counts['ok']:,} of {counts.total():,} reports into {out}.")
-
-
-def _image_rows(images: str, columns: dict[str, str], encoding: str) -> list[dict[str, Any]]:
-    """Each image with its keys, and a stamp that changes with the file."""
-    from firstread.datasets.files import stamps
-    from firstread.datasets.sources import source_rows
-
-    rows: list[dict[str, Any]]
-    if storage.is_folder(images):
-        rows = [{"image": path} for path in image_paths([images])]
-    else:
-        rows, listed = [], set()
-        for row in source_rows(images, columns=columns, encoding=encoding):
-            # A table of boxes or masks has a row for each of them, and its image is read once.
-            if row["image"] not in listed or _OF_REGIONS.isdisjoint(row.cells):
-                keys = {key: row[key] for key in _KEYS if key in row.cells}
-                rows.append({"row": row.number, "image": row["image"], **keys})
-            listed.add(row["image"])
-    found = stamps(row["image"] for row in rows)
-    if not found:
-        raise FirstreadError(f"None of the images of {images} exists. Paths are absolute, or relative to the table.")
-    return [row | {"stamp": str(found.get(row["image"]))} for row in rows]
 
 
 def _executor(address: str | None, changes: list[str] | None, out: str, reads: list[str]) -> "RayExecutor":

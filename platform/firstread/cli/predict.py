@@ -1,8 +1,8 @@
 """`firstread predict`: findings, locations and a draft for each image."""
 
-import textwrap
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain, islice
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
@@ -10,19 +10,21 @@ from typer import Argument, Exit, Option
 from firstread.cli.outputs import claim_file, opened
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
-from firstread.core.records import Call, FindingScore, Reading
+from firstread.core.records import Reading
 from firstread.core.threads import loading_threads, mapped_ahead
 
 # In a folder, these are known not to be images. Any other file is tried, since DICOM files often have no extension.
 _NOT_IMAGES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".txt", ".md", ".xml", ".yaml", ".html", ".log", ".db")
-# A record as JSON, a refusal as text, or a reading as text, which ends in its notice.
-_EARLIER_READINGS = rb'{"image":.*,"status":"(ok|refused)"|.*: refused\. |(.*\n){2,200}A draft for research'
+_NO_STUDY = "A result joins the study of a DICOM image, so it needs that image's UIDs."
 
 TemplateOption = Annotated[
     str | None, Option(metavar="FILE", help="Your normal report as plain text, for each draft to fill.")
 ]
 AllowChildrenOption = Annotated[
     bool, Option("--allow-children", help="Read films tagged under 16, though the model was not validated on children.")
+]
+ByStudyOption = Annotated[
+    bool, Option("--by-study", help="One record for each study, of its frontal film. Laterals are then no error.")
 ]
 
 
@@ -41,34 +43,6 @@ def image_paths(inputs: list[str]) -> Iterator[str]:
         yield from (storage.join(given, name) for name in names)
 
 
-def as_text(reading: Reading) -> str:
-    if reading.findings is None:
-        return f"{reading.image}: refused. {reading.reason}\n"
-    ranked = sorted(reading.findings.items(), key=lambda item: -item[1].probability)
-    suggested = {each.finding: each.sentence for each in reading.suggestions or ()}
-
-    def rows(title: str, lines: list[str]) -> list[str]:
-        return ["", title, *(f"  {line}" for line in lines)] if lines else []
-
-    def row(name: str, score: FindingScore, ending: str = "") -> str:
-        return f"{name:<24} {score.probability:.2f}  at {score.peak}  {ending}".rstrip()
-
-    unassessed = ", ".join(reading.not_assessed or ()).replace("_", " ")
-    unchecked = ", ".join(reading.unchecked or ()).replace("_", " ")
-    any_of = {"any finding": reading.abnormal, "any critical finding": reading.urgency}
-    lines = [
-        reading.image,
-        *(f"Warning: {warning}" for warning in reading.warnings or ()),
-        *rows("Present:", [row(name, score) for name, score in ranked if score.call is Call.PRESENT]),
-        *(["", reading.report] if reading.report else []),
-        *rows("Worth a look:", [row(name, reading.findings[name], sentence) for name, sentence in suggested.items()]),
-        *rows("Probability of:", [f"{name:<24} {value:.2f}" for name, value in any_of.items() if value is not None]),
-        *rows("Critical findings that this model cannot judge:", textwrap.wrap(unassessed, 100)),
-        *rows("Not checked at the site that this model was calibrated for:", textwrap.wrap(unchecked, 100)),
-    ]
-    return "\n".join([*lines, "", reading.notice or "", ""])
-
-
 def predict(
     model: Annotated[str, Argument(help="A model folder.")],
     images: Annotated[list[str], Argument(metavar="IMAGE_OR_FOLDER...", help="DICOM, PNG, JPEG or TIFF.")],
@@ -77,16 +51,26 @@ def predict(
     ] = None,
     template: TemplateOption = None,
     allow_children: AllowChildrenOption = False,
+    by_study: ByStudyOption = False,
+    dicom: Annotated[
+        str | None, Option(metavar="DIR", help="Write each study's result as DICOM: a report and a picture.")
+    ] = None,
+    fhir: Annotated[str | None, Option(metavar="DIR", help="Write each study's result as a FHIR bundle.")] = None,
     overlay: Annotated[str | None, Option(metavar="DIR", help="Draw heat maps over the films, as PNG.")] = None,
     masks: Annotated[str | None, Option(metavar="DIR", help="Write a segmenter's masks, as PNG.")] = None,
     heat_maps: Annotated[bool, Option("--heat-maps", help="Put the heat maps in the records.")] = False,
     text: Annotated[bool, Option("--text", help="Print for a person to read, not as JSON lines.")] = False,
     out: Annotated[str | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
 ) -> None:
-    """Findings, locations and a draft for each image. Exits with 1 if any image was refused."""
-    from firstread.core.progress import progress_bar
+    """Findings, locations and a draft for each image or study. Exits with 1 if any was refused."""
+    from firstread.core.progress import progress_bar, say
+    from firstread.export import json_lines
+    from firstread.export import text as as_text
+    from firstread.export.folders import ResultFolders
     from firstread.inference.folder import read_manifest
+    from firstread.inference.gathering import gather_studies
     from firstread.inference.models import load_model, template_for
+    from firstread.inference.studies import study_reading, without_heat_maps
     from firstread.lexicon.descriptions import load_descriptions
 
     # Mistakes in the call are found before torch is imported.
@@ -94,30 +78,31 @@ def predict(
         raise FirstreadError("--masks needs a model from `firstread finetune segment`. --overlay draws heat maps.")
     normal = template_for(model, template)
     paths = list(image_paths(images))
-    claim_file(out, _EARLIER_READINGS)
+    claim_file(out, json_lines.OPENING + b"|" + as_text.OPENING)
     options: dict[str, Any] = {"describe": load_descriptions(describe)} if describe else {}
+    folders = ResultFolders(overlay, masks, dicom, fhir, described=list(options.get("describe", ())))
+    places = gather_studies(paths) if by_study or dicom or fhir else [[place] for place in range(len(paths))]
+    if not (studies := [[paths[place] for place in study] for study in places]):
+        raise FirstreadError("The files are all firstread's own results.")
 
-    from firstread.inference.masks import write_masks
-    from firstread.inference.overlay import write_overlays
-
-    def with_pictures(each: tuple[str, Reading]) -> Reading:
-        path, reading = each
-        if overlay and reading.findings:
-            write_overlays(path, reading, overlay, also=list(options.get("describe", ())))
-            for score in () if heat_maps else reading.findings.values():
-                score.heat_map = None
-        if masks:
-            write_masks(reading, masks)
-        return reading
+    def records_of(study: tuple[list[str], list[Reading]]) -> list[Reading]:
+        folders.write(*study)
+        readings = study[1] if heat_maps else list(map(without_heat_maps, study[1]))
+        return [study_reading(readings)] if by_study else readings
 
     reader = load_model(model, template=normal, allow_children=allow_children)
-    read = reader.stream(paths, heat_maps=heat_maps or bool(overlay), **options)
-    readings = mapped_ahead(with_pictures, zip(paths, read, strict=True), loading_threads())
-    refused = False
+    read = reader.stream(chain.from_iterable(studies), heat_maps=heat_maps or bool(overlay or dicom), **options)
+    records = mapped_ahead(
+        records_of, ((study, list(islice(read, len(study)))) for study in studies), loading_threads()
+    )
+    write, refused = as_text.write_text if text else json_lines.write_json_line, False
+    total, unit = (len(studies), "studies") if by_study else (sum(map(len, studies)), "images")
     # Left to the garbage collector, as after Ctrl-C, the readings could be closed by one of their own threads.
-    with closing(read), closing(readings), opened(out) as file, progress_bar("Reading", len(paths), "images") as bar:
-        for reading in readings:
-            refused |= reading.status == "refused"
-            print(as_text(reading) if text else reading.to_json(), file=file)
+    with closing(read), closing(records), opened(out) as file, progress_bar("Reading", total, unit) as bar:
+        for record in chain.from_iterable(records):
+            refused |= record.status == "refused"
+            write(record, file)
             bar.update()
-    raise Exit(int(refused))
+    if lacking := folders.without_dicom:
+        say(f"{len(lacking):,} of {len(studies):,} studies got no DICOM result, such as {min(lacking)}. {_NO_STUDY}")
+    raise Exit(int(refused or bool(lacking)))

@@ -11,13 +11,12 @@ from PIL import Image
 from pydicom import Dataset, uid
 
 from firstread import __version__
-from firstread.core.errors import FirstreadError
 from firstread.core.records import Reading
 from firstread.export.codes import PRIVATE_SCHEME
 from firstread.export.identity import NAMESPACE, patient_and_study, result_key, stable_uid
 from firstread.export.result_picture import result_picture
 from firstread.export.structured_report import report_content
-from firstread.images.tags import OWN_MAKER, text
+from firstread.images.tags import OWN_MAKER, RESULT_SERIES, text
 
 REPORT, HEAT_MAPS = "report", "heat_maps"
 _FIRST_SERIES_NUMBER = 9000
@@ -25,14 +24,15 @@ _REFERENCE = ("StudyInstanceUID", "SeriesInstanceUID", "SOPClassUID", "SOPInstan
 _REQUIRED = ("PatientID", "PatientName", "PatientBirthDate", "PatientSex", "AccessionNumber", "StudyID")
 
 
-class NoStudy(FirstreadError):
-    """The images are not DICOM, or lack their UIDs, so a result has no study to join."""
-
-
 class DicomResult(NamedTuple):
     kind: str
     instance_uid: str
     content: bytes
+
+
+def can_join(header: Dataset) -> bool:
+    """Whether an image has the UIDs by which a result refers to it and to its study."""
+    return all(text(header, keyword) for keyword in _REFERENCE)
 
 
 def dicom_results(
@@ -42,10 +42,7 @@ def dicom_results(
 
     `predecessor` is the header of the study's last report. Each version has series of its own.
     """
-    evidence = [_reference(header) for header in headers]
-    if not all(evidence[0].get(keyword) for keyword in _REFERENCE):
-        raise NoStudy("A DICOM result needs a DICOM image with its UIDs.")
-    evidence = [each for each in evidence if all(each.get(keyword) for keyword in _REFERENCE)]
+    evidence = [_reference(header) for header in headers if can_join(header)]
     details = patient_and_study(headers[0])
     key = stable_uid(result_key(study, details.PatientID), predecessor and str(predecessor.SOPInstanceUID))
     version = int(predecessor.InstanceNumber) + 1 if predecessor else 1
@@ -70,7 +67,7 @@ def _series(study: Reading, kind: str, key: str, version: int) -> dict[str, Any]
     return {
         "series_instance_uid": stable_uid(key, kind, "series"),
         "series_number": _FIRST_SERIES_NUMBER + 2 * version - (kind == REPORT),
-        "series_description": f"AI {subject}{f' v{version}' if version > 1 else ''} - unverified, research only",
+        "series_description": f"AI {subject}{f' v{version}' if version > 1 else ''} - {RESULT_SERIES}",
         "sop_instance_uid": stable_uid(key, kind),
         "instance_number": version,
         "manufacturer": OWN_MAKER,
@@ -94,7 +91,9 @@ def _report(
     )
 
 
-def _capture(study: Reading, source: Dataset, film: Image.Image | None, version: int, series: dict[str, Any]) -> Dataset:
+def _capture(
+    study: Reading, source: Dataset, film: Image.Image | None, version: int, series: dict[str, Any]
+) -> Dataset:
     capture = highdicom.sc.SCImage(
         np.asarray(result_picture(study, film, replaces=version > 1)),
         photometric_interpretation="RGB",

@@ -45,7 +45,9 @@ def fhir_bundle(study: Reading, tags: Tags) -> Resource:
             values[code.meaning] = _measured(code, probability)
     source = {"device": {"display": _maker(study)}}
     if tags.study_uid:
-        source["derivedFrom"] = [_by_identifier("ImagingStudy", system="urn:dicom:uid", value=f"urn:oid:{tags.study_uid}")]
+        source["derivedFrom"] = [
+            _by_identifier("ImagingStudy", system="urn:dicom:uid", value=f"urn:oid:{tags.study_uid}")
+        ]
     observations = [_resource("Observation", about | source | value, key, name) for name, value in values.items()]
     report = _resource("DiagnosticReport", about | _report(study, observations), key)
     entries = [{"fullUrl": f"urn:uuid:{resource['id']}", "resource": resource} for resource in (report, *observations)]
@@ -109,7 +111,9 @@ def _report(study: Reading, observations: list[Resource]) -> Resource:
         "issued": datetime.now(UTC).isoformat(timespec="seconds"),
         "performer": [{"display": _maker(study)}],
         "conclusion": "\n\n".join(conclusion),
-        "presentedForm": [{"contentType": "text/plain; charset=utf-8", "data": base64.b64encode(whole.encode()).decode()}],
+        "presentedForm": [
+            {"contentType": "text/plain; charset=utf-8", "data": base64.b64encode(whole.encode()).decode()}
+        ],
     }
     results = [{"reference": f"urn:uuid:{each['id']}"} for each in observations]
     return report | ({"result": results} if results else {})

@@ -76,5 +76,7 @@ def patient_and_study(header: Dataset) -> Dataset:
     for issuer in values(header, "IssuerOfAccessionNumberSequence")[:1]:
         known = ("LocalNamespaceEntityID", "UniversalEntityID", "UniversalEntityIDType")
         details.IssuerOfAccessionNumberSequence = [Dataset()]
-        details.IssuerOfAccessionNumberSequence[0].update({key: text(issuer, key) for key in known if text(issuer, key)})
+        details.IssuerOfAccessionNumberSequence[0].update(
+            {key: text(issuer, key) for key in known if text(issuer, key)}
+        )
     return details

@@ -34,6 +34,8 @@ def cautions(reading: Reading) -> list[Remark]:
     found = [notice, *(Remark("warning", "Warning", warning) for warning in reading.warnings or ())]
     if reading.not_assessed:
         found.append(Remark("not_assessed", "Critical findings not assessed", in_words(reading.not_assessed)))
+    if reading.unchecked:
+        found.append(Remark("unchecked", "Not checked at this site", in_words(reading.unchecked)))
     return found
 
 

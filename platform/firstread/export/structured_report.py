@@ -14,6 +14,7 @@ from firstread.export.remarks import assessed, remarks
 from firstread.images.tags import OWN_MAKER
 
 _CONTAINS = sr.RelationshipTypeValues.CONTAINS
+_EVALUATIONS = Code("C0034375", "UMLS", "Qualitative Evaluations")
 
 
 def report_content(study: Reading, film: Dataset, key: str) -> Dataset:
@@ -78,7 +79,7 @@ def _finding_group(
 
 
 def _in_words(study: Reading) -> sr.ContainerContentItem:
-    container = sr.ContainerContentItem(codes.UMLS.QualitativeEvaluations, relationship_type=_CONTAINS)
+    container = sr.ContainerContentItem(_EVALUATIONS, relationship_type=_CONTAINS)
     container.ContentSequence = sr.ContentSequence(
         [
             sr.TextContentItem(private_code(code, title), "\r\n".join(text.expandtabs().splitlines()), _CONTAINS)

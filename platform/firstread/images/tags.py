@@ -13,8 +13,10 @@ from firstread.images.film import FRONTAL_ONLY, View, check_size
 if TYPE_CHECKING:
     from pydicom import Dataset
 
+OWN_MAKER, RESULT_SERIES = "firstread", "unverified, research only"
+"""The Manufacturer of firstread's own results, and how their Series Description ends."""
 # Secondary captures and scanned films carry the last few; the pixels decide for those.
-_RADIOGRAPHY = {"CR", "DX", "DR", "RG", "XR", "OT", "SC", ""}
+RADIOGRAPHY = {"CR", "DX", "DR", "RG", "XR", "OT", "SC", ""}
 _MODALITIES = {
     "CT": "a CT image",
     "MR": "an MR image",
@@ -63,18 +65,18 @@ class Tags(NamedTuple):
         coded_view = " ".join(term(item, "CodeMeaning") for item in values(dataset, "ViewCodeSequence"))
         sex = term(dataset, "PatientSex")[:1]
         return cls(
-            accession_number=_text(dataset, "AccessionNumber"),
-            patient_id=_text(dataset, "PatientID"),
+            accession_number=text(dataset, "AccessionNumber"),
+            patient_id=text(dataset, "PatientID"),
             view=View.parse(term(dataset, "ViewPosition") or coded_view),
             age=_age(dataset),
             sex=sex if sex in ("F", "M", "O") else "",
-            date=_text(dataset, "StudyDate"),
-            study_uid=_text(dataset, "StudyInstanceUID"),
-            series_uid=_text(dataset, "SeriesInstanceUID"),
-            instance_uid=_text(dataset, "SOPInstanceUID"),
+            date=text(dataset, "StudyDate"),
+            study_uid=text(dataset, "StudyInstanceUID"),
+            series_uid=text(dataset, "SeriesInstanceUID"),
+            instance_uid=text(dataset, "SOPInstanceUID"),
             # Rows run towards the patient's left on a frontal film as it is hung.
             mirrored=term(dataset, "PatientOrientation").startswith("R"),
-            device=" ".join(filter(None, (_text(dataset, keyword) for keyword in _DEVICE))),
+            device=" ".join(filter(None, (text(dataset, keyword) for keyword in _DEVICE))),
         )
 
     @property
@@ -99,12 +101,12 @@ def values(dataset: "Dataset", keyword: str) -> list[Any]:
         return []
 
 
-def _text(dataset: "Dataset", keyword: str) -> str:
+def text(dataset: "Dataset", keyword: str) -> str:
     return "\\".join(map(str, values(dataset, keyword))).strip(" \0")
 
 
 def term(dataset: "Dataset", keyword: str) -> str:
-    return _text(dataset, keyword).upper()
+    return text(dataset, keyword).upper()
 
 
 def numbers(dataset: "Dataset", keyword: str) -> list[float]:
@@ -147,9 +149,24 @@ def _parse_date(text: str) -> date | None:
         return None
 
 
+def is_own_result(dataset: "Dataset") -> bool:
+    return term(dataset, "Manufacturer") == OWN_MAKER.upper() and text(dataset, "SeriesDescription").endswith(
+        RESULT_SERIES
+    )
+
+
+def is_image(dataset: "Dataset") -> bool:
+    """As against a report, a presentation state or a key object note."""
+    return "Rows" in dataset or any(
+        "Image Storage" in getattr(each, "name", "") for each in values(dataset, "SOPClassUID")
+    )
+
+
 def refuse_by_tags(dataset: "Dataset") -> None:
+    if is_own_result(dataset):
+        raise RefusedImage(f"This is one of firstread's own results; {FRONTAL_ONLY}")
     modality = term(dataset, "Modality")
-    if modality not in _RADIOGRAPHY:
+    if modality not in RADIOGRAPHY:
         raise RefusedImage(f"This is {_MODALITIES.get(modality, 'not a radiograph, by its modality')}; {FRONTAL_ONLY}")
     if elsewhere := _other_body_part(dataset):
         raise RefusedImage(f"This shows another body part ({elsewhere.lower()}), by its tags; {FRONTAL_ONLY}")

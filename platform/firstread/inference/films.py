@@ -2,14 +2,21 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from firstread.core.errors import FirstreadError, RefusedImage, StorageUnavailable
 from firstread.images import Film, ImageSource, load_film
 from firstread.images.loading import is_dataset
 from firstread.images.tags import Tags
 
+if TYPE_CHECKING:
+    from pydicom import Dataset
 
-def film_or_refusal(source: ImageSource, size: int, children: bool) -> Film | FirstreadError:
+
+def film_or_refusal(source: ImageSource | RefusedImage, size: int, children: bool) -> Film | FirstreadError:
+    """A caller that has already refused an image gives the refusal in its place."""
+    if isinstance(source, RefusedImage):
+        return source
     try:
         return load_film(source, size, children=children)
     except RefusedImage as refusal:
@@ -24,13 +31,18 @@ def film_or_refusal(source: ImageSource, size: int, children: bool) -> Film | Fi
         return RefusedImage(f"The file cannot be read: {error.strerror or error}.")
 
 
-def tags_of(source: ImageSource) -> Tags:
-    """Blank for anything but a DICOM file that can be opened."""
-    from firstread.images.dicom import read_tags
+def header_of(source: ImageSource) -> "Dataset | None":
+    """None for anything but a DICOM file that can be opened."""
+    from firstread.images.dicom import read_header
 
     if is_dataset(source):
         return Tags.of(source)
     if isinstance(source, str | Path | bytes):
         with suppress(FirstreadError, PermissionError, NotADirectoryError, ValueError):
-            return read_tags(source) or Tags()
-    return Tags()
+            return read_header(source)
+    return None
+
+
+def tags_of(source: ImageSource) -> Tags:
+    header = header_of(source)
+    return Tags.of(header) if header else Tags()

@@ -2,7 +2,7 @@
 
 import io
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -81,30 +81,34 @@ def file_stem(source: Location) -> str:
     return f"{PurePosixPath(path).stem[:80]}-{storage.fingerprint(path)[:8]}"
 
 
-def write_overlays(source: Location, reading: Reading, folder: Location, also: Collection[str] = ()) -> list[str]:
-    """Write one PNG for each finding that is called present, is worth a look, or is named in `also`.
+def captioned_overlays(
+    picture: Image.Image, reading: Reading, also: Collection[str] = ()
+) -> Iterator[tuple[str, Image.Image]]:
+    """One for each finding that is called present, is worth a look, or is named in `also`: the present ones first.
 
-    An image with none of these is written once without a tint. The reading must have been made with heat maps.
+    An image with none of these is given once without a tint. The reading must have been made with heat maps.
     """
-    mapped = {name: score for name, score in (reading.findings or {}).items() if score.heat_map}
-    if not mapped or not reading.size:
+    scores, (width, height) = (reading.findings or {}).items(), reading.size or picture.size
+    drawn = [(name, score) for name, score in scores if name in also or _worth_drawing(reading, name, score)]
+    for name, score in sorted(drawn, key=lambda item: (item[1].call is not Call.PRESENT, -item[1].probability)):
+        peak = ((score.peak[0] + 0.5) / width, (score.peak[1] + 0.5) / height)
+        overlay = draw_overlay(picture, np.array(score.heat_map) if score.heat_map else None, peak, call=score.call)
+        figure = f"{'probability' if score.calibrated else 'score'} {score.probability:.2f}"
+        yield name, _with_caption(overlay, [name, f"{score.call}, {figure}"], reading.synthetic)
+    if not drawn:
+        nothing = "No finding is called or suggested.", "That does not rule one out."
+        yield NOTHING_DRAWN, _with_caption(draw_overlay(picture), nothing, reading.synthetic)
+
+
+def write_overlays(source: Location, reading: Reading, folder: Location, also: Collection[str] = ()) -> list[str]:
+    """Write each of `captioned_overlays` as a PNG."""
+    if not reading.size or not any(score.heat_map for score in (reading.findings or {}).values()):
         return []
-    width, height = reading.size
-    side = int(np.clip(max(width, height), *SIDES))
+    side = int(np.clip(max(reading.size), *SIDES))
     picture = ImageOps.contain(Image.fromarray(decode(source).pixels), (side, side))
-
-    def write(name: str, overlay: Image.Image, *caption: str) -> str:
-        _with_caption(overlay, caption, reading.synthetic).save(encoded := io.BytesIO(), "PNG", compress_level=1)
-        location = storage.join(folder, f"{file_stem(source)}.{name}.png")
-        storage.write_bytes(location, encoded.getvalue())
-        return location
-
     written = []
-    for name, score in mapped.items():
-        if name in also or _worth_drawing(reading, name, score):
-            peak = ((score.peak[0] + 0.5) / width, (score.peak[1] + 0.5) / height)
-            overlay = draw_overlay(picture, np.array(score.heat_map), peak, call=score.call)
-            figure = f"{'probability' if score.calibrated else 'score'} {score.probability:.2f}"
-            written.append(write(name, overlay, name, f"{score.call}, {figure}"))
-    nothing = "No finding is called or suggested.", "That does not rule one out."
-    return written or [write(NOTHING_DRAWN, draw_overlay(picture), *nothing)]
+    for name, overlay in captioned_overlays(picture, reading, also):
+        overlay.save(encoded := io.BytesIO(), "PNG", compress_level=1)
+        written.append(storage.join(folder, f"{file_stem(source)}.{name}.png"))
+        storage.write_bytes(written[-1], encoded.getvalue())
+    return written

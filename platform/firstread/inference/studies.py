@@ -1,13 +1,18 @@
 """One record for a study, from the readings of its images. No torch."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from firstread.core.records import Call, ListedImage, Reading
+from firstread.images.film import FRONTAL_ONLY
 from firstread.images.loading import TAGGED_LATERAL
 from firstread.images.tags import Tags
 from firstread.images.view_check import LATERAL, LATERAL_OR_OTHER
+
+Item = TypeVar("Item")
+LISTED_LATERAL = f"This is a lateral view, by its table; {FRONTAL_ONLY}"
 
 
 def study_key(tags: Tags) -> tuple[str, str] | None:
@@ -26,7 +31,7 @@ def present_findings(reading: Reading) -> list[str]:
 def study_image(reading: Reading) -> ListedImage:
     if reading.status == "ok":
         return ListedImage(reading.image, "frontal", ids=reading.ids)
-    lateral = reading.reason in (TAGGED_LATERAL, LATERAL, LATERAL_OR_OTHER)
+    lateral = reading.reason in (TAGGED_LATERAL, LISTED_LATERAL, LATERAL, LATERAL_OR_OTHER)
     return ListedImage(reading.image, "lateral" if lateral else "other", reading.reason, reading.ids)
 
 
@@ -44,6 +49,12 @@ def leading_place(readings: Sequence[Reading]) -> int:
     if read := [place for place in places if readings[place].status == "ok"]:
         return max(read, key=lambda place: _concern(readings[place]))
     return min(places, key=lambda place: study_image(readings[place]).role == "lateral")
+
+
+def leading_first(items: Sequence[Item], readings: Sequence[Reading]) -> list[Item]:
+    """An item for each reading, such as its path, with that of the leading image moved to the front."""
+    leading = leading_place(readings)
+    return [items[leading], *items[:leading], *items[leading + 1 :]]
 
 
 def study_reading(readings: Sequence[Reading]) -> Reading:

@@ -1,54 +1,41 @@
-"""Readings and labels as Arrow tables, for archives too large for lines of JSON. The fields are the same."""
+"""The work of `batch`: rows of images or reports in, rows of records out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from http import HTTPStatus
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
 
-from firstread.core.errors import FirstreadError
+from firstread.core.dicomweb import DicomWeb, RequestRefused
+from firstread.core.errors import FirstreadError, RefusedImage, StorageUnavailable
+from firstread.core.outages import retry_during_outage
+from firstread.core.records import Reading
+from firstread.core.threads import loading_threads, mapped_ahead
 from firstread.drafting import NormalTemplate
-from firstread.images.statistics import STATISTICS
+from firstread.export.parquet import labels_table, readings_table
+from firstread.images import MAX_BYTES
+from firstread.inference.studies import LISTED_LATERAL, study_reading
 from firstread.lexicon.descriptions import Description
 from firstread.reports import Labeller
 from firstread.reports.schemes import COLUMNS, NO_FINDING, Scheme, scheme_labels
 
-READING_FORMAT = 3
-"""Rises when the columns or the meaning of the calls change, so that older parts are made again."""
-_TEXT, _TEXTS, _PAIR = pa.string(), pa.list_(pa.string()), pa.list_(pa.int32())
-_SCORE = pa.struct(
-    {"probability": pa.float64(), "call": _TEXT, "calibrated": pa.bool_(), "seen": pa.bool_(), "peak": _PAIR}
-)
-_SUGGESTION = pa.struct({"finding": _TEXT, "probability": pa.float64(), "sentence": _TEXT})
-_ACQUISITION = pa.struct(
-    {"statistics": pa.struct(dict.fromkeys(STATISTICS, pa.float64())), "date": _TEXT, "device": _TEXT}
-)
-_MENTION = pa.struct(
-    {
-        **dict.fromkeys(("finding", "type", "status", "ffl", "site", "hedge"), _TEXT),
-        "parents": _TEXTS,
-        "modifiers": pa.map_(_TEXT, _TEXT),
-        "span": _PAIR,
-    }
-)
-
-
-def _beside(keys: pa.Table, records: list[dict[str, Any]], fields: Mapping[str, pa.DataType]) -> pa.Table:
-    """Every part has the same schema, whatever its records leave out."""
-    results = pa.Table.from_pylist(records, pa.schema(fields))
-    return pa.Table.from_arrays([*keys.columns, *results.columns], [*keys.column_names, *results.column_names])
+_SERVER_WAIT_S = 120
 
 
 @dataclass
 class ReadImages:
-    """Takes the columns `image` and `stamp`, and any keys. The model is loaded on first use, in the worker."""
+    """Takes the rows of `archive_rows`. The model is loaded on first use, in the worker."""
 
     model: str
     model_id: str
     describe: dict[str, Description] = field(default_factory=dict)
     template: NormalTemplate | None = None
     allow_children: bool = False
+    server: DicomWeb | None = None
+    """Where the images are, if they are not files."""
 
     @cached_property
     def _reader(self) -> Any:
@@ -60,26 +47,41 @@ class ReadImages:
         return reader
 
     def __call__(self, rows: pa.Table) -> pa.Table:
+        by_study, findings = "images" in rows.column_names, [*self._reader.findings, *self.describe]
+        if not by_study:
+            images = rows["image"].to_pylist()
+            return readings_table(
+                rows.drop_columns("stamp"), self._read(images, [False] * len(images)), findings, by_study
+            )
+        studies = rows["images"].to_pylist()
+        each = iter(self._read(list(chain(*studies)), chain(*rows["laterals"].to_pylist())))
+        readings = [study_reading(list(islice(each, len(study)))) for study in studies]
+        return readings_table(rows.drop_columns(["images", "laterals", "stamp"]), readings, findings, by_study)
+
+    def _read(self, images: list[str], laterals: Iterable[bool]) -> list[Reading]:
         options = {"describe": self.describe} if self.describe else {}
-        readings = self._reader.read(rows["image"].to_pylist(), **options)
-        fields = {
-            "status": _TEXT,
-            "reason": _TEXT,
-            "size": _PAIR,
-            "findings": pa.struct(dict.fromkeys([*self._reader.findings, *self.describe], _SCORE)),
-            "labels": _TEXTS,
-            "report": _TEXT,
-            "suggestions": pa.list_(_SUGGESTION),
-            "not_assessed": _TEXTS,
-            "warnings": _TEXTS,
-            "unchecked": _TEXTS,
-            "model": _TEXT,
-            "synthetic": pa.bool_(),
-            "notice": _TEXT,
-            "acquisition": _ACQUISITION,
-        }
-        records = [{"synthetic": False} | reading.to_dict() for reading in readings]
-        return _beside(rows.drop_columns("stamp"), records, fields)
+        sources = mapped_ahead(lambda each: self._source(*each), zip(images, laterals, strict=True), loading_threads())
+        readings: list[Reading] = self._reader.read(sources, names=images, **options)
+        return readings
+
+    def _source(self, image: str, lateral: bool) -> str | bytes | RefusedImage:
+        if lateral:
+            return RefusedImage(LISTED_LATERAL)
+        return _fetched(self.server, image) if self.server else image
+
+
+def _fetched(server: DicomWeb, url: str) -> bytes | RefusedImage:
+    """Only what is wrong with the image itself becomes its record. Any other failure stops the batch."""
+    try:
+        return retry_during_outage(lambda: server.fetch(url, MAX_BYTES), _SERVER_WAIT_S)
+    except RefusedImage as refusal:
+        return refusal
+    except RequestRefused as refusal:
+        if refusal.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+            return RefusedImage("The server no longer has the image.")
+        raise
+    except StorageUnavailable as error:
+        raise FirstreadError(f"{error} Run the same command again to go on.") from None
 
 
 @dataclass(frozen=True)
@@ -94,15 +96,6 @@ class LabelReports:
         for text in rows["report"].to_pylist():
             labelled = self.labeller.label(text)
             labels = scheme_labels(labelled, self.scheme) if self.scheme else labelled.labels
-            records.append({"normal": False, "unmatched": []} | labelled.to_dict() | {"labels": labels})
+            records.append(labelled.to_dict() | {"labels": labels})
         names = [NO_FINDING, *COLUMNS[self.scheme]] if self.scheme else self.labeller.lexicon.findings
-        fields = {
-            "status": _TEXT,
-            "reason": _TEXT,
-            "complete": pa.bool_(),
-            "normal": pa.bool_(),
-            "labels": pa.struct(dict.fromkeys(names, _TEXT)),
-            "findings": pa.list_(_MENTION),
-            "unmatched": pa.list_(pa.struct({"text": _TEXT, "span": _PAIR})),
-        }
-        return _beside(rows.drop_columns("report"), records, fields)
+        return labels_table(rows.drop_columns("report"), records, names)

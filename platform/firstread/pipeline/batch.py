@@ -16,6 +16,7 @@ from firstread.core.errors import DamagedFile, FirstreadError
 from firstread.core.locks import locked
 from firstread.core.progress import progress_bar, say
 from firstread.core.threads import loading_threads, mapped_ahead
+from firstread.export.parquet import write_parquet
 from firstread.pipeline.executor import Executor, Work, cpu_seconds
 from firstread.pipeline.record import claim
 
@@ -32,7 +33,7 @@ class _ResultWriter:
         """Each row's status, with the part's name and digest as the table's metadata."""
         name, results = rows["part"][0].as_py(), self.work(rows.drop_columns("part"))
         with storage.new_file(storage.join(self.out, name)) as path:
-            pq.write_table(results, path, compression="zstd", write_page_checksum=True)
+            write_parquet(results, path)
             digest = digest_file(path)
         return results.select(["status"]).replace_schema_metadata({"part": name, "digest": digest})
 
@@ -77,7 +78,7 @@ class BatchJob:
     identity: dict[str, Any]
     rows_per_part: int
     unit: str
-    """Either "images" or "reports"."""
+    """One of "images", "studies" and "reports"."""
     version: Any = None
     holds_model: bool = False
 
@@ -105,7 +106,7 @@ class BatchJob:
             storage.remove(storage.join(out, FINISHED))
 
         due = [table for name, table in parts.items() if name not in digests]
-        cpu_s = cpu_seconds(**{self.unit: sum(map(len, due))})
+        cpu_s = cpu_seconds(**{"reports" if self.unit == "reports" else "images": sum(map(len, due))})
         # Before outdated parts are removed: a cluster that cannot do the work says so here.
         made = executor.map_tables(_ResultWriter(self.work, out), due, cpu_s=cpu_s, holds_model=self.holds_model)
         for name in present - parts.keys():
