@@ -87,7 +87,7 @@ class DicomWeb:
             raise StorageUnavailable(f"The DICOMweb server at {self.root} did not answer: {error}.") from None
 
     def search(self, path: str, key_tag: str, query: Mapping[str, Any]) -> list[dict[str, Any]]:
-        """Every match, once by its `key_tag`. A server may cut a page short, so only one with nothing new is the last."""
+        """Every match, once by its `key_tag`. A server may cut a page short, so the last is one with nothing new."""
         found: dict[str, dict[str, Any]] = {}
         offset = 0
         while True:

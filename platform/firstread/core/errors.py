@@ -41,7 +41,7 @@ class FolderInUse(FirstreadError):
 
 
 class StorageUnavailable(OSError):
-    """S3 or a DICOMweb server is away or overloaded, so the same request may succeed later. A refusal is a plain OSError."""
+    """S3 or a DICOMweb server is away or overloaded, so the request may succeed later. A refusal is another error."""
 
 
 def suggestion(given: str, choices: Iterable[str]) -> str:

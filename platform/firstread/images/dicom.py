@@ -22,6 +22,7 @@ from firstread.images.display import displayed
 from firstread.images.film import MAX_BYTES, Pixels, is_dicom
 from firstread.images.tags import Tags, refuse_by_tags, values
 
+TRANSFER_SYNTAXES = (*uid.UncompressedTransferSyntaxes, uid.RLELossless, *compressed.SYNTAXES)
 _USUAL = {
     "NumberOfFrames": 1,
     "SamplesPerPixel": 1,
@@ -120,7 +121,7 @@ def decode_dicom(content: bytes) -> tuple[Pixels, Tags]:
 
 def _stored(dataset: pydicom.Dataset) -> NDArray[Any]:
     syntax = dataset.file_meta.TransferSyntaxUID
-    if syntax not in (*compressed.SYNTAXES, *uid.UncompressedTransferSyntaxes, uid.RLELossless):
+    if syntax not in TRANSFER_SYNTAXES:
         raise RefusedImage("The DICOM file is compressed in a way that firstread does not read.")
     for keyword, usual in (_USUAL | {"BitsStored": dataset.BitsAllocated}).items():
         if not values(dataset, keyword):

@@ -19,6 +19,8 @@ from firstread.core.storage import Location
 
 DATABASE, FILES = "store.sqlite", "files"
 FORMAT = 1
+BACK_OFF = "attempts = attempts + 1, due = ? + min(2 << min(attempts, 10), 120)"
+"""What is set after a failure, from the present time: the next try is 2 seconds later, then 4, and at most 120."""
 _RESERVE_BYTES, _RESERVE_SHARE = 500_000_000, 0.05
 # Times are seconds since 1970. The ids go in URLs, so none is used twice.
 _SCHEMA = f"""

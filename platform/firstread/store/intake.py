@@ -3,7 +3,8 @@
 import sqlite3
 import time
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from firstread.core import storage
 from firstread.core.digests import digest_bytes
@@ -11,18 +12,15 @@ from firstread.core.records import Reading
 from firstread.images.tags import Tags
 from firstread.inference.films import tags_of
 from firstread.inference.studies import present_findings, study_key, study_reading, without_heat_maps
-from firstread.store.database import Store, packed, unpacked_reading
+from firstread.store.database import BACK_OFF, Store, packed, unpacked_reading
+
+if TYPE_CHECKING:
+    from firstread.export.dicom import DicomResult
 
 
 class Arrival(NamedTuple):
     study: int
     image: int
-
-
-class NewResult(NamedTuple):
-    kind: str
-    instance_uid: str
-    content: bytes
 
 
 def add_image(
@@ -66,6 +64,29 @@ def move_reading(store: Store, study: int, due: float) -> None:
     store.rows("UPDATE studies SET due = ? WHERE id = ? AND due NOT NULL", due, study)
 
 
+def restart_waits(store: Store, longest_s: float) -> None:
+    """After a restart, each study waits anew for the images that its sender could not deliver meanwhile."""
+    store.rows("UPDATE studies SET due = ? + min(due - updated, ?), attempts = 0 WHERE due NOT NULL", time.time(), longest_s)
+
+
+def due_studies(store: Store, most: int) -> list[int]:
+    return [row["id"] for row in store.rows("SELECT id FROM studies WHERE due <= ? ORDER BY due LIMIT ?", time.time(), most)]
+
+
+def waiting_count(store: Store) -> int:
+    return int(store.rows("SELECT count(*) FROM studies WHERE due NOT NULL")[0][0])
+
+
+def image_files(store: Store, study: int) -> dict[int, Path]:
+    """By image, in order of arrival."""
+    rows = store.rows("SELECT id, file FROM images WHERE study = ? ORDER BY id", study)
+    return {row["id"]: store.path(row["file"]) for row in rows}
+
+
+def postpone_reading(store: Store, study: int) -> None:
+    store.rows(f"UPDATE studies SET {BACK_OFF} WHERE id = ? AND due NOT NULL", time.time(), study)
+
+
 def add_upload(store: Store, content: bytes, reading: Reading) -> Arrival:
     """An image that has just been read. Its study is never due, so nothing is sent for it."""
     arrival = add_image(store, content, tags_of(content), "upload", None)
@@ -74,7 +95,7 @@ def add_upload(store: Store, content: bytes, reading: Reading) -> Arrival:
     return arrival
 
 
-def save_readings(store: Store, study: int, readings: Mapping[int, Reading], results: Sequence[NewResult]) -> None:
+def save_readings(store: Store, study: int, readings: Mapping[int, Reading], results: Sequence["DicomResult"]) -> None:
     """Readings by image, and the results to send. If an image came meanwhile, the study stays due instead."""
     with store.new_files(*(result.content for result in results)) as files, store.transaction() as database:
         if database.execute("SELECT count(*) FROM images WHERE study = ?", [study]).fetchone()[0] != len(readings):
