@@ -20,10 +20,10 @@ PREVIEW_SIDE = 3072
 Decoded = TypeVar("Decoded")
 
 
-def preview_png(content: bytes) -> bytes:
+def preview_png(content: bytes, side: int = PREVIEW_SIDE) -> bytes:
     """The picture that the model was given, before it is squashed, with none of the file's tags."""
     picture = Image.fromarray(decode(content).pixels)
-    picture.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
+    picture.thumbnail((side, side))
     encoded = io.BytesIO()
     picture.save(encoded, "PNG", compress_level=1)
     return encoded.getvalue()

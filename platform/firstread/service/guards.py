@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from http import HTTPStatus
 
 from starlette.datastructures import MutableHeaders
@@ -15,6 +16,7 @@ from firstread.service.access import denial
 from firstread.service.limits import Limits
 from firstread.service.metrics import Metrics
 from firstread.service.replies import MODEL_HEADER, Reply, failure, problem
+from firstread.service.turns import UNQUEUED_BYTES, Turns
 
 _POLICY = "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; frame-ancestors 'none'"
 # Swagger UI starts from a script in its page.
@@ -32,6 +34,7 @@ class Guard:
         self._app, self._token_digest = app, token_digest
         self._routes = [route for route in routes if isinstance(route, Route)]
         self._limits, self._metrics = limits, metrics
+        self._turns = Turns(limits.bytes_in_hand)
         self._pending: dict[object, int] = {}
         metrics.pending.set_function(lambda: len(self._pending))
 
@@ -72,7 +75,7 @@ class Guard:
         if scope["method"] != "POST":
             await self._app(scope, receive, send)
             return None
-        key, received = object(), 0
+        key, received, turn = object(), 0, AsyncExitStack()
 
         async def receive_within_limits() -> Message:
             """A body of undeclared length meets the limits as it grows."""
@@ -82,17 +85,22 @@ class Guard:
                     message = await receive()
             except TimeoutError:
                 raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, "The request's body stopped arriving.") from None
-            received += len(message.get("body", b""))
+            before, received = received, received + len(message.get("body", b""))
             if received > limit:
                 raise HTTPException(*too_large)
             if received > declared and not self._reserve(key, received):
                 raise HTTPException(*_OVERLOADED)
+            if not declared and before <= UNQUEUED_BYTES < received:
+                await turn.enter_async_context(self._turns.taken(limit))
             return message
 
         try:
             if not self._reserve(key, declared):
                 return problem(*_OVERLOADED)
-            await self._app(scope, receive_within_limits, send)
+            async with turn:
+                if declared > UNQUEUED_BYTES:
+                    await turn.enter_async_context(self._turns.taken(declared))
+                await self._app(scope, receive_within_limits, send)
         finally:
             self._pending.pop(key, None)
         return None

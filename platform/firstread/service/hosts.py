@@ -23,7 +23,7 @@ from firstread.inference.models import load_model
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import Description
 from firstread.reports import Labeller
-from firstread.service.decoding import Decoders, preview_png
+from firstread.service.decoding import PREVIEW_SIDE, Decoders, preview_png
 from firstread.service.replies import Reply, failure, json_reply, problem, replying, status_of
 from firstread.service.schemas import ModelCard, Retrieval, Upload
 
@@ -75,8 +75,8 @@ class ModelHost:
         return json_reply(ModelCard(**{name: getattr(manifest, name) for name in ModelCard.__struct_fields__}))
 
     @replying
-    async def preview(self, content: bytes) -> Reply:
-        return Reply(HTTPStatus.OK, await self._decoders.run(preview_png, content), "image/png")
+    async def preview(self, content: bytes, side: int = PREVIEW_SIDE) -> Reply:
+        return Reply(HTTPStatus.OK, await self._decoders.run(preview_png, content, side), "image/png")
 
     async def read(self, upload: Upload) -> Reply:
         return (await self.read_all([upload]))[0]

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from firstread.core.errors import FirstreadError, FolderInUse
 from firstread.core.locks import locked
 from firstread.core.progress import say
-from firstread.inference.reference import KEPT, keep_reference
+from firstread.inference.folder import read_manifest
+from firstread.inference.reference import keep_reference
 from firstread.inference.studies import without_heat_maps
 from firstread.service.replies import Reply, json_reply, log_fault
 from firstread.service.schemas import Upload
@@ -54,11 +55,10 @@ def _expire_until(stopped: threading.Event, store: Store, keep_days: float) -> N
         stopped.wait(_EXPIRE_EVERY_S)
 
 
-def note_model(store: Store, folder: str, model_id: str) -> None:
+def note_model(store: Store, folder: str) -> None:
     """`monitor` compares the store's readings with each model's reference."""
-    if not (store.folder / KEPT / f"{model_id}.json").exists():
-        keep_reference(folder, model_id, store.folder)
-        store.restrict_permissions()
+    keep_reference(folder, read_manifest(folder).id, store.folder)
+    store.restrict_permissions()
 
 
 async def read_and_keep(model: "ModelHost", store: Store, upload: Upload) -> Reply:

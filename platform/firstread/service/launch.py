@@ -7,8 +7,8 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 import uvicorn
 
@@ -20,7 +20,15 @@ from firstread.core.progress import say
 from firstread.inference.folder import read_manifest
 from firstread.inference.models import load_model, template_for
 from firstread.service.access import check_binding, configured_token_digest
-from firstread.service.options import ServiceOptions
+from firstread.service.keeping import held_store, note_model
+from firstread.service.metrics import Metrics
+from firstread.service.node.options import NodeOptions
+from firstread.service.options import MODEL, ServiceOptions
+from firstread.store import Store
+from firstread.store.retention import KEEP_DAYS
+
+if TYPE_CHECKING:
+    from firstread.service.node.node import DicomNode
 
 _DRAIN_SECONDS = 30
 _WATCH_SECONDS = 2
@@ -34,7 +42,15 @@ _PRIVATE_RAY = {
 }
 
 
-def serve_until_stopped(options: ServiceOptions, host: str, port: int, address: str | None) -> None:
+def serve_until_stopped(
+    options: ServiceOptions,
+    host: str,
+    port: int,
+    address: str | None,
+    store_folder: str | None = None,
+    keep_days: float | None = None,
+    node_options: NodeOptions | None = None,
+) -> None:
     """This process is the gateway: Ray's proxy and a replica behind it would cost as much as reading a small film."""
     token_digest = configured_token_digest()
     check_binding(host, token_digest)
@@ -43,16 +59,40 @@ def serve_until_stopped(options: ServiceOptions, host: str, port: int, address: 
     tuning = (
         {} if cluster_address(address) else {key: os.environ.get(key, value) for key, value in _PRIVATE_RAY.items()}
     )
-    with _listener(host, port) as listener, environment(tuning), ray_session(address):
-        from firstread.service.remote import remote_app
-
+    metrics, handles = Metrics(), dict[str, Any]()
+    with ExitStack() as running:
+        listener = running.enter_context(_listener(host, port))
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        handles: dict[str, Any] = {}
+        days = KEEP_DAYS if keep_days is None else keep_days
+        store = running.enter_context(held_store(store_folder, days)) if store_folder is not None else None
+        # Before Ray, so that after a restart images are taken again at once.
+        node = running.enter_context(_dicom_node(store, node_options, metrics)) if store and node_options else None
+        running.enter_context(environment(tuning))
+        running.enter_context(ray_session(address))
+        from firstread.service.remote import Remote, remote_app
+
         say(f"Loading model {served[0]}")
-        with _deployer(options, handles) as deploy, answering(remote_app(handles, options, token_digest), listener):
-            deploy()
-            say(f"Serving model {served[0]} at {url}")
-            _follow(options, served, deploy)
+        deploy_replicas = running.enter_context(_deployer(options, handles))
+        app = remote_app(handles, options, token_digest, store=store, node=node, metrics=metrics)
+        running.enter_context(answering(app, listener))
+
+        def deploy() -> None:
+            deploy_replicas()
+            if store:
+                note_model(store, options.model)
+
+        deploy()
+        if node:
+            running.enter_context(node.reading_with(Remote(handles, MODEL, options.batch_size)))
+            say(str(node))
+        say(f"Serving model {served[0]} at {url}")
+        _follow(options, served, deploy)
+
+
+def _dicom_node(store: Store, options: NodeOptions, metrics: Metrics) -> "DicomNode":
+    from firstread.service.node.node import DicomNode
+
+    return DicomNode(store, options, metrics)
 
 
 def _model_ids(options: ServiceOptions) -> list[str]:

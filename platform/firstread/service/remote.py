@@ -50,8 +50,13 @@ class Remote:
         return problem(HTTPStatus.SERVICE_UNAVAILABLE, "No replica could answer. Try again shortly.")
 
 
-def remote_app(handles: Mapping[str, DeploymentHandle], options: ServiceOptions, token_digest: str | None) -> FastAPI:
-    """`handles` is by the deployments' names. It may be filled later; until then, callers get 503."""
+def remote_app(
+    handles: Mapping[str, DeploymentHandle], options: ServiceOptions, token_digest: str | None, **parts: Any
+) -> FastAPI:
+    """`handles` is by the deployments' names. It may be filled later; until then, callers get 503.
+
+    `parts` are the store, the DICOM node and the metrics of `create_app`.
+    """
     remote: Any = partial(Remote, handles, batch_size=options.batch_size)
     model, *others = map(remote, options.folders())
     return create_app(
@@ -60,4 +65,5 @@ def remote_app(handles: Mapping[str, DeploymentHandle], options: ServiceOptions,
         dict(zip(options.others, others, strict=True)),
         token_digest=token_digest,
         limits=Limits(pending_requests=options.max_pending),
+        **parts,
     )

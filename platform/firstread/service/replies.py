@@ -12,9 +12,9 @@ import msgspec
 from starlette.responses import Response
 
 from firstread.core.errors import FirstreadError, OversizedImage
-from firstread.core.records import Record
+from firstread.core.records import Reading, Record
 
-MODEL_HEADER = "Firstread-Model"
+MODEL_HEADER, STUDY_HEADER = "Firstread-Model", "Firstread-Study"
 RETRY_AFTER_SECONDS = 2
 _STATUS_HEADERS: dict[int, dict[str, str]] = {
     HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
@@ -38,10 +38,19 @@ class Reply:
     body: bytes
     media_type: str = "application/json"
     model: str | None = None
+    study: int | None = None
+    """Where the store keeps the upload."""
 
     def response(self) -> Response:
-        headers = _STATUS_HEADERS.get(self.status, {}) | ({MODEL_HEADER: self.model} if self.model else {})
-        return Response(self.body, self.status, headers, self.media_type)
+        named = {name: str(value) for name, value in ((MODEL_HEADER, self.model), (STUDY_HEADER, self.study)) if value}
+        return Response(self.body, self.status, _STATUS_HEADERS.get(self.status, {}) | named, self.media_type)
+
+    def reading(self) -> Reading | None:
+        """The record in the answer to an upload, or None where the answer is a problem."""
+        try:
+            return msgspec.json.decode(self.body, type=Reading)
+        except msgspec.ValidationError:
+            return None
 
 
 def json_reply(value: Any, status: int = HTTPStatus.OK) -> Reply:
@@ -57,12 +66,17 @@ def status_of(error: FirstreadError) -> int:
     return HTTPStatus.REQUEST_ENTITY_TOO_LARGE if isinstance(error, OversizedImage) else HTTPStatus.UNPROCESSABLE_ENTITY
 
 
+def log_fault(work: str, error: Exception) -> None:
+    """By its type and place alone: its message may quote a patient's data."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger(__name__).error("%s failed with %s at:\n%s", work, type(error).__name__, frames)
+
+
 def failure(error: Exception) -> Reply:
-    """The reply to an exception. A fault is logged by its type and place: its message may quote a patient's data."""
+    """The reply to an exception."""
     if isinstance(error, FirstreadError):
         return problem(status_of(error), str(error))
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    logging.getLogger(__name__).error("A request failed with %s at:\n%s", type(error).__name__, frames)
+    log_fault("A request", error)
     return problem(HTTPStatus.INTERNAL_SERVER_ERROR, "The service failed on this request; its log says where.")
 
 

@@ -149,6 +149,12 @@ class Store:
     def path(self, file: str) -> Path:
         return self.folder / FILES / file
 
+    def restrict_permissions(self) -> None:
+        """For what other code has written here, with the permissions of the umask."""
+        for entry in self.folder.iterdir():
+            for path in (entry, *(() if entry.name == FILES else entry.rglob("*"))):
+                path.chmod(0o700 if path.is_dir() else 0o600)
+
     def require_room(self, size: int) -> None:
         """Images leave some of the disk free, so that those already taken can still be read and their results sent."""
         disk = shutil.disk_usage(self.folder)

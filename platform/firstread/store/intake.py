@@ -95,18 +95,25 @@ def add_upload(store: Store, content: bytes, reading: Reading) -> Arrival:
     return arrival
 
 
-def save_readings(store: Store, study: int, readings: Mapping[int, Reading], results: Sequence["DicomResult"]) -> None:
-    """Readings by image, and the results to send. If an image came meanwhile, the study stays due instead."""
+def save_readings(
+    store: Store, study: int, readings: Mapping[int, Reading], results: Sequence["DicomResult"]
+) -> list[Reading]:
+    """Readings by image, and the results to send. Returns those of the images that had none before.
+
+    If an image came meanwhile, nothing is saved, and the study stays due.
+    """
     with store.new_files(*(result.content for result in results)) as files, store.transaction() as database:
-        if database.execute("SELECT count(*) FROM images WHERE study = ?", [study]).fetchone()[0] != len(readings):
+        unread = dict(database.execute("SELECT id, reading IS NULL FROM images WHERE study = ?", [study]).fetchall())
+        if unread.keys() != readings.keys():
             for file in files:
                 store.path(file).unlink()
-            return
+            return []
         _save(database, study, readings)
         database.executemany(
             "INSERT INTO results (study, kind, instance_uid, file, due) VALUES (?, ?, ?, ?, 0)",
             [(study, result.kind, result.instance_uid, file) for result, file in zip(results, files, strict=True)],
         )
+    return [reading for image, reading in readings.items() if unread[image]]
 
 
 def _save(database: sqlite3.Connection, study: int, readings: Mapping[int, Reading]) -> None:

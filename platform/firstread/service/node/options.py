@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from firstread.core.errors import FirstreadError
+from firstread.service.access import is_loopback
 
 AE_TITLE = "FIRSTREAD"
 QUIET_SECONDS = 5.0
@@ -74,8 +75,6 @@ class NodeOptions:
     tls: TlsFiles = TlsFiles()
 
     def __post_init__(self) -> None:
-        from firstread.service.access import is_loopback
-
         if not re.fullmatch(TITLE_PATTERN, self.title):
             raise FirstreadError("--ae-title needs 1 to 16 ASCII characters, without a backslash.")
         if not is_loopback(self.host) and not self.senders:
