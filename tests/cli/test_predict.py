@@ -1,7 +1,10 @@
 import json
 import shutil
 
+import pydicom
 import pytest
+from tests.export.results import assert_conforms, findings_in, findings_of
+from tests.studies import BORN, film, lateral, saved
 from typer.testing import CliRunner
 
 from firstread import FirstreadError, Reader
@@ -46,3 +49,37 @@ def test_a_template_is_filled_and_one_that_is_not_text_is_named(tiny_run, tiny_m
     template.write_text(r"{\rtf1 The bones are intact.}")
     with pytest.raises(FirstreadError, match="not plain text"):
         predict(tiny_model, film, "--template", template)
+
+
+def test_by_study_gives_one_record_and_one_set_of_results_a_study(tiny_model, tmp_path):
+    films, results = tmp_path / "films", tmp_path / "films" / "results"
+    saved(films, film(1), lateral(1), film(2))
+    by_image = predict(tiny_model, films)
+    records = list(map(json.loads, by_image.stdout.splitlines()))
+    assert by_image.exit_code == 1 and [each["ids"]["accession_number"][-1] for each in records] == ["1", "1", "2"]
+    assert "Zebedee" not in by_image.stdout and BORN not in by_image.stdout
+    # The second call finds the first one's results among the films.
+    for _ in range(2):
+        by_study = predict(tiny_model, films, "--by-study", "--dicom", results, "--fhir", results)
+        first, second = map(json.loads, by_study.stdout.splitlines())
+        assert by_study.exit_code == 0 and len(list(results.iterdir())) == 6
+    assert [image["role"] for image in first["images"]] == ["frontal", "lateral"]
+    assert (first["report"], second["ids"]) == (records[0]["report"], records[2]["ids"])
+    assert "heat_map" not in by_study.stdout
+    assert findings_in(pydicom.dcmread(min(results.glob("*.report.dcm")))) == findings_of(records[0])
+    assert "own results" in predict(tiny_model, min(results.glob("*.heat_maps.dcm"))).stdout
+
+
+def test_a_png_has_no_study_for_a_dicom_result_to_join(tiny_run, tiny_model, tmp_path):
+    png = next((tiny_run / "shards" / "phantoms" / "images").iterdir())
+    result = predict(tiny_model, png, "--dicom", tmp_path, "--fhir", tmp_path)
+    assert result.exit_code == 1 and "1 of 1 studies got no DICOM result" in result.stderr
+    assert [path.suffixes for path in tmp_path.iterdir()] == [[".fhir", ".json"]]
+
+
+def test_real_files_with_malformed_tags_get_valid_results(tiny_model, public_data, tmp_path):
+    files = [*sorted((public_data / "rsna").rglob("*.dcm"))[:3], public_data / "dicom"]
+    result = predict(tiny_model, *files, "--by-study", "--dicom", tmp_path)
+    assert len(list(tmp_path.iterdir())) == 2 * len(result.stdout.splitlines()) and not result.stderr
+    for path in tmp_path.iterdir():
+        assert_conforms(path)

@@ -30,9 +30,10 @@ def service(host, tiny_model):
     """Starts an app with the given token, limits or hosts, and gives its client."""
     index = IndexHost(str(tiny_model))
 
-    def start(token=None, model=host, index=index, others=None, **limits):
+    def start(token=None, model=host, index=index, others=None, store=None, node=None, **limits):
         token_digest = digest(token) if token else None
-        return running(create_app(model, index, others or {}, token_digest=token_digest, limits=Limits(**limits)))
+        options = {"token_digest": token_digest, "limits": Limits(**limits), "store": store, "node": node}
+        return running(create_app(model, index, others or {}, **options))
 
     return start
 

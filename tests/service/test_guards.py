@@ -168,3 +168,16 @@ def test_a_fault_is_logged_without_its_message(service, caplog):
     assert response.status_code == 500
     assert "ValueError" in caplog.text
     assert "Zebedee" not in caplog.text + response.text
+
+
+def test_large_uploads_take_turns_and_small_ones_pass_them(service):
+    model = SlowModel()
+    with service(model=model, bytes_in_hand=5_000_000) as client, ThreadPoolExecutor(8) as pool:
+        try:
+            held = [pool.submit(read, client, ("large", bytes(2_000_000))) for _ in range(5)]
+            until(lambda: client.get("/metrics").text.endswith(" 5.0\n"))
+            held.append(pool.submit(read, client, ("small", b"1")))
+            assert all(model.entered.acquire(timeout=60) for _ in range(3)) and not model.entered.acquire(timeout=0.3)
+        finally:
+            model.release.set()
+        assert [future.result().status_code for future in held] == [200] * 6

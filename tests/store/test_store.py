@@ -1,12 +1,18 @@
 import stat
+import time
 
 import pytest
 from tests.images.files import dicom_file
 from tests.studies import film, lateral, reading_of
 
 from firstread.core.errors import FirstreadError
+from firstread.export.dicom import DicomResult
+from firstread.images.tags import Tags
 from firstread.store import Store, image_content, set_done, stored_readings, stored_study, worklist
-from firstread.store.intake import add_upload
+from firstread.store.intake import add_image, add_upload, save_readings
+from firstread.store.retention import expire, remove_strays
+
+DAY = 86_400
 
 
 @pytest.fixture
@@ -66,3 +72,26 @@ def test_a_folder_with_other_files_does_not_become_a_store(tmp_path):
         Store(tmp_path, create=True)
     with pytest.raises(FirstreadError, match="is not a store"):
         next(stored_readings(tmp_path))
+
+
+def test_past_its_retention_a_study_leaves_only_anonymous_scores_unless_it_has_work_left(store):
+    upload(store, film(1), edema=0.9)
+    add_image(store, dicom_file(film(2)), Tags.of(film(2)), "dicom", due=0)
+    study, image = add_image(store, dicom_file(film(3)), Tags.of(film(3)), "dicom", due=0)
+    save_readings(store, study, {image: reading_of(film(3))}, [DicomResult("report", "1.2", b"unsent")])
+    expire(store, 30, time.time() + 29 * DAY)
+    assert sorted(accessions(store)) == [1, 2, 3]
+    expire(store, 30, time.time() + 31 * DAY)
+    assert sorted(accessions(store)) == [2, 3]
+    assert not any(b"ACC00001" in path.read_bytes() for path in store.folder.rglob("*") if path.is_file())
+    _, old = next(stored_readings(store.folder))
+    assert (old.ids, old.image, old.report, old.findings["edema"].probability) == (None, "", None, 0.9)
+    expire(store, 30, time.time() + 401 * DAY)
+    assert [reading.ids.accession_number for _, reading in stored_readings(store.folder)] == ["ACC00003"]
+
+
+def test_files_that_a_killed_service_left_are_removed(store):
+    image = upload(store, film(1)).image
+    store.path(".abc.partial").touch()
+    remove_strays(store)
+    assert image_content(store, image) and not store.path(".abc.partial").exists()

@@ -1,6 +1,7 @@
 """A study's result as two DICOM objects that join it: a structured report and a secondary capture."""
 
 import io
+import logging
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -22,6 +23,9 @@ REPORT, HEAT_MAPS = "report", "heat_maps"
 _FIRST_SERIES_NUMBER = 9000
 _REFERENCE = ("StudyInstanceUID", "SeriesInstanceUID", "SOPClassUID", "SOPInstanceUID")
 _REQUIRED = ("PatientID", "PatientName", "PatientBirthDate", "PatientSex", "AccessionNumber", "StudyID")
+
+# It logs UIDs.
+logging.getLogger("highdicom").setLevel(logging.ERROR)
 
 
 class DicomResult(NamedTuple):

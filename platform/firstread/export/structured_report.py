@@ -11,7 +11,7 @@ from firstread.core.records import Call, FindingScore, Reading
 from firstread.export.codes import ABNORMAL, CALLS, PROCEDURE, URGENCY, finding_code, private_code, score_code
 from firstread.export.identity import stable_uid
 from firstread.export.remarks import assessed, remarks
-from firstread.images.tags import OWN_MAKER
+from firstread.images.tags import OWN_MAKER, is_image
 
 _CONTAINS = sr.RelationshipTypeValues.CONTAINS
 _EVALUATIONS = Code("C0034375", "UMLS", "Qualitative Evaluations")
@@ -51,7 +51,9 @@ def _study_group(study: Reading, film: Dataset, key: str) -> sr.MeasurementsAndQ
         sr.TrackingIdentifier(stable_uid(key, "study"), "whole study"),
         measurements=[_measurement(name, value) for name, value in overall if value is not None],
         qualitative_evaluations=[sr.QualitativeEvaluation(codes.DCM.SummaryOfDetections, outcome)],
-        source_images=[sr.SourceImageForMeasurementGroup(film.SOPClassUID, film.SOPInstanceUID)],
+        source_images=[sr.SourceImageForMeasurementGroup(film.SOPClassUID, film.SOPInstanceUID)]
+        if is_image(film)
+        else None,
     )
 
 

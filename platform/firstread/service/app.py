@@ -23,6 +23,7 @@ from firstread.core.records import Reading
 from firstread.lexicon.descriptions import ASPECTS
 from firstread.reports import LabelledReport
 from firstread.service.guards import Guard
+from firstread.service.keeping import read_and_keep
 from firstread.service.limits import Limits
 from firstread.service.metrics import Metrics
 from firstread.service.replies import json_reply, problem
@@ -43,6 +44,7 @@ from firstread.store import Store
 
 if TYPE_CHECKING:
     from firstread.service.hosts import IndexHost, ModelHost
+    from firstread.service.node.node import DicomNode
 
 VIEWER = Path(__file__).with_name("viewer")
 HEALTH_SECONDS = 5
@@ -59,6 +61,8 @@ def create_app(
     token_digest: str | None,
     limits: Limits,
     store: Store | None = None,
+    node: "DicomNode | None" = None,
+    metrics: Metrics | None = None,
 ) -> FastAPI:
     # By default, an upload of over a megabyte would pass through a file on disk.
     MultiPartParser.spool_max_size = limits.body_bytes("/read")
@@ -70,13 +74,13 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _http_problem, RequestValidationError: _invalid_request},
     )
-    metrics = Metrics()
+    metrics = metrics or Metrics()
     # The guard checks the token before any body is read. This only declares it, for /docs.
     declared = [Depends(HTTPBearer(auto_error=False))] if token_digest else []
     api = APIRouter(dependencies=declared, default_response_class=Response)
-    _add_model_routes(api, model, others)
+    _add_model_routes(api, model, others, store)
     _add_index_routes(api, index)
-    _add_operating_routes(api, [model, *others.values()], metrics)
+    _add_operating_routes(api, [model, *others.values()], node, metrics)
     add_viewer_routes(api, model, index, limits, has_store=store is not None)
     if store is not None:
         add_worklist_routes(api, store, model)
@@ -92,7 +96,9 @@ def create_app(
     return app
 
 
-def _add_model_routes(api: APIRouter, model: "ModelHost", others: Mapping[str, "ModelHost"]) -> None:
+def _add_model_routes(
+    api: APIRouter, model: "ModelHost", others: Mapping[str, "ModelHost"], store: Store | None
+) -> None:
     def hosted(name: str) -> "ModelHost":
         if name not in others:
             raise HTTPException(HTTPStatus.NOT_FOUND, "No model of that name is hosted; GET /v1/models lists them.")
@@ -101,7 +107,8 @@ def _add_model_routes(api: APIRouter, model: "ModelHost", others: Mapping[str, "
     @api.post("/v1/read", responses=responses(Reading))
     async def read(upload: Annotated[Upload, Depends(_upload)]) -> Response:
         """Findings, locations and a draft for one frontal chest radiograph: the record that `predict` prints."""
-        return (await model.read(upload)).response()
+        reply = read_and_keep(model, store, upload) if store and not upload.describe else model.read(upload)
+        return (await reply).response()
 
     @api.post("/v1/preview", responses=responses(media_type="image/png"))
     async def preview(image: Annotated[UploadFile, Depends(_only_image)]) -> Response:
@@ -138,10 +145,14 @@ def _add_index_routes(api: APIRouter, index: "IndexHost") -> None:
         return (await index.retrieve(request.labels, request.k)).response()
 
 
-def _add_operating_routes(api: APIRouter, models: list["ModelHost"], metrics: Metrics) -> None:
+def _add_operating_routes(
+    api: APIRouter, models: list["ModelHost"], node: "DicomNode | None", metrics: Metrics
+) -> None:
     @api.get("/healthz", responses=responses(Health))
     async def health() -> Response:
-        """200 while every model can answer. It needs no token."""
+        """200 while every model can answer, and the DICOM node is at work if there is one. It needs no token."""
+        if node and not node.is_working():
+            return problem(HTTPStatus.SERVICE_UNAVAILABLE, "The DICOM node is not at work.").response()
         try:
             cards = await asyncio.wait_for(asyncio.gather(*(model.card() for model in models)), HEALTH_SECONDS)
         except TimeoutError:

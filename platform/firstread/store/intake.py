@@ -66,11 +66,15 @@ def move_reading(store: Store, study: int, due: float) -> None:
 
 def restart_waits(store: Store, longest_s: float) -> None:
     """After a restart, each study waits anew for the images that its sender could not deliver meanwhile."""
-    store.rows("UPDATE studies SET due = ? + min(due - updated, ?), attempts = 0 WHERE due NOT NULL", time.time(), longest_s)
+    store.rows(
+        "UPDATE studies SET due = ? + min(due - updated, ?), attempts = 0 WHERE due NOT NULL", time.time(), longest_s
+    )
 
 
 def due_studies(store: Store, most: int) -> list[int]:
-    return [row["id"] for row in store.rows("SELECT id FROM studies WHERE due <= ? ORDER BY due LIMIT ?", time.time(), most)]
+    return [
+        row["id"] for row in store.rows("SELECT id FROM studies WHERE due <= ? ORDER BY due LIMIT ?", time.time(), most)
+    ]
 
 
 def waiting_count(store: Store) -> int:

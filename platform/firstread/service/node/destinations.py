@@ -73,7 +73,9 @@ class DimseDestination:
         except RuntimeError:
             status = None
         except ValueError:
-            kinds = " or ".join(str(each.abstract_syntax and each.abstract_syntax.name) for each in association.rejected_contexts)
+            kinds = " or ".join(
+                str(each.abstract_syntax and each.abstract_syntax.name) for each in association.rejected_contexts
+            )
             raise FirstreadError(f"{self} does not accept {kinds}.") from None
         if status is None:
             raise StorageUnavailable(f"{self} broke off a transfer.")
@@ -82,7 +84,7 @@ class DimseDestination:
 
 
 def _tune(event: evt.Event) -> None:
-    """Without these, each object waits 40 ms for an acknowledgement, and a peer that stops reading holds us for ever."""
+    """Otherwise each object waits 40 ms for an acknowledgement, and a peer that stops reading holds us up."""
     connection = event.assoc.dul.socket.socket  # type: ignore[union-attr]
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.settimeout(_ANSWER_S)

@@ -39,7 +39,9 @@ class DicomNode:
             Gauge(name, meaning, registry=metrics.registry).set_function(partial(count, store))
 
     def __str__(self) -> str:
-        results = f"Results go to {self._destination}." if self._destination else "Without --send-to, results are not sent."
+        results = (
+            f"Results go to {self._destination}." if self._destination else "Without --send-to, results are not sent."
+        )
         return f"DICOM node {self._options.title} at {self._options.host}:{self.port}. {results}"
 
     def __enter__(self) -> Self:

@@ -160,7 +160,11 @@ def receiving(store: Store, options: NodeOptions) -> Iterator[tuple[int, threadi
     """Listens until the block ends. Gives the port, and the thread that accepts."""
     entity = AE(options.title)
     entity.require_called_aet = True
-    entity.maximum_associations, entity.maximum_pdu_size, entity.network_timeout = MAX_ASSOCIATIONS, PDU_BYTES, _SILENCE_S
+    entity.maximum_associations, entity.maximum_pdu_size, entity.network_timeout = (
+        MAX_ASSOCIATIONS,
+        PDU_BYTES,
+        _SILENCE_S,
+    )
     entity.add_supported_context(Verification)
     tls, handlers = options.tls.server_context(), _Receiver(store, options).handlers()
     try:
