@@ -131,7 +131,7 @@ def test_after_a_workers_death_a_cut_checkpoint_is_named_and_training_ends_as_if
     _, folder, messages = trained
     assert (folder / "killed").exists()
     starts = [message["step"] for message in told(messages, "broken", "global_batch")]
-    (damaged,) = told(messages, "broken", "location")
+    (damaged,) = [message for message in messages if message["event"] == "damaged"]
     assert damaged["location"] == str(folder / "broken/checkpoints/last.safetensors")
     assert starts == [0, damaged["step"]] and damaged["step"] >= 10
     assert (

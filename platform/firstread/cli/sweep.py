@@ -27,6 +27,7 @@ def sweep(
     """Search settings by validation AUC. Writes trials.csv, report.html and best.yaml; exits with 1 if a run failed."""
     from firstread.cluster.executor import RayExecutor
     from firstread.datasets.locations import dataset_list
+    from firstread.pipeline.record import SWEEP_RECORD, kept_presets
     from firstread.pipeline.sweep.plan import SweepPlan
     from firstread.pipeline.sweep.spec import load_sweep_spec
 
@@ -40,8 +41,8 @@ def sweep(
         images=images,
     )
     overrides |= flags.weight_overrides(weight, data or [])
-    loaded = load_sweep_spec(spec)
-    plan = SweepPlan(loaded, preset, overrides, default_preset="cpu" if data else "demo")
+    loaded, presets = load_sweep_spec(spec), kept_presets(out, SWEEP_RECORD)
+    plan = SweepPlan(loaded, preset, overrides, default_preset="cpu" if data else "demo", presets=presets)
     tables = dataset_list(data)
 
     from firstread.cluster.tuning import TuneRunner
@@ -52,7 +53,7 @@ def sweep(
     reads = [*tables, *loaded.test_sets.values(), *filter(None, [plan.base.start_from])]
     with locked(out), RayExecutor(plan.base.cluster, out=out, reads=reads) as executor:
         if data and not (preset or loaded.preset):
-            plan = SweepPlan(loaded, None, overrides, default_preset=flags.default_preset(executor))
+            plan = SweepPlan(loaded, None, overrides, default_preset=flags.default_preset(executor), presets=presets)
         runner = TuneRunner(plan, executor)
         conclusion = executor.rerun_after_outages(lambda: Sweep(plan, tables, out, executor, runner).run())
     trials, best = conclusion.trials, conclusion.chosen

@@ -15,7 +15,7 @@ from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.progress import say
 
-Log = Callable[[dict[str, float]], None]
+Log = Callable[[dict[str, float]], object]
 """Takes an epoch's metrics, which include "step"."""
 
 _ID_FILE = "tracking-id"

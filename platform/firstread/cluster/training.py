@@ -135,7 +135,7 @@ def _work(launcher: Any, settings: ClusterSettings) -> None:
         if is_epoch:
             metrics = {name: value for name, value in message.items() if isinstance(value, int | float)}
             # Otherwise each report would wait for Ray's next poll, which takes longer than a short epoch.
-            ray.train.report(metrics, checkpoint_upload_mode=ray.train.CheckpointUploadMode.ASYNC)  # type: ignore
+            ray.train.report(metrics, checkpoint_upload_mode=ray.train.CheckpointUploadMode.ASYNC)
         if not is_epoch or workers.rank() == 0:
             ray.get(launcher.post.remote("report", message))
 

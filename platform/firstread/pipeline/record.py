@@ -12,7 +12,7 @@ from firstread.inference.folder import MANIFEST
 from firstread.settings import PRESETS, Settings
 from firstread.settings.training import PretrainSettings
 
-RECORD = "run.json"
+RECORD, SWEEP_RECORD = "run.json", "sweep.json"
 
 
 def claim(out: str, file: str = RECORD) -> dict[str, Any]:
@@ -46,10 +46,12 @@ def _presets_of_0_2() -> dict[str, Settings]:
 
 def kept_presets(out: str, file: str = RECORD) -> dict[str, Settings]:
     """The presets as they were when the run or sweep in `out` began to train."""
-    if stored := _read(storage.join(out, file)).get("preset"):
-        return PRESETS | {stored["preset"]: msgspec.convert(stored, Settings)}
+    record = _read(storage.join(out, file))
+    # A run has one preset, and a sweep may vary it.
+    if stored := [record["preset"]] if record.get("preset") else record.get("presets"):
+        return PRESETS | {each["preset"]: msgspec.convert(each, Settings) for each in stored}
     # Release 0.2.0 recorded none.
-    return _presets_of_0_2() if storage.exists(storage.join(out, "stages")) else PRESETS
+    return _presets_of_0_2() if storage.exists(storage.join(out, "stages" if file == RECORD else "runs")) else PRESETS
 
 
 def kept_preset_name(out: str, *, phantoms: bool) -> str | None:
@@ -62,7 +64,7 @@ def kept_preset_name(out: str, *, phantoms: bool) -> str | None:
     return stored["preset"] if stored and stored.get("preset") in PRESETS else None
 
 
-def with_preset(out: str, name: str, file: str = RECORD) -> dict[str, Any]:
+def with_preset(out: str, name: str) -> dict[str, Any]:
     """The record, with the values that this preset has in `out`."""
-    record, presets = claim(out, file), kept_presets(out, file)
+    record, presets = claim(out), kept_presets(out)
     return record | {"preset": msgspec.to_builtins(presets[name])} if name in presets else record

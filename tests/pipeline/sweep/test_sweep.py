@@ -2,8 +2,10 @@
 
 import csv
 import shutil
+from contextlib import nullcontext
 
 import pytest
+from tests.cli.calls import firstread
 from tests.datasets.archive import write_table
 from tests.pipeline.sweep.made_up import ALPHA, SIDE, plan_of
 from tests.pipeline.test_finetune import read_rows, write_rows
@@ -90,7 +92,11 @@ class InProcess(CountingExecutor):
 def sweep(plan, tables, out):
     executor = InProcess()
     Sweep(plan, tables, str(out), executor, executor).run()
-    return executor, list(csv.DictReader((out / "trials.csv").read_text().splitlines()))
+    return executor, trials_in(out)
+
+
+def trials_in(out):
+    return list(csv.DictReader((out / "trials.csv").read_text().splitlines()))
 
 
 @pytest.fixture
@@ -167,16 +173,27 @@ def test_the_fine_labels_encoders_are_checked_before_any_pretraining(pairs, tmp_
     assert executor.work == ["map"] * 2
 
 
-def test_a_sweep_that_release_0_2_0_began_is_finished_with_nothing_trained_twice(pairs, tmp_path):
-    plan = plan_of(tmp_path, space={ALPHA: [0.1, 1], SIDE: [0.8, 0.9]}, search="optuna", trials=4, set=SMALL)
+def test_a_sweep_that_release_0_2_0_began_is_finished_with_nothing_trained_twice(pairs, tmp_path, monkeypatch):
+    def resume():
+        executor = InProcess()
+        monkeypatch.setattr("firstread.cluster.executor.RayExecutor", lambda *_, **__: nullcontext(executor))
+        monkeypatch.setattr("firstread.cluster.tuning.TuneRunner", lambda *_: executor)
+        assert firstread("sweep", tmp_path / "sweep.yaml", "--data", pairs, "--out", out).status == 0
+        return executor
+
+    # This preset has changed since.
+    fields = {"search": "optuna", "trials": 4, "preset": "cpu", "set": SMALL | {"model.frozen_stages": 3}}
+    plan_of(tmp_path, space={ALPHA: [0.1, 1], SIDE: [0.8, 0.9]}, **fields)
     run_in_release(tmp_path, _SWEEP_OF_0_2)
     out = shutil.move(tmp_path / "out", tmp_path / "moved")
     before = load_runs(str(out))
     assert {run.status for run in before.values()} == {"done", "unfinished"}
 
-    executor, rows = sweep(plan, pairs, out)
+    executor, rows = resume(), trials_in(out)
     assert executor.work == ["PretrainTask", "LabelTask"] and executor.first_steps[0] > 0
     assert [row["status"] for row in rows] == ["done"] * 4 and all(row["val_edits"] for row in rows)
     after = load_runs(str(out))
     assert before.keys() <= after.keys() and len(after) == 4 and len(list(out.glob("shards/*"))) == 1
-    assert sweep(plan, pairs, out)[0].work == []
+    assert resume().work == []
+    best = resolve_settings(file=out / "best.yaml").pretrain
+    assert (best.painted_nodules, best.painted_pneumothoraces) == (0.2, 0)

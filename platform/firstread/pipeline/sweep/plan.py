@@ -11,7 +11,7 @@ import msgspec
 from firstread.core.errors import FirstreadError
 from firstread.pipeline.sweep.runs import Point, acts_later
 from firstread.pipeline.sweep.spec import Range, SweepSpec
-from firstread.settings import Settings, resolve_settings
+from firstread.settings import PRESETS, Settings, resolve_settings
 from firstread.settings.overrides import flatten
 
 _COMPANIONS_TRIED = 200
@@ -20,10 +20,18 @@ _COMPANIONS_TRIED = 200
 class SweepPlan:
     """`changes` are the command's --set flags, which go over the spec's own `set`."""
 
-    def __init__(self, spec: SweepSpec, preset: str | None, changes: Mapping[str, Any], *, default_preset: str) -> None:
-        self.spec = spec
+    def __init__(
+        self,
+        spec: SweepSpec,
+        preset: str | None,
+        changes: Mapping[str, Any],
+        *,
+        default_preset: str,
+        presets: Mapping[str, Settings] = PRESETS,
+    ) -> None:
+        self.spec, self.presets = spec, presets
         self.fixed = flatten(spec.set) | dict(changes)
-        self.base = resolve_settings(preset or spec.preset, self.fixed, default=default_preset)
+        self.base = resolve_settings(preset or spec.preset, self.fixed, default=default_preset, presets=presets)
         self.cluster = replace(self.base.cluster, workers=self.base.cluster.workers or 1)
         """Of each run."""
         self.has_later_stages = any(map(acts_later, spec.space))
@@ -51,7 +59,7 @@ class SweepPlan:
         return (self._first_valid({key: [value]}) for key, values in self._ends.items() for value in values)
 
     def settings(self, point: Point) -> Settings:
-        return resolve_settings(point.get("preset", self.base.preset), self.fixed | point)
+        return resolve_settings(point.get("preset", self.base.preset), self.fixed | point, presets=self.presets)
 
     def typed(self, settings: Settings, keys: Iterable[str] | None = None) -> Point:
         """Settings, by default the swept ones, as plain values of their own types, however the spec wrote them."""

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import msgspec
 import yaml
 
 from firstread.core import storage
@@ -15,7 +16,10 @@ from firstread.pipeline.sweep.noise import CONFIDENCE
 from firstread.pipeline.sweep.plan import SweepPlan
 from firstread.pipeline.sweep.runs import pretraining_part
 from firstread.pipeline.sweep.summary import RunSet, column_names, families, levels, point_in_words
+from firstread.settings import Settings, resolve_settings
+from firstread.settings.overrides import flatten
 
+_NOT_CARRIED = ("cluster.", "pretrain.withheld")
 _LOSS_WEIGHTS = {
     "pretrain.alpha": "the contrastive loss, which matches each finding's part of a film to its description. "
     "It is what lets the model recognise a finding that it was never trained on",
@@ -130,12 +134,19 @@ def _write_tables(out: str, plan: SweepPlan, conclusion: Conclusion, tests: dict
     )
 
 
+def _flat(settings: Settings) -> dict[str, Any]:
+    return flatten(msgspec.json.decode(msgspec.json.encode(settings)))
+
+
 def best_settings(plan: SweepPlan, conclusion: Conclusion) -> str:
     """Withholding findings served the ranking, and the cluster's settings served the sweep: neither carries over."""
     best = conclusion.chosen
-    fixed = {key: value for key, value in plan.fixed.items() if not key.startswith(("cluster.", "pretrain.withheld"))}
+    fixed = {key: value for key, value in plan.fixed.items() if not key.startswith(_NOT_CARRIED)}
     typed = plan.typed(plan.settings(best.point), fixed)
     settings = {"preset": plan.base.preset} | typed | best.point
+    # The sweep keeps its presets as they were when it began, and `run` takes today's.
+    swept, today = (_flat(each) for each in (plan.settings(best.point), resolve_settings(None, settings)))
+    settings |= {key: value for key, value in swept.items() if value != today[key] and not key.startswith(_NOT_CARRIED)}
     heading = f"# The sweep's best trial: {figures(best)}, over {len(best.values())} seed(s).\n"
     remarks = "".join(f"# {' '.join(remark.split())}\n" for remark in conclusion.remarks())
     usage = "# firstread run DATASET --out DIR --settings best.yaml\n"
