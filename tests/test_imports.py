@@ -11,7 +11,7 @@ import firstread
 PACKAGE = Path(firstread.__file__).parent
 ROOMS = [
     *("core", "settings", "lexicon", "reports", "images", "datasets", "metrics", "models", "drafting", "inference"),
-    *("export", "store", "evaluation", "training", "pipeline", "cluster", "service", "cli"),
+    *("export", "store", "evaluation", "monitoring", "training", "pipeline", "cluster", "service", "cli"),
 ]
 
 

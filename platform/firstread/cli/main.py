@@ -28,6 +28,8 @@ COMMANDS = {
     "describe": "describe:describe",
     "evaluate": "evaluate:evaluate",
     "calibrate": "calibrate:calibrate",
+    "compare": "compare:compare",
+    "monitor": "monitor:monitor",
     "finetune": "finetune:finetune",
     "add-reports": "add_reports:add_reports",
     "serve": "serve:serve",

@@ -77,13 +77,13 @@ def _reading_order(name: str) -> tuple[bool, float, str]:
     return name in (OTHER, BLANK), number, name
 
 
-def _by_column(values: Sequence[Any], patients: np.ndarray) -> Groups:
+def by_column(values: Sequence[Any], patients: np.ndarray) -> Groups:
     names = group_names(values, patients)
     return {name: names == name for name in sorted(set(names.tolist()), key=_reading_order)}
 
 
 def _by_view(views: Sequence[str], patients: np.ndarray) -> Groups:
-    groups = _by_column(views, patients)
+    groups = by_column(views, patients)
     return {view: groups[view] for view in (View.AP.value, View.PA.value)} if {View.AP, View.PA} <= set(groups) else {}
 
 
@@ -127,7 +127,7 @@ def score_subgroups(
     `grounding` gives the entries that score the regions of some of the images.
     """
     splits = {"view": _by_view(views, outcomes.patients)}
-    splits |= {column: _by_column(values, outcomes.patients) for column, values in columns.items()}
+    splits |= {column: by_column(values, outcomes.patients) for column, values in columns.items()}
     scores = {}
     for title, groups in splits.items():
         if groups:

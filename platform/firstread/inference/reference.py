@@ -61,6 +61,11 @@ class FindingReference(msgspec.Struct, frozen=True):
     """The shares of the films with each of these calls."""
     errors: Errors
 
+    @classmethod
+    def of(cls, scores: np.ndarray, present: np.ndarray, absent: np.ndarray, truth: np.ndarray) -> "FindingReference":
+        rates = [round(float(calls.mean()), 4) for calls in (present, absent)]
+        return cls(Distribution.of(scores), rates[0], rates[1], Errors.of(truth, scores, present, absent))
+
 
 class Reference(msgspec.Struct, frozen=True):
     films: int
@@ -84,11 +89,8 @@ class Reference(msgspec.Struct, frozen=True):
         calls, findings = rule.calls(probabilities), {}
         for column, name in enumerate(rule.findings):
             if name in rule.thresholds and len(calls):
-                scores = probabilities[:, column]
                 present, absent = (calls[:, column] == call for call in (Call.PRESENT, Call.ABSENT))
-                shares = (round(float(each.mean()), 4) for each in (present, absent))
-                errors = Errors.of(truth[:, column], scores, present, absent)
-                findings[name] = FindingReference(Distribution.of(scores), next(shares), next(shares), errors)
+                findings[name] = FindingReference.of(probabilities[:, column], present, absent, truth[:, column])
         described = {name: Distribution.of(values) for name, values in zip(STATISTICS, measured.T, strict=True)}
         return cls(len(measured), len(set(patients)), described, findings, list(rule.critical))
 

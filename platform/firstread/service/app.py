@@ -13,7 +13,7 @@ from fastapi.responses import FileResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartParser
 
@@ -78,7 +78,7 @@ def create_app(
     # The guard checks the token before any body is read. This only declares it, for /docs.
     declared = [Depends(HTTPBearer(auto_error=False))] if token_digest else []
     api = APIRouter(dependencies=declared, default_response_class=Response)
-    _add_model_routes(api, model, others, store)
+    _add_model_routes(api, model, others, store, metrics)
     _add_index_routes(api, index)
     _add_operating_routes(api, [model, *others.values()], node, metrics)
     add_viewer_routes(api, model, index, limits, has_store=store is not None)
@@ -97,7 +97,7 @@ def create_app(
 
 
 def _add_model_routes(
-    api: APIRouter, model: "ModelHost", others: Mapping[str, "ModelHost"], store: Store | None
+    api: APIRouter, model: "ModelHost", others: Mapping[str, "ModelHost"], store: Store | None, metrics: Metrics
 ) -> None:
     def hosted(name: str) -> "ModelHost":
         if name not in others:
@@ -108,7 +108,7 @@ def _add_model_routes(
     async def read(upload: Annotated[Upload, Depends(_upload)]) -> Response:
         """Findings, locations and a draft for one frontal chest radiograph: the record that `predict` prints."""
         reply = read_and_keep(model, store, upload) if store and not upload.describe else model.read(upload)
-        return (await reply).response()
+        return metrics.observed(await reply).response()
 
     @api.post("/v1/preview", responses=responses(media_type="image/png"))
     async def preview(image: Annotated[UploadFile, Depends(_only_image)]) -> Response:
@@ -130,7 +130,7 @@ def _add_model_routes(
     @api.post("/v1/models/{name}/read", responses=responses(Reading))
     async def read_with(name: str, upload: Annotated[Upload, Depends(_upload)]) -> Response:
         """As /v1/read, by a model that is hosted beside the main one, such as a fine-tuned classifier or segmenter."""
-        return (await hosted(name).read(upload)).response()
+        return metrics.observed(await hosted(name).read(upload)).response()
 
 
 def _add_index_routes(api: APIRouter, index: "IndexHost") -> None:
@@ -161,8 +161,8 @@ def _add_operating_routes(
 
     @api.get("/metrics", responses=responses(media_type="text/plain"))
     async def prometheus_metrics() -> Response:
-        """Counts and times of requests, for Prometheus."""
-        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+        """Counts and times of requests, and the signals of `monitor` on the latest films, for Prometheus."""
+        return Response(await metrics.scrape(models), media_type=CONTENT_TYPE_LATEST)
 
 
 async def _only_image(request: Request, image: ImageField) -> UploadFile:

@@ -75,6 +75,10 @@ class ModelHost:
         return json_reply(ModelCard(**{name: getattr(manifest, name) for name in ModelCard.__struct_fields__}))
 
     @replying
+    async def reference(self) -> Reply:
+        return json_reply(self.reader.reference)
+
+    @replying
     async def preview(self, content: bytes, side: int = PREVIEW_SIDE) -> Reply:
         return Reply(HTTPStatus.OK, await self._decoders.run(preview_png, content, side), "image/png")
 

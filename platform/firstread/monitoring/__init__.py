@@ -1,0 +1,1 @@
+"""Watches a deployed model: drift of its films and scores, and its calls against signed reports."""

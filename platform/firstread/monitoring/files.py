@@ -1,0 +1,4 @@
+"""What `monitor` writes beside its report.html."""
+
+SUMMARY = "monitor.json"
+DISAGREEMENTS = "disagreements.patient-data.csv"
