@@ -253,9 +253,9 @@ def test_squashing_crops_nothing(tmp_path):
 
 @pytest.mark.parametrize(("size", "least"), [(128, 96), (256, 128), (1024, 128)])
 def test_the_smallest_film_depends_on_what_the_model_reads(size, least):
-    assert load_film(IMAGE.resize((least, least)), size).width == least
-    with pytest.raises(RefusedImage, match=f"at least {least} a side"):
-        load_film(IMAGE.resize((least - 1, least)), size)
+    assert load_film(IMAGE.resize((least, least * 3 // 4)), size).width == least
+    with pytest.raises(RefusedImage, match=f"at least {least} along"):
+        load_film(IMAGE.resize((least - 1, least - 1)), size)
 
 
 @pytest.mark.parametrize("gain", [0.5, 0.25])

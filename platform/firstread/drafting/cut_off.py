@@ -22,16 +22,17 @@ def missing_parts(cut_off: Collection[Edge]) -> str:
     return " and ".join(dict.fromkeys(_PARTS.get(edge, "the outer edge of a lung") for edge in cut_off))
 
 
+def is_shown(finding: str, cut_off: Collection[Edge], lexicon: Lexicon) -> bool:
+    """Whether the film shows every place where a finding or one of its kinds could lie."""
+    if finding not in lexicon.findings:
+        return not cut_off
+    locations = {lexicon.findings[each].location for each in (finding, *lexicon.descendants(finding))}
+    return all(locations <= _STILL_SHOWN[edge] for edge in cut_off)
+
+
 def without_blind_denials(calls: Mapping[str, Call], cut_off: Collection[Edge], lexicon: Lexicon) -> dict[str, Call]:
     """A finding that could lie in the missing part is not assessed, where it would have been absent."""
-
-    def is_shown(name: str) -> bool:
-        if name not in lexicon.findings:
-            return False
-        locations = {lexicon.findings[each].location for each in (name, *lexicon.descendants(name))}
-        return all(locations <= _STILL_SHOWN[edge] for edge in cut_off)
-
     return {
-        name: Call.NOT_ASSESSED if cut_off and call is Call.ABSENT and not is_shown(name) else call
+        name: Call.NOT_ASSESSED if cut_off and call is Call.ABSENT and not is_shown(name, cut_off, lexicon) else call
         for name, call in calls.items()
     }

@@ -17,6 +17,7 @@ from firstread.datasets.files import REASON_FOR_VIEW, LeftOut, Reason
 from firstread.datasets.shards import Shards
 from firstread.datasets.studies import StudyImage
 from firstread.evaluation.regions import SIDE
+from firstread.images.film import Edge
 from firstread.lexicon import Lexicon
 from firstread.reports import LabelledReport, Labeller
 
@@ -46,6 +47,7 @@ class Example(NamedTuple):
     """1, 0 or -1 (not known) for each finding that is scored."""
     regions: dict[str, np.ndarray]
     """A mask for each finding whose place is known. It is empty where the finding is absent."""
+    cut_off: tuple[Edge, ...] = ()
 
 
 class Examples(Protocol):

@@ -1,6 +1,6 @@
 """A model of any kind as evaluation sees it: a probability, a call and a map for each finding that it can name."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
@@ -9,8 +9,10 @@ from firstread.core.errors import FirstreadError
 from firstread.core.records import Call
 from firstread.core.storage import Location
 from firstread.core.tables import column_name
+from firstread.drafting.cut_off import is_shown
 from firstread.evaluation.outcomes import ABSENT, INDETERMINATE, NOT_ASSESSED, PRESENT, SUGGESTED
 from firstread.evaluation.regions import HEAT, PIXEL_PROBABILITY
+from firstread.images.film import Edge
 from firstread.inference.base import peaks_of
 from firstread.inference.models import load_model
 from firstread.inference.reader import Observation, Reader
@@ -125,6 +127,19 @@ class Observer:
         for column, name in enumerate(names):
             found[:, column] = every[:, [*map(findings.index, self.members[name])]].min(axis=1)
         return found
+
+    def without_blind_denials(
+        self, calls: np.ndarray, names: list[str], cuts: Sequence[Collection[Edge]]
+    ) -> np.ndarray:
+        """`calls` as `predict` makes them of films whose edges cut into the lungs."""
+        kept = calls.copy()
+        for codes, cut_off in zip(kept, cuts, strict=True):
+            if cut_off:
+                blind = np.array(
+                    [not all(is_shown(each, cut_off, self.lexicon) for each in self.members[name]) for name in names]
+                )
+                codes[blind & (codes == ABSENT)] = NOT_ASSESSED
+        return kept
 
     def draws(self, name: str, call: int) -> bool:
         """Whether a map counts as drawn: a mask always, and a heat map where the finding is present or never called."""

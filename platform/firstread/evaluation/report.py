@@ -9,6 +9,7 @@ from firstread.evaluation.drafts import SYSTEMS
 from firstread.evaluation.files import LEFT_OUT
 from firstread.evaluation.pages import write_page
 from firstread.evaluation.subgroups import MIN_PATIENTS
+from firstread.images.changes import CHANGES
 
 
 def write_report(location: Location, metrics: dict[str, Any]) -> None:
@@ -22,6 +23,7 @@ def write_report(location: Location, metrics: dict[str, Any]) -> None:
         now=datetime.now(UTC),
         overview=overview,
         systems=SYSTEMS,
+        changes=CHANGES,
         min_patients=MIN_PATIENTS,
         left_out_file=LEFT_OUT,
     )

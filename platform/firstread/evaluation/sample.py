@@ -44,6 +44,7 @@ class Sample:
         observation = observer.observe(np.array([example.pixels for _, example in batch]))
         probabilities = observer.probabilities(observation, self.findings)
         calls = observer.calls(observation, self.findings)
+        calls = observer.without_blind_denials(calls, self.findings, [example.cut_off for _, example in batch])
         triage = observer.model.triage.probabilities(observation.findings, observation.probabilities)
         for name, scores in triage.items():
             self.triage.setdefault(name, []).extend(scores.tolist())
@@ -92,8 +93,8 @@ def accepted_examples(
             left_out += [item for item in loaded.values() if isinstance(item, LeftOut)]
             usable = {index: item for index, item in loaded.items() if isinstance(item, Example)}
             pixels = [example.pixels for example in usable.values()]
-            refusals = view_check.refusals(np.array(pixels)) if pixels else []
-            for (index, example), refusal in zip(usable.items(), refusals, strict=True):
+            verdicts = view_check.verdicts(np.array(pixels)) if pixels else []
+            for (index, example), (refusal, cut_off) in zip(usable.items(), verdicts, strict=True):
                 facts, digest = example.facts, hashlib.sha256(example.pixels.tobytes()).digest()
                 if refusal:
                     left_out.append(facts.left_out(REASON_FOR_REFUSAL[refusal], refusal))
@@ -101,7 +102,7 @@ def accepted_examples(
                     twin = f"row {first.row}" + (f" of {first.table}" if first.table else "")
                     left_out.append(facts.left_out(Reason.DUPLICATE_IMAGE, f"The same pixels as {twin}."))
                 else:
-                    yield index, example
+                    yield index, example._replace(cut_off=cut_off)
             bar.update(len(loaded))
 
 

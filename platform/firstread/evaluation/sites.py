@@ -15,6 +15,7 @@ from firstread.evaluation.observer import Observer
 from firstread.evaluation.regions import FIGURES, Located, score_regions
 from firstread.evaluation.sample import Sample, take_sample
 from firstread.evaluation.sides import score_sides
+from firstread.evaluation.steadiness import score_steadiness
 from firstread.evaluation.subgroups import score_subgroups
 from firstread.evaluation.triage import score_triage
 from firstread.inference.reader import Observation
@@ -126,4 +127,6 @@ def score_site(observer: Observer, task: Task) -> ScoredSite:
     validation = take_sample(observer, task.validation, sample.findings) if task.validation else None
     left_out += validation.left_out if validation else []
     scores = score_sample(observer, sample, task.sources, task.by, validation, task.keep_thresholds)
+    if steadiness := score_steadiness(observer, task.examples, sample):
+        scores["steadiness"] = steadiness
     return ScoredSite(task, sample, scores, left_out)

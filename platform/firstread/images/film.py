@@ -149,8 +149,8 @@ def check_legible(whole: tuple[int, int], crop: Crop | None, size: int) -> None:
     if max(width, height) > MAX_ASPECT * min(width, height):
         raise RefusedImage(f"{has}; no whole chest film has one side over {MAX_ASPECT:g} times the other.")
     # A film that is only just large enough may have wide margins of its own.
-    if min(whole) < least or min(width, height) < least * 2 // 3:
-        raise RefusedImage(f"{has}; the model needs at least {least} a side.")
+    if max(whole) < least or max(width, height) < least * 2 // 3:
+        raise RefusedImage(f"{has}; the model needs at least {least} along the longer side.")
 
 
 def check_tiles(jpeg2000: bytes) -> None:

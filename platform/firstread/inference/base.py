@@ -173,7 +173,7 @@ class BaseReader:
             _MIRRORED: film.mirrored,
             _CHILD: unvalidated_child,
             _CUT_OFF.format(missing_parts(film.cut_off)): film.cut_off,
-            _SMALL: min(film.width, film.height) < min(SHARP_SIDE, self.image_size),
+            _SMALL: max(film.width, film.height) < min(SHARP_SIDE, self.image_size),
         }
         return [text for text, applies in warnings.items() if applies]
 
