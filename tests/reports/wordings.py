@@ -22,7 +22,7 @@ def _unescaped(text):
 
 def read_cases(name):
     lines = [line for line in (FOLDER / name).read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
-    if name.endswith(".txt"):
+    if str(name).endswith(".txt"):
         return [(_unescaped(text), wanted.split()) for text, wanted in (line.split(" => ") for line in lines)]
     return [
         (
@@ -42,6 +42,12 @@ def all_cases():
 
 def unmet(report, expectations):
     return [expectation for expectation in expectations if not _holds(report, expectation)]
+
+
+def denied(report, expectations):
+    """The findings that are there, and that the report's labels call absent."""
+    present = [expectation[1:].split(":")[0] for expectation in expectations if expectation[0] == "+"]
+    return [finding for finding in present if report.labels.get(finding) == "absent"]
 
 
 def _holds(report, expectation):

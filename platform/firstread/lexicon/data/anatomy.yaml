@@ -22,19 +22,25 @@ organs:
   chamber: {locations: [atrium, ventricle]}
   cardiomediastinum: {terms: [cardiomediastinal|cardio_mediastinal (silhouette|contour|shadow|outline),
     cardiomediastinum]}
-  mediastinum: {terms: [mediastinal contour|silhouette|structure|width|outline], locations: [mediastinum]}
+  mediastinum: {terms: [mediastinal contour|silhouette|structure|width|outline, thymus, thymic lobe],
+      locations: [mediastinum]}
   hilum: {terms: [hilar contour|silhouette|structure|shadow], locations: [hilum]}
   pericardium: {terms: [pericardium, pericardial (sac|space|cavity), pericardiac, peri cardial]}
-  lymph_node: {terms: [(lymph) node, lymph, nodal]}
-  bowel: {terms: [(small|large) bowel, colon, colonic, gastric bubble], locations: [stomach]}
+  lymph_node: {terms: [(lymph) node, lymph, nodal, lymphnode, ln]}
+  bowel: {terms: [(small|large) bowel, colon, colonic, gastric bubble, bowel|intestinal loop|loops,
+      loop|loops of (small|large) bowel|intestine|colon, gas|air filled (bowel) loop|loops], locations: [stomach]}
   abdomen: {terms: [liver, hepatic, spleen, splenic, renal, kidney, adrenal, gallbladder, pelvic], locations: [abdomen]}
-  bone: {terms: [bone, bony, osseous, skeletal, skeleton, marrow, bony thorax|cage, thoracic cage|skeleton], locations: [rib, clavicle, sternum]}
+  bone: {terms: [bone, bony, osseous, skeletal, skeleton, marrow, bony thorax|cage, thoracic cage|skeleton],
+      locations: [rib, clavicle, sternum]}
   joint: {terms: [joint, knee, elbow, hip, ankle, wrist, suprapatellar, subacromial,
     subdeltoid, bursa, bursal], locations: [shoulder]}
   soft_tissue: {terms: [soft tissue, subcutaneous (tissue), skin, wound, umbilical, inguinal, ventral, body wall,
       larynx, laryngeal, glottic, subglottic, cerebral, subcut (.), sub cutaneous, pectoral|pectoralis (muscle),
       subcutaneous plane|fat, scalp, face, flank],
     locations: [chest_wall]}
+  subphrenic_space: {terms: [subphrenic|subdiaphragmatic|infradiaphragmatic|sub_diaphragmatic (space)]}
+  arm_or_neck_vein: {terms: [jugular|ij|subclavian|axillary vein,
+      brachiocephalic|innominate (vein)]}
   breast: {terms: [breast]}
   limb: {terms: [leg, extremity, pedal, arm, femur, femoral head|neck, foot, hand, forearm, tibia, fibula, patella,
       patellofemoral, calcaneal, acetabulum, scaphoid, popliteal, finger, thumb]}
@@ -80,10 +86,21 @@ attributes:
       courses|passes|directed|extends|heads|coursing cephalad|cranially|upward|upwards,
       needs|need|should|must (to) be replaced|reinserted|resited|redone,
       advance|retract|withdraw|pull_back|reposition (it) (by) 0,
-      ends|terminates|lies|projects|tip|projecting|projected over|in|within the liver]
+      ends|terminates|lies|projects|tip|projecting|projected over|in|within the liver,
+      not (pass|extend|reach|cross|course|go|descend|advance|project) below|beyond|past|through (the) diaphragm|ge_junction|gastroesophageal_junction|gej|goj|esophagogastric_junction,
+      not cross|reach|enter|traverse (the) stomach|diaphragm|ge_junction|gastroesophageal_junction|gej|goj,
+      flips|flipped|flipping|ascends|ascending|turns|curves|heading|heads|travels|extends|courses|passes up|upward|upwards|superiorly|cephalad|cranially into|in|toward|towards|to,
+      intra arterial, intraarterial, in|into|within (the) (left|right) carotid|subclavian artery,
+      in|into|within (the) (left|right) hepatic|umbilical|internal_mammary|internal_thoracic vein|recess,
+      in|into|within|over (the) (left|right) portal|hepatic venous|vein|circulation, in|within|into the ductus venosus,
+      retracted into, backed out, slipped (out|back), partially|partly out,
+      not (well|correctly|properly|appropriately) positioned|placed|sited,
+      not in (a) (good|satisfactory|correct|safe) position, not be used,
+      should be removed and replaced|reinserted|resited]
   coiled: [coiled, coils, coiling, looped, loops, curled, curls, curling, loop, looping]
   abnormal: [abnormal, air fluid level|levels, fluid level|levels, soft tissue density,
-      absent|absence_of (peripheral) lung markings, pleural line|edge]
+      no|without|devoid_of|absent|absence_of|lack_of|loss_of|paucity_of (visible|peripheral) lung|vascular|bronchovascular markings,
+      pleural line|edge]
   enlarged: [enlarged, enlargement, enlarging, dilated, dilation, dilatation, bulky,
       larger|bigger than normal|expected|usual,
       above|beyond|exceeds|exceeding (the) (upper_limit_of|upper_limits_of) normal, globular, boot|flask|egg shaped,
@@ -101,7 +118,7 @@ attributes:
   thickened: [thickened, thickening]
   cap: [cap, caps]
   hazy: [hazy, shadow, shadows, mottling, mottled, veiled, cloudy, clouding, spot, spots, patch, patches, focus,
-      foci, opacify, whited out]
+      foci, opacify]
   lucent: [lucent, lucency, lucencies, translucent, translucency, transradiant, transradiancy, hypertranslucent,
       hypertranslucency, darker, blacker, radiolucent, radiolucency]
   blunted: [blunted, blunting, blunt, obliterated, obliteration, meniscus, blunts]
@@ -123,7 +140,11 @@ attributes:
   hash: ["# (s)"]
   collapsed: [collapse, collapsed, compression]
   fluid: [fluid, (pleural|pericardial) effusion|effusions, pleural|pericardial fluid|eff]
-  air: [air, gas, gas|air bubbles|locules|pockets]
+  air: [air, gas, gas|air bubbles|locules|pockets,
+      air|gas outline|outlines|outlining|tracks|tracking|dissects|dissecting, streak|streaks of air|gas]
+  escaped_air: [air|gas outline|outlines|outlining|tracks|tracking|dissects|dissecting, streak|streaks of air|gas]
+  bowel_loops: [bowel|intestinal loop|loops, loop|loops of (small|large) bowel|intestine|colon,
+      gas|air filled (bowel) loop|loops, abdominal contents|viscera]
   emphysema: [emphysema]
   tube: [tube, catheter, drain]
   line: [line (tip)]

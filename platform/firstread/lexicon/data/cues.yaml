@@ -4,7 +4,9 @@ cues:
       newline, period new line, period]
   break: [;, but, however, although, though, while, whilst, whereas, yet, except (for), apart|aside from, other than,
     besides, otherwise, so|such that, with the exception of, there, nevertheless, therefore, thus, because, save for,
-    ", only|just", i, we, ", as a|an|the", otherwise negative, nil else, and definite, instead]
+    ", only|just", i, we, ", as a|an|the", otherwise negative, nil else, and definite, instead, elsewhere than,
+    anywhere but|except, save, bar, barring, excepting, with exception of, aside from, other then,
+    beyond the known|previously|above|described]
   comma: [",", "[", ")", ". ,", comma]
   dash: ["-"]
   colon: [":", ": n", "=", "? :"]
@@ -25,12 +27,13 @@ cues:
       detection|confirmation|diagnosis|symptom|symptoms|complaint|complaints|pattern|picture|those|that of,
       area|areas|region|regions|focus|foci|patch|patches|degree|amount|element|component|episode|episodes of,
       pocket|pockets|locule|locules|collection|collections|band|bands|streak|streaks|rim|segment|segments of,
-      accumulation|onset|form|kind|type|complication|complications|sequela|sequelae|source|site|sites of]
+      accumulation|onset|form|kind|type|complication|complications|sequela|sequelae|source|site|sites of,
+      one|two|some|half|many|several|few|component|portion|remainder of the]
   to: [to]
   in: [in, within, at, "on", involving, involves, affecting, throughout, into, enters, inside, distends, fills,
     occupies,
     that|those on|in|at, can|may (also) be seen in, on the other, has|have spread|extended to,
-    above the gastroesophageal|ge junction, low in the svc|superior_vena_cava]
+    above the gastroesophageal|ge junction, low in the svc|superior_vena_cava, fill, occupy, occupying]
   near: [over, overlying, overlies, overlie, near, adjacent to, behind, above, below, beneath, under, along, around,
       surrounding, projecting|projects|projected (over|on|upon), superimposed over|on|upon, from, by, between,
       beyond, beside, abutting, toward, towards, through, via, across, about,
@@ -52,7 +55,8 @@ cues:
       to support|imply|signify|denote|reflect, specific|diagnostic|typical for,
       results|result|resulting|arises|arising from, attributed to, explained|produced by,
       turns|turned|proved|proves (out) to be, accounted for by, keeping with, favoring|favors (a) diagnosis of,
-      is in fact, was in fact, corresponds_to|represents|is|reflects the nipple]
+      is in fact, was in fact, corresponds_to|represents|is|reflects the nipple,
+      not cause|caused|produce|produced|create|created|induce|result_in|resulted_in|lead_to|led_to|exert|causing|producing|exerting]
   which: [which, that, where, having]
   verb: [is, was, has, appears, remains, shows, showed, demonstrates, reveals, lies, ends, terminates, persists,
       measures, seems, seemed, appeared, looks, does, did, courses, extends, fills, passes, continues,
@@ -64,9 +68,10 @@ cues:
       contain, exhibit, see, identify, appreciate, detect, find, visualize, observe, discern, perceive, display,
       depict, look, notice, saw, prove, proves, complain, endorse, experience, experienced, experiencing, suffer,
       noticed, develop, elicit, constitute, resemble, resembles, look like]
-  the: [the, both the]
+  the: [the, both the, one|two|some|half|many|several|few|component|portion|remainder of the, the whole|entire,
+      half the]
   a: [a, an, some]
-  pronoun: [this, it, these, they, one, new|second|fresh one, that|those on|in|at, another]
+  pronoun: [this, it, these, they, one, new|second|fresh one, that|those on|in|at, another, others]
   relates: [appearance, appearances, associated, adjacent, surrounding, underlying, compressive, overlying, findings,
     finding]
   elsewhere: [prior, previous, previously, earlier, before, last, lateral, frontal, preceding, comparison, outside,
@@ -76,7 +81,8 @@ cues:
       was|were seen|present|noted|reported|described|visible|evident|in_place on|in|at (the) prior|previous|last|earlier|outside|admission|presentation,
       was|were present|seen|noted|there previously|yesterday|before|initially|earlier]
   part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course, one,
-      of the two|three|four, most|much|majority|bulk|part of]
+      of the two|three|four, most|much|majority|bulk|part of,
+      one|two|some|half|many|several|few|component|portion|remainder of the, the whole|entire, half the]
 
   negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of,
       in (the) absence of, sans, neither, nor,
@@ -97,7 +103,10 @@ cues:
       neither|no (new) suggestion of, without development of, negative|neg re, non visualization of,
       nonvisualization of, no e / o, void of, minus,
       not believe|think|feel (that) there_is|there_are|this_is|this_represents|it_is,
-      at no point|time is|was|are (there), not accompanied by]
+      at no point|time is|was|are (there), not accompanied by,
+      not cause|caused|produce|produced|create|created|induce|result_in|resulted_in|lead_to|led_to|exert|causing|producing|exerting,
+      (please) disregard|ignore|delete|retract|withdraw|remove (the|my) (earlier|previous|above) mention|reference|description|comment|statement|diagnosis of|to|about|on,
+      i retract|withdraw, no|nil|without sign|signs|evidence at all of]
   not: [not, cannot, can t, no longer, isn|aren|wasn|weren|doesn|don|didn|hasn|haven|couldn t,
       unable|difficult|hard|impossible to, not possible to, not able to, not yet, by no means, challenging to,
       ceased to be, xxxx longer, dont|doesnt|didnt|isnt|arent|wasnt|werent|hasnt|havent|cant|couldnt,
@@ -118,7 +127,9 @@ cues:
       seen|visible no longer, not considered to be present, not (a) true finding,
       was|were (reported|described|dictated|mentioned|included) in error, is|was an error,
       was|were (an) overcall|overcalled, is|was not real, does|did not exist, is|was spurious,
-      is|was incorrect|erroneous, should be disregarded|ignored|deleted]
+      is|was incorrect|erroneous, should be disregarded|ignored|deleted, is|was (hereby) retracted,
+      was|is a dictation|typographical|transcription|typing error, was|is a typo|mistake, is|was a false positive,
+      is|was not borne out, was misreported|misread]
   suffix: [free, out, uncertain, unclear]
   doubted: [if any|present, is|are|remains|remain uncertain|unclear|in_doubt, not possible, uncertain, unclear,
       but|though|although not confirmed|proven|certain|definite|definitive|conclusive, unconfirmed,
@@ -134,11 +145,13 @@ cues:
       by history, in the past,
       may|might|could|can (easily) be missed|overlooked|occult|undetected|radiographically_occult,
       was|is raised|queried|suspected|questioned by the (referring) team|clinician|referrer|gp|physician,
-      raised by the (referring) team|clinician|referrer|gp|physician, per (the) history, in childhood, as a child]
+      raised by the (referring) team|clinician|referrer|gp|physician, per (the) history, in childhood, as a child,
+      is a (common|serious|medical|lung|general) condition|term|word|illness, refers to, is when|defined_as]
   than: [than]
   there: [there]
   returns: [residual, recurred, returned, reaccumulated, reappeared, reinserted, new|second|fresh one, another,
-      replaced, resited, reintroduced, recurrence, is back, confirmed, proven, verified]
+      replaced, resited, reintroduced, recurrence, is back, confirmed, proven, verified, come|came|comes back, others,
+      are back, refilled, reformed, redeveloped, recollected]
   advised: [recommended, advised, suggested, indicated, required, warranted,
       placement|insertion (is|may_be|should_be|would_be) recommended|advised|required|needed|considered|suggested|indicated,
       planned, scheduled, pending, by history, in the past, needed, necessary, recommend, advise, consider,
@@ -146,7 +159,7 @@ cues:
       may|might|could|can (easily) be missed|overlooked|occult|undetected|radiographically_occult,
       was|is raised|queried|suspected|questioned by the (referring) team|clinician|referrer|gp|physician,
       raised by the (referring) team|clinician|referrer|gp|physician, per (the) history, in childhood, as a child,
-      adv (.)]
+      adv (.), is a (common|serious|medical|lung|general) condition|term|word|illness, refers to, is when|defined_as]
   tells_apart: [distinguish, differentiate, distinguishing, differentiating,
     cannot|difficult_to|hard_to|impossible_to|not_possible_to|unable_to distinguish|differentiate]
   exclude: [exclude, excluding, rule out, r / o, ruling out, rule, confirm|diagnose or|nor exclude|rule_out]
@@ -159,7 +172,8 @@ cues:
       extracted, dced, decannulated, reinflated, re inflated, eliminated, used to be, dried up,
       undergone|shows|demonstrates (complete|full|interval) resolution, took out, pull, converted to,
       is|are all|both out, completely|fully|totally|entirely regressed|receded, taken away|off, melted|faded away,
-      is a thing of the past, dcd, decannulation]
+      is a thing of the past, dcd, decannulation, (has|have) left no trace, healed completely|without_trace,
+      run its course, is|are history, disappearing completely]
   going: [clearing of, tract|site of|from (a|the) prior|previous|former,
     resolution|removal|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation (of),
     resorption|reabsorption|extraction|elimination of, former, has replaced, replaces, replacing, in place of,
@@ -167,7 +181,8 @@ cues:
   partly: [partial, partially, partly, nearly, almost, near complete|completely|total, incomplete, incompletely,
     largely, mostly, not (yet) completely|fully|entirely|totally, all but, some, slight, slightly, further, continued,
     gradual, minimal, mild, modest, slow, ongoing, continuing, progressive, virtually, practically, considerably,
-    in part, far from, not quite]
+    in part, far from, not quite, hardly, scarcely, barely, inadequately, inadequate, poorly, insufficiently,
+    unsuccessful, unsuccessfully, attempted, attempt at, failed, half, suboptimally]
   planned: [should, must, will, to be, needs, until, ensure, assure, document, confirm, verify, before, prior to,
     awaiting, recommend, recommended, advise, advised, requires, pre, about to, due for, plan, planning]
   probably: [probable, probably, prob (.), likely, presumed, presumably, presumptive, favored, favor, favors, favoring,
@@ -221,7 +236,10 @@ cues:
       monitoring for, protocol for, cannot assess|evaluate for,
       assessed|evaluated|screened|examined|checked|searched|scrutinized|inspected for,
       clinical|clinically (is) concern|suspicion|question|query|suspected (for|of),
-      the clinical (is) concern|suspicion|question|query (for|of)]
+      the clinical (is) concern|suspicion|question|query (for|of), words|terms such_as|like, the word|term,
+      smoking causes|can_cause|increases, can|may be used to, symptoms of which, common causes of,
+      information about|on, leaflet about|on, learn more about, questions about,
+      you|your (doctor) develop|notice|experience|may_have|might_have, test|tests for, tested for]
   history: [year|yr|years old, yo, y / o, history|hx of, h / o, treated for, previous episode of,
       patient with|had|has_had (a) prior|previous|past|remote, past history of, history|indication is|was,
       requisition|referral|request|referrer|history mentions|states|describes|reports, after the|a recent,
@@ -237,7 +255,10 @@ cues:
       what was (previously|initially) thought|felt|taken|reported|described|called to_be|as|for, what looked like,
       what appeared to be,
       was|were seen|present|noted|reported|described|visible|evident|in_place on|in|at (the) prior|previous|last|earlier|outside|admission|presentation,
-      was|were present|seen|noted|there previously|yesterday|before|initially|earlier]
+      was|were present|seen|noted|there previously|yesterday|before|initially|earlier,
+      status_post|s_/_p|post (successful|prior|previous) drainage|treatment|evacuation of|for,
+      last month|year|week|winter s, old records|notes mention|show|describe, treated in 0 for, previously treated,
+      past episode of, follow up of treated, used to have, once had, recovered from, cured of, completed treatment for]
   change: [change, changes, changed, difference, different, altered, alteration, improvement, progression,
     deterioration, grown, growth, shrunk, progressed, alter, differ, differs, progress]
   compares: [(essentially|grossly) unchanged|stable|similar, as before]
@@ -250,7 +271,9 @@ cues:
   both: [both]
   likewise: [as|so is|are|has|have|was|were|should|does|do, along|together with, nor can|could]
   referral: ["?", query, patient with, case of, staging, follow up (of), followup (of), f / u, assess, evaluate]
-  except: [except (for), apart|aside from, other than, with the exception of, save for]
+  except: [except (for), apart|aside from, other than, with the exception of, save for, elsewhere than,
+      anywhere but|except, save, bar, barring, excepting, with exception of, aside from, other then,
+      beyond the known|previously|above|described]
   # Dropped before parsing, so that "no definite evidence of" reads as "no".
   filler: [evidence, sign, signs, feature, features, definite, definitely, definitively, convincing, convincingly,
       obvious, clearly, entirely, completely, fully, totally, significant, significantly, substantially, appreciably,
@@ -275,14 +298,14 @@ cues:
       evidence|evid|sign|signs|feature|features|stigmata|manifestation|manifestations|proof|correlate of,
       hallmark|hallmarks|indicator|indicators|presence|development|demonstration|visualization|identification of,
       detection|confirmation|diagnosis|symptom|symptoms|complaint|complaints|pattern|picture|those|that of,
-      subdiaphragmatic|subphrenic lucency|crescent,
-      lucency under|beneath|below (the) (right|left) diaphragm|hemidiaphragm, lung edge]
+      lung edge, double diaphragm sign, ring shadow|shadows]
 
 # What a phrase says of the report itself.
 notices:
   slip: [correction, sorry, i mean|meant, scratch|strike|delete|make|correct that, or rather, excuse|pardon me,
       (my) apologies, oops, no wait, that should be|read, i should say, my mistake, beg your pardon,
-      should (have) read|say|state|said|stated]
+      should (have) read|say|state|said|stated, "no , make|scratch|strike that", "no (,) sorry", "no , i mean",
+      "no , wait", scrap|cancel that, beg pardon]
   foreign: [kein, keine, keinen, ohne, nicht, pas de|d, aucun, aucune, absence de|d, avec, geen, zonder, ingen,
     senza, nessun, nessuna, no hay|se, sin, sem sinais|evidência, não]
   unreadable: [nondiagnostic, non diagnostic, uninterpretable, unreadable, not (of) diagnostic (quality),
@@ -296,6 +319,16 @@ notices:
     report (above) is|was withdrawn|retracted|void, report (above) was dictated|issued|entered|signed in error,
     wrong|incorrect study|images|film|exam]
   ratio: [cardiothoracic ratio, ctr]
+  homonym: [icd]
+
+# A word that takes another meaning beside one of some words or organs, unless one of others is in its sentence too.
+homonyms:
+  icd:
+    means: intercostal drain
+    beside: right rt bilateral b pleura intercostal ics lung pneumothorax hydropneumothorax pyopneumothorax effusion
+      empyema hemothorax hemopneumothorax expansion expanded reexpanded re clamped draining subcutaneous surgical tip
+    unless: lead leads wire wires electrode electrodes generator device chamber atrium ventricle pacemaker pacer
+      biventricular pectoral heart cardiomegaly implantation implanted
 
 headers:
   findings: [(radiographic|imaging|chest) finding|findings, report text, description, observations, interpretation,
@@ -363,9 +396,14 @@ ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|
     further review|inspection|evaluation|assessment|imaging, on second look|review|thought|thoughts, ca 0,
     mass screening, gastric|stomach air|gas (bubble), bowel gas (pattern), artificial intelligence,
     inflammatory|tumor markers, collapse of (the) patient, thymic sail (sign), stress test, port site|sites,
-    not only, no (peripheral) lung markings, failure of|to, wedged distally|in|into, wedge position|pressure,
+    not only, failure of|to, wedged distally|in|into, wedge position|pressure,
     period of,
-    postoperative|neonatal|newborn|time|this|that|same|short|long|interval|week|month|day|year|hour|perioperative|a|the period]
+    postoperative|neonatal|newborn|time|this|that|same|short|long|interval|week|month|day|year|hour|perioperative|a|the period,
+    no (longer) (any) doubt|question about|as_to|regarding, no longer (any|in) doubt, has|have left a|an|some,
+    drained of, none the smaller|better|worse|less,
+    not insubstantial|inconsiderable|inconsequential|unimportant|trivial|negligible,
+    no comparison|comparisons|prior|priors|history (study|studies|film|films|imaging) available|provided|given|supplied,
+    "bed|film|case|rib|room|ward|id|reg|serial|op|ip|ref|image|uhid|ray (.) no (.|:) 0"]
 
 # Fragments of British spellings, and the American ones that the terms use.
 spellings: {gastroesoph: gastroesoph, oedem: edem, oesoph: esoph, haem: hem, aemia: emia, paed: ped, aetiol: etiol,

@@ -12,25 +12,36 @@ opacity:
      round|oval|dense|soft|streaky|band shadow, radio opacity, radiodensity, ground glassing,
      inhomogeneous|homogeneous|homogenous|inhomogenous|nonhomogeneous shadow, air space shadow, granularity,
      granular pattern|appearance, reticulogranular (pattern|appearance), whitening, whiteness, white lung, opacifies,
-     opacifying, increased radiodensity, tree in bud, crazy paving],
-   signs: {lung: [hazy, lesion]}, not_in: [bone, spine, soft_tissue, breast, abdomen, joint]}
+     opacifying, increased radiodensity, tree in bud, crazy paving, (pulmonary|lung|parenchymal) contusion, contused,
+     pulmonary|alveolar|parenchymal|lung hemorrhage, pulmonary|lung laceration|hematoma|infarct|infarction,
+     veil like shadow, opac (.), opacs, radiopaque shadow, radio opaque shadow|lesion,
+     radiodense shadow|lesion, soft tissue shadow, snowstorm (appearance|pattern), whited out, white out lung, blush,
+     smudge, infiltrative shadow, acinar shadow|pattern, confluent shadow, cotton wool shadow|appearance,
+     loss of translucency|lucency|aeration, reduced|decreased|diminished translucency|transradiancy, spine sign],
+   signs: {lung: [hazy, lesion]}, not_in: [bone, spine, soft_tissue, breast, abdomen, joint, limb]}
 airspace_disease:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: airspace disease,
-   terms: [airspace|air_space|alveolar disease|process|abnormality|change|filling, air bronchogram]}
+   terms: [airspace|air_space|alveolar disease|process|abnormality|change|filling, air bronchogram,
+     airspace|air_space infiltration|involvement|lesion, air bronchograms sign, alveolar flooding|pattern,
+     airbronchogram]}
 consolidation:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: consolidation,
    terms: [consolidation, consolidated, consol, collapse / consolidation, consolidation / collapse,
      consolidative (opacity|opacification|change|process|density), consolidn, consolid, consolidating, consolidate,
-     collapse consolidation, hepatization]}
+     collapse consolidation, hepatization, consolidatory change|patch, consolidative patch|area|disease, solid lung,
+     cons ., consol .]}
 infiltrate:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: infiltrate,
-   terms: [infiltrate, infiltration, infiltrative (change|process|opacity)]}
+   terms: [infiltrate, infiltration, infiltrative (change|process|opacity), infiltrated, infil, infilt, infiltr,
+     infiltrative lesion|shadowing, fibroinfiltrative (change|lesion), fibro infiltrative (change|lesion)]}
 atelectasis:
   {type: anatomical_finding, criticality: 5, location: lung, sided: true, phrase: atelectasis,
    terms: [atelectasis, atelectases, atelectatic (change|band|lung), atx, atel, collapse, collapsed,
      collapse / consolidation, consolidation / collapse, hypoventilatory change, atelect, atelec, microatelectasis,
      collapse consolidation, atalectasis, atelectatic segment|lobe, golden s sign, s sign of golden,
-     luftsichel (sign), airless, fleischner line, ssa, deaerated],
+     luftsichel (sign), airless, fleischner line, ssa, deaerated, atelectactic, atelecatsis, atelectic, atelactatic,
+     at electasis, a telectasis, atel ., atelect ., juxtaphrenic peak, flat waist sign, derecruitment, derecruited,
+     de recruitment, collapsing, nonaerated lung|lobe, fibroatelectatic (change|band), fibro atelectatic (change|band)],
    not_in: [bone, spine, abdomen]}
 edema:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, diffuse: true, phrase: pulmonary edema,
@@ -38,7 +49,8 @@ edema:
      pulm . edema, edematous, (pulmonary) edema / chf, chf / (pulmonary) edema,
      bat|bats|bat_s wing|wings (pattern|appearance|opacity|shadowing|distribution),
      batwing (pattern|appearance|opacity|shadowing), butterfly pattern|shadowing|opacity, pulmonary adema,
-     waterlogged],
+     waterlogged, batwing|bat_wing|butterfly (perihilar) infiltrate, apo, flooded lung, lung water, pulmonary oed,
+     pulmonary ed, p . edema, interstitial fluid],
    not_in: [soft_tissue, abdomen, joint, breast, neck, limb, bone]}
 vascular_congestion:
   {type: anatomical_finding, criticality: 6, location: lung, diffuse: true, phrase: pulmonary vascular congestion,
@@ -46,7 +58,9 @@ vascular_congestion:
      upper lobe|zone (venous|blood|vascular) diversion, (pulmonary) venous hypertension, fluid|volume overload,
      congestive change, plethoric, overhydration, elevated|increased|raised pulmonary venous pressure,
      elevation of|in (the) pulmonary venous pressure, pvh, stag antler (sign), overcirculation, shunt vascularity,
-     hypervolemia, cephalad redistribution],
+     hypervolemia, cephalad redistribution, hypervascularity, hyperemic lung, pulmonary hyperemia, fluid overloaded,
+     volume overloaded, upper lobe blood flow redistribution, inverted mustache|moustache sign, antler sign,
+     equalization of (pulmonary) (blood) flow],
    signs: {vessels: [enlarged, prominent, congested, increased, indistinct], lung: [congested]}}
 interstitial_markings:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, diffuse: true,
@@ -54,19 +68,23 @@ interstitial_markings:
    terms: [reticulation, kerley (a|b) (line), septal line|thickening,
      interstitial change|abnormality|pattern|thickening, reticular|reticulonodular change|pattern|marking,
      kerley s (a|b) (line), curly b line, kerly (a|b) line, reticulo nodular change|pattern|marking|shadow,
-     reticular|reticulonodular shadow, interlobular (septal) thickening],
+     reticular|reticulonodular shadow, interlobular (septal) thickening, pulmonary interstitial emphysema, pie,
+     dirty lung|chest, reticulo nodularity, reticulonodularity, kerley|kerly b s],
    signs: {interstitium: [prominent, increased, coarse, thickened]}}
 nodule:
   {type: anatomical_finding, criticality: 7, location: lung, sided: true, phrase: nodule,
    terms: [(pulmonary|lung) nodule, micronodule, coin lesion, spn, nodular lesion, nodularity,
      miliary mottling|pattern|shadow|shadowing|disease|spread, cannonball|cannon_ball (lesion|shadow|opacity),
-     coin shadow|opacity, micronodularity, micronodular pattern|change, tuberculoma, hamartoma, nodual],
+     coin shadow|opacity, micronodularity, micronodular pattern|change, tuberculoma, hamartoma, nodual,
+     nodular deposit, miliary (nodulation), nodulation, nodule like lesion, ggn,
+     millet seed (like) shadow|lesion|opacity, pulmonary nodular focus|foci, cannon ball],
    not_in: [soft_tissue, breast, neck, abdomen]}
 mass:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: mass,
    terms: [(pulmonary|lung) mass (lesion), lung|pulmonary|parenchymal lesion,
      masslike|mass_like opacity|opacification|density, masslike|mass_like lesion, sol, space occupying lesion,
-     mass lesion, pancoast (tumor|lesion), thymoma, teratoma],
+     mass lesion, pancoast (tumor|lesion), thymoma, teratoma, hydatid cyst, mycetoma, aspergilloma, fungus|fungal ball,
+     bronchogenic cyst, tumoral mass],
    not_in: [breast, neck, abdomen, limb]}
 granuloma:
   {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: granuloma,
@@ -74,11 +92,13 @@ granuloma:
 cavity:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: cavitation,
    terms: [cavity, cavitation, cavitary|cavitating (lesion|change), abscess, cavitated, cavitatory (lesion|change),
-     cavitate, cavitates, fibrocavitary|fibro_cavitary|fibrocavitatory (lesion|change|disease), air crescent (sign)], not_in: [abdomen, soft_tissue, neck]}
+     cavitate, cavitates, fibrocavitary|fibro_cavitary|fibrocavitatory (lesion|change|disease), air crescent (sign),
+     cavitory (lesion|change), breakdown (area), excavation, excavated, cavern], not_in: [abdomen, soft_tissue, neck]}
 scarring:
   {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: scarring,
    terms: [scar, scarring, scarred, cicatrix, cicatricial change, parenchymal band, architectural distortion,
-     postradiation|post_radiation change],
+     postradiation|post_radiation change, cicatrization, cicatrisation, fibrous band|strand|streak,
+     pleuroparenchymal band|tag],
    not_in: [soft_tissue, breast]}
 fibrosis:
   {type: anatomical_finding, criticality: 5, location: lung, sided: true, diffuse: true, phrase: pulmonary fibrosis,
@@ -86,7 +106,9 @@ fibrosis:
      honeycomb (lung|change), fibronodular|fibrocalcific change|disease, ipf, fibrosing, fibrous change,
      fibrocavitary|fibro_cavitary|fibrocavitatory (lesion|change|disease),
      fibro calcific|nodular (change|disease|lesion), fibrocalcific|fibronodular lesion,
-     fibrobronchiectatic|fibro_bronchiectatic (change)]}
+     fibrobronchiectatic|fibro_bronchiectatic (change), fibroreticular|fibro_reticular (change|lesion),
+     fibroatelectatic (change|band), fibro atelectatic (change|band), fibrosed, fibroinfiltrative (change|lesion),
+     fibro infiltrative (change|lesion), fibrotic, fibroproductive (change|lesion)]}
 bulla:
   {type: anatomical_finding, criticality: 3, location: lung, sided: true, phrase: bulla,
    terms: [bulla, bullae, bullous (change|disease), bleb, pneumatocele, lung|pulmonary cyst, cystic change|lucency,
@@ -94,26 +116,32 @@ bulla:
 bronchiectasis:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: bronchiectasis,
    terms: [bronchiectasis, bronchiectatic (change), tram track|tracking|line,
-     fibrobronchiectatic|fibro_bronchiectatic (change), tramline, tramlines, tramtrack, tram lining, bronchiectases], signs: {bronchi: [enlarged]}}
+     fibrobronchiectatic|fibro_bronchiectatic (change), tramline, tramlines, tramtrack, tram lining, bronchiectases,
+     ring shadow, signet ring (sign), finger in glove, bronchiectactic (change), bxsis], signs: {bronchi: [enlarged]}}
 peribronchial_thickening:
   {type: anatomical_finding, criticality: 3, location: lung, sided: true, diffuse: true,
     phrase: peribronchial thickening,
    terms: [peribronchial|bronchial (wall) cuffing|thickening, bronchitis, bronchiolitis, bronchitic change,
      reactive|small airway|airways disease, cuffing, peri bronchial cuffing|thickening,
-     peribronchovascular cuffing|thickening], signs: {bronchi: [thickened]}}
+     peribronchovascular cuffing|thickening, peribronchial prominence|infiltration|inflammation,
+     airway|airways inflammation, bronchial inflammation, bronchiolitic change, donut|doughnut sign,
+     viral|reactive airway|airways process|pattern], signs: {bronchi: [thickened]}}
 hyperinflation:
   {type: anatomical_finding, criticality: 3, location: lung, phrase: hyperinflation,
    terms: [hyperinflation|hyperinflated|hyperexpansion|hyperexpanded|hyperaeration|hyperaerated|hyperdistended,
      overinflation|overinflated|overexpansion|overexpanded, hyper|over inflation|inflated|expansion|expanded|aerated,
      air trapping, barrel chest, increased retrosternal airspace|air_space|clear_space|space, hyper aeration,
-     overaerated, overaeration, overdistended, voluminous lung, hyperinflate, gas trapping, barrel shaped chest],
+     overaerated, overaeration, overdistended, voluminous lung, hyperinflate, gas trapping, barrel shaped chest,
+     overdistension, overdistention, hyperexpansile, over distended|distension|aeration, hyperaerate, hypererated],
    signs: {lung_volume: [increased, large, elevated]}, not_in: [abdomen]}
 hyperlucency:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: hyperlucency,
-   terms: [hyperlucency, hyperlucent, hypertransradiant, hypertransradiancy, oligemia, oligemic], signs: {lung: [lucent]}}
+   terms: [hyperlucency, hyperlucent, hypertransradiant, hypertransradiancy, oligemia, oligemic],
+     signs: {lung: [lucent]}}
 volume_loss:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: volume loss,
-   terms: [volume loss, loss of (lung) volume]}
+   terms: [volume loss, loss of (lung) volume, shrunken|contracted lung|lobe|hemithorax, crowding of (the) ribs,
+     rib crowding, vol loss]}
 bronchovascular_crowding:
   {type: anatomical_finding, criticality: 1, location: lung, phrase: bronchovascular crowding,
    terms: [(bronchovascular|vascular) crowding, crowded]}
@@ -131,7 +159,11 @@ pleural_effusion:
      pleural but no|not pericardial effusion, pleural effusion|effusions|fluid and thickening,
      plural effusion|fluid|eff, pleural|plural infusion|fusion|affusion|diffusion, affusion, pleff, pl . fluid,
      pyothorax, pyopneumothorax, pyo pneumothorax, hemo thorax|pneumothorax, hydro thorax, meniscus sign,
-     pleural blood, htx, hptx, ellis curve, subpulmonary effusion|fluid|collection, pneumohemothorax],
+     pleural blood, htx, hptx, ellis curve, subpulmonary effusion|fluid|collection, pneumohemothorax,
+     pleural air|gas or|and|nor fluid, pleural fluid or|and|nor air|gas, hemothoraces, hydrothoraces,
+     parapneumonic collection|fluid, blood in the pleural space|cavity, fluidothorax, lamellar collection,
+     pleural eff ., pl effn, effn, pleural effn, pleural opacity with (a) meniscus, urinothorax, bilothorax,
+     infusothorax, fluid in the chest],
    signs: {pleura: [fluid], fissure: [fluid], costophrenic_angle: [fluid], base: [fluid]},
    not_in: [joint, limb]}
 pneumothorax:
@@ -140,12 +172,16 @@ pneumothorax:
    terms: [pneumothorax, ptx, pntx, pneumo thorax, hydropneumothorax, hemopneumothorax, hydro pneumothorax,
      pleural air|gas (collection), pneumo, pyopneumothorax, pyo|hemo pneumothorax, hptx, pneumohemothorax,
      new mo thorax, neumothorax, numothorax, pneumothoraxes, pneumothoracies, deep sulcus (sign), pnx, ptxs,
-     visceral pleural line|edge, pneumothx, lung edge], signs: {pleura: [air]}}
+     visceral pleural line|edge, pneumothx, lung edge, pleural air|gas or|and|nor fluid,
+     pleural fluid or|and|nor air|gas, apical air (collection), new motor axe|ax, new|pneuma|numo|nemo thorax,
+     pnemo thorax, double diaphragm sign, extrapulmonary air|gas, intrapleural air|gas, ptx ., pneumothoracis, pnthx,
+     pthx, hydroptx], signs: {pleura: [air], apex: [air]}}
 pleural_thickening:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 3, location: pleura, sided: true,
    phrase: pleural thickening,
    terms: [pleural|pleuroparenchymal|pleural_parenchymal thickening, pleural plaque, pleural cap|capping, capping,
-     fibrothorax, pleural effusion|effusions|fluid and thickening, plural thickening|plaque, pleural peel|rind],
+     fibrothorax, pleural effusion|effusions|fluid and thickening, plural thickening|plaque, pleural peel|rind,
+     pachypleuritis, pl thickening, pl . thickening],
    signs: {pleura: [thickened], fissure: [thickened], apex: [thickened, cap]}}
 costophrenic_blunting:
   {type: anatomical_finding, criticality: 4, location: costophrenic_angle, sided: true,
@@ -156,7 +192,9 @@ costophrenic_blunting:
 cardiomegaly:
   {type: anatomical_finding, criticality: 5, location: heart, phrase: cardiomegaly,
    terms: [cardiomegaly, cardiac enlargement, cardio megaly, biventricular|biatrial|multichamber|chamber enlargement,
-     cardiomeg, cardiac megaly, megalocardia, cor bovinum, cardio megally, cardiomegally, cmg],
+     cardiomeg, cardiac megaly, megalocardia, cor bovinum, cardio megally, cardiomegally, cmg, wall to wall heart,
+     cardiomyopathic heart, cardio megalia, cardiomegalia, card megaly, cardia megaly, lv|la|ra|rv enlargement, lve,
+     lae],
    signs: {heart: [enlarged, large, increased, elevated, prominent, borderline, widened],
      cardiomediastinum: [enlarged, large, borderline], chamber: [enlarged]}}
 pericardial_effusion:
@@ -178,15 +216,17 @@ pneumomediastinum:
   {type: anatomical_finding, criticality: 9, location: mediastinum, phrase: pneumomediastinum,
    terms: [pneumomediastinum, mediastinal emphysema, pneumopericardium, pneumo mediastinum|pericardium,
      continuous diaphragm (sign), spinnaker (sail) sign, angel wing sign, naclerio (s) (v) sign,
-     air|gas outlines|outlining (the) heart|mediastinum|mediastinal|aorta|aortic|cardiac|thymus,
-     ring around the artery sign, pneumomed],
-   signs: {mediastinum: [air, emphysema], pericardium: [air]}}
+     ring around the artery sign, pneumomed, pneumopericard, new mo mediastinum, angel wing,
+     lifted|elevated thymus|thymic_lobe, haystack sign, tubular artery sign, double bronchial wall sign],
+   signs: {mediastinum: [air, emphysema], pericardium: [air], heart: [air], heart_border: [air], aorta: [air],
+     cardiomediastinum: [air], trachea: [escaped_air]}}
 hilar_enlargement:
   {type: anatomical_finding, criticality: 6, location: hilum, sided: true, phrase: hilar enlargement,
    terms: [hilar enlargement], signs: {hilum: [enlarged, prominent]}}
 lymphadenopathy:
   {type: anatomical_finding, criticality: 6, location: mediastinum, sided: true, phrase: lymphadenopathy,
-   terms: [lymphadenopathy, adenopathy, lymphadenitis, nodal enlargement|disease, bhl, adenomegaly, lymphadenomegaly], signs: {lymph_node: [enlarged, prominent]}}
+   terms: [lymphadenopathy, adenopathy, lymphadenitis, nodal enlargement|disease, bhl, adenomegaly, lymphadenomegaly,
+     lymph adenopathy, lymphnodal enlargement|mass], signs: {lymph_node: [enlarged, prominent]}}
 pulmonary_artery_enlargement:
   {type: anatomical_finding, criticality: 4, location: hilum, phrase: pulmonary artery enlargement,
    terms: [pulmonary artery enlargement], signs: {pulmonary_artery: [enlarged, prominent, large]}}
@@ -224,22 +264,17 @@ hernia:
   {type: anatomical_finding, criticality: 3, location: mediastinum, phrase: hiatal hernia,
    terms: [(hiatal|hiatus|diaphragmatic|paraesophageal|bochdalek|morgagni) hernia, intrathoracic stomach,
      herniation of (the) stomach|bowel, herniated stomach, herniae, hiatal|hiatus|gastric herniation,
-     stomach has|is herniated, hh, cdh, bowel (loops) in|within the (left|right) chest|hemithorax|thorax,
-     herniated bowel|viscera, herniation of abdominal contents|viscera,
-     bowel|intestinal (loop|loops) fill|fills|filling|occupy|occupies|occupying|in|within the left|right hemithorax|chest,
-     loops of bowel in|within|fill|filling the (left|right) hemithorax|chest|thorax],
-   not_in: [soft_tissue]}
+     stomach has|is herniated, hh, cdh,
+     herniated bowel|viscera, herniation of abdominal contents|viscera, collar sign, gastrothorax, thoracic stomach],
+   signs: {lung: [bowel_loops], chest: [bowel_loops]}, not_in: [soft_tissue]}
 pneumoperitoneum:
   {type: anatomical_finding, criticality: 10, location: abdomen, phrase: pneumoperitoneum,
    terms: [pneumoperitoneum, free (intraperitoneal|subdiaphragmatic|abdominal|intra_abdominal|subphrenic) air|gas,
      intraperitoneal|subdiaphragmatic|subphrenic (free) air|gas, pneumo peritoneum, rigler (s) sign, football sign,
      cupola sign, free peritoneal|intra_peritoneal|sub_diaphragmatic|infradiaphragmatic air|gas,
-     sub diaphragmatic (free) air|gas, infradiaphragmatic|peritoneal (free) air|gas,
-     subdiaphragmatic|subphrenic lucency|crescent,
-     air|gas under|beneath|below|underneath (the|both) (right|left) diaphragm|hemidiaphragm,
-     air|gas (is) (seen|noted) under|beneath|below (the|both) (right|left|rt|lt) diaphragm|hemidiaphragm|dome|domes|hemidiaphragms|diaphragms,
-     air|gas under|beneath|below (the) right|left|rt|lt|both|bilateral dome|domes of (the) diaphragm,
-     lucency under|beneath|below (the) (right|left) diaphragm|hemidiaphragm]}
+     sub diaphragmatic (free) air|gas, infradiaphragmatic|peritoneal (free) air|gas, extraluminal air|gas,
+     falciform ligament sign, double wall sign, new mo peritoneum],
+   signs: {subphrenic_space: [air, lucent]}}
 bowel_distension:
   {type: anatomical_finding, criticality: 5, location: abdomen, phrase: bowel distension,
    terms: [ileus, bowel obstruction, gaseous distension, small|large bowel obstruction, sbo,
@@ -247,7 +282,7 @@ bowel_distension:
 subcutaneous_emphysema:
   {type: anatomical_finding, criticality: 6, location: chest_wall, sided: true, phrase: subcutaneous emphysema,
    terms: [subcutaneous|surgical|subq|sq|sc emphysema|air|gas, sub cutaneous|q emphysema|air|gas,
-     subcut|s_/_c (.) emphysema|air, ginkgo leaf (sign)],
+     subcut|s_/_c (.) emphysema|air, ginkgo leaf (sign), subcutaneous crepitus, subcu|sub_cu emphysema|air|gas],
    signs: {soft_tissue: [air, emphysema], neck: [air, emphysema]}}
 
 # Bones
@@ -255,14 +290,19 @@ fracture:
   {type: anatomical_finding, criticality: 7, location: bone, sided: true, phrase: fracture,
    terms: [fracture (deformity), fx, fxs, compression|wedge|burst fracture, flail chest|segment,
      cortical break|disruption, break in the cortex, fracture line|fragment, frx, greenstick, buckle|torus fracture,
-     flail, frac],
+     flail, frac, disruption|discontinuity|breach|interruption of|in (the) (bony) cortex,
+     cortical discontinuity|breach|interruption, fxd, metaphyseal corner (lesion), bucket handle lesion, avulsion,
+     avulsed, stove in chest],
    signs: {bone: [broken], spine: [broken], joint: [broken], rib: [hash], clavicle: [hash], sternum: [hash]},
    not_in: [device, tube_or_line]}
 bone_deformity:
   {type: anatomical_finding, criticality: 3, location: bone, sided: true, phrase: bony deformity,
    terms: [deformity, wedging, wedged, pectus (excavatum|carinatum) (deformity), vertebra plana, height loss,
      loss of (vertebral) (body) height, posttraumatic|post_traumatic change, deformed, endplate depression,
-     callus (formation), anterolisthesis|retrolisthesis|spondylolisthesis], signs: {spine: [collapsed]}, not_in: [heart, mediastinum, diaphragm]}
+     callus (formation), anterolisthesis|retrolisthesis|spondylolisthesis, lost (half|some|most) (of) (its) height,
+     reduced|decreased vertebral (body) height, hemivertebra, butterfly vertebra, bifid|cervical|fused rib,
+     codfish vertebra, rib anomaly|notching, funnel|pigeon chest], signs: {spine: [collapsed]}, not_in: [heart,
+     mediastinum, diaphragm]}
 degenerative_change:
   {type: anatomical_finding, criticality: 1, location: spine, sided: true, phrase: degenerative change,
    terms: [degenerative (joint|disc|disk) (change|disease), degeneration, djd, ddd, spondylosis,
@@ -290,7 +330,9 @@ bone_lesion:
    signs: {bone: [lesion], spine: [lesion]}}
 dislocation:
   {type: anatomical_finding, criticality: 6, location: shoulder, sided: true, phrase: dislocation,
-   terms: [dislocation, dislocated, subluxation, subluxed, acromioclavicular|ac|shoulder (joint) separation], not_in: [device, tube_or_line]}
+   terms: [dislocation, dislocated, subluxation, subluxed, acromioclavicular|ac|shoulder (joint) separation,
+     acromioclavicular|ac joint (is) widened|widening|disruption|disrupted|separated, dissociation, diastasis],
+     not_in: [device, tube_or_line]}
 
 # After surgery
 postoperative_change:
@@ -314,7 +356,8 @@ pneumonia:
    terms: [pneumonia, pna, bronchopneumonia, pneumonitis, pneumonic (process|change), infection, lrti,
      superinfection, infectious|infective (process|change|etiology|cause), pneumonic patch, new monia, pnemonia,
      neumonia, bronchopneumonic (change|patch), pjp, pcp pneumonia, vap, broncho pneumonia, pneumonic,
-     infectious|infective pathology|focus|disease|origin, infected lung],
+     infectious|infective pathology|focus|disease|origin, infected lung, hap, hcap, pneumonitic (change|patch|process),
+     pneu, bpn, new monya, ammonia],
    not_in: [soft_tissue, abdomen, bone, joint]}
 aspiration:
   {type: disease, criticality: 7, location: lung, sided: true, phrase: aspiration,
@@ -338,7 +381,8 @@ tuberculosis:
      mycobacterial infection|disease, koch (s) (disease|infection|lesion|etiology|chest),
      kochs (disease|infection|lesion|etiology|chest), ptb,
      tubercular (disease|infection|lesion|etiology|pathology|process), tuberculous etiology|lesion, phthisis, t . b,
-     primary complex, tuberculoma, mtb]}
+     primary complex, tuberculoma, mtb, kochs|koch_s sequelae|pathology, tubercular sequelae|origin|focus,
+     tuberculous origin|focus|sequelae, acid fast infection|disease]}
 granulomatous_disease:
   {type: disease, criticality: 2, location: lung, sided: true, diffuse: true, phrase: granulomatous disease,
    terms: [granulomatous (disease|infection|process|change|sequela|exposure), histoplasmosis (infection)]}
@@ -355,13 +399,16 @@ malignancy:
      pancoast (tumor|lesion), nsclc, sclc, sarcoma, myeloma, melanoma, secondaries, secondary deposit,
      bronchogenic ca|carcinoma, mitotic lesion|pathology|etiology|process|disease,
      carcinomatous (change|lymphangitis), cannonball|cannon_ball metastasis|metastases|mets,
-     lymphomatous (involvement), neuroblastoma, carcinoid, plasmacytoma, lung primary]}
+     lymphomatous (involvement), neuroblastoma, carcinoid, plasmacytoma, lung primary, leukemic infiltration,
+     kaposi (s) (sarcoma), seminoma, germ cell tumor, hodgkin (s) (disease|lymphoma), nhl, wilms (tumor), osteosarcoma,
+     ewing (s) (sarcoma), blastoma, scc, bac, lymphangitic carcinomatosis|disease|metastases, pleural deposit]}
 sarcoidosis:
   {type: disease, criticality: 4, location: lung, phrase: sarcoidosis, terms: [sarcoidosis, sarcoid]}
 ards:
   {type: disease, criticality: 9, location: lung, phrase: acute respiratory distress syndrome,
    terms: [ards, (acute|adult) respiratory distress syndrome, acute lung injury, diffuse alveolar damage, rds,
-     hyaline membrane disease, hmd, surfactant deficiency (disease|disorder), shock lung]}
+     hyaline membrane disease, hmd, surfactant deficiency (disease|disorder), shock lung, irds, nrds, sdd,
+     surfactant deficient lung (disease), trali, a . r . d . s]}
 pulmonary_hypertension:
   {type: disease, criticality: 5, location: hilum, phrase: pulmonary hypertension,
    terms: [pulmonary (arterial|artery) hypertension, pah, cor pulmonale, phtn, pulm htn|hypertension, pulmonary htn]}
@@ -374,12 +421,16 @@ tube_or_line:
      monitoring and support device, mediastinal|pericardial|surgical drain|tube, temperature probe,
      umbilical arterial|artery (catheter|line), uac, ua line|catheter, arterial line|catheter, peg (tube),
      gastrostomy (tube), epidural (catheter), jp|blake|jackson_pratt drain, esophageal (temperature) probe, sheath,
-     cannulae, midline catheter, nephrostomy (tube), "lines (,) tubes", "tubes (,) lines"]}
+     cannulae, midline catheter, nephrostomy (tube), "lines (,) tubes", "tubes (,) lines", ual,
+     umbilical line|catheter, cath, intraosseous needle|line, esophageal|ph probe, cholecystostomy (tube),
+     biliary drain, g tube, gj tube, j tube, jejunostomy (tube), lumbar drain, romovac (drain), redivac (drain),
+     penrose (drain)]}
 endotracheal_tube:
   {type: tube_line, parent: tube_or_line, criticality: 7, location: trachea, phrase: endotracheal tube,
    terms: [endotracheal|orotracheal|nasotracheal|endo_tracheal (tube), ett, et tube, breathing tube, intubated,
      intubation, reintubated, reintubation, extubated, extubation, et, e . t (.) tube, e . t . t, e t tube,
-     double lumen (endotracheal|endobronchial) tube, dlt, endobronchial tube, et tip, ettube, oett], signs: {trachea: [tube]}}
+     double lumen (endotracheal|endobronchial) tube, dlt, endobronchial tube, et tip, ettube, oett, e t t,
+     endotrachial (tube), ventilation|ventilator tube, tracheal tube, et t], signs: {trachea: [tube]}}
 tracheostomy_tube:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: trachea, phrase: tracheostomy tube,
    terms: [tracheostomy|tracheotomy|trach (tube|cannula), trachy (tube), trache (tube), shiley, tt tube]}
@@ -390,7 +441,9 @@ enteric_tube:
      replogle (tube), salem sump (tube),
      levin|levine|corpak|corflo|cortrak|keofeed|dobhof|duotube|nasoduodenal|postpyloric|post_pyloric|transpyloric|sengstaken|blakemore|minnesota tube|catheter,
      corpak, njt, ndt, n . g (.) tube, n g tube, energy tube, oro gastric tube, infant feeding tube, esophageal tube,
-     nasogastric drain, ng line],
+     nasogastric drain, ng line, rt in situ, ift, nasal gastric tube, and g tube, in g tube, feeding catheter|line,
+     orojejunal (tube), weighted tube, fine bore tube, stomach tube, freka (tube), kangaroo tube, nasoenteral (tube),
+     oroenteric (tube), ng t, og t],
    signs: {stomach: [tube], esophagus: [tube]}}
 chest_tube:
   {type: tube_line, parent: tube_or_line, criticality: 6, location: pleura, sided: true, phrase: chest tube,
@@ -399,7 +452,10 @@ chest_tube:
      thoracic|seldinger|apical|basal|basilar drain, chest and mediastinal tube|drain, icd tube|drain|catheter, icdt,
      intercostal drainage (tube|catheter), inter costal tube|drain|drainage_tube, chest drainage (tube),
      pleural pigtail, pig tail (catheter|drain), underwater (seal) drain, uwsd, ipc, indwelling pleural catheter,
-     thoracic vent|catheter|tube, malecot (catheter), tube thoracostomy, heimlich valve],
+     thoracic vent|catheter|tube, malecot (catheter), tube thoracostomy, heimlich valve, argyle (tube|drain|catheter),
+     portex drain, wayne catheter, decompression catheter|needle|cannula, rocket drain, aspira (catheter|drain),
+     pleurocath, pleur x (catheter|drain), chest tubing, test tube, intercostal tubing,
+     thoracic drainage tube|catheter],
    signs: {pleura: [tube]}}
 central_venous_catheter:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: svc, sided: true, phrase: central venous catheter,
@@ -410,13 +466,16 @@ central_venous_catheter:
      jugular|ij|subclavian double|triple|quad lumen (catheter|line), neck|femoral line, introducer sheath,
      ij terminates|ends|tip|in_the_svc, uvc, uv line|catheter, umbilical venous|vein (catheter|line),
      groshong (catheter|line), mahurkar (catheter), trialysis (catheter|line), shaldon (catheter), cv line|catheter,
-     c line, apheresis|pheresis catheter|line, permacatheter, jugular|ij|subclavian (vein|venous) cannula, dlc, cvad],
+     c line, apheresis|pheresis catheter|line, permacatheter, jugular|ij|subclavian (vein|venous) cannula, dlc, cvad,
+     mac introducer|catheter, powerline, leonard catheter, palindrome (catheter), ash split (catheter),
+     niagara catheter, uvl, scv line|catheter, central cath, ij cath, hd cath, dialysis cath],
    signs: {svc: [tube, line], cavoatrial_junction: [tube, line], atrium: [tube, line]}}
 picc:
   {type: tube_line, parent: central_venous_catheter, criticality: 5, location: svc, sided: true, phrase: PICC line,
    terms: [picc (line|catheter), pic line|catheter, peripherally inserted central (venous) catheter|line,
      pick line|catheter, long line, longline, pcvc, percutaneous central (venous) catheter|line,
-     peripherally inserted catheter|line, epicutaneo caval catheter]}
+     peripherally inserted catheter|line, epicutaneo caval catheter, powerpicc, power picc, p i c c, p . i . c . c,
+     ecc line, silastic (long) line, premicath]}
 chest_port:
   {type: tube_line, parent: central_venous_catheter, criticality: 3, location: svc, sided: true, phrase: chest port,
    terms: [(chest|infusion|venous|power) port (catheter), port a cath, portacath, mediport, powerport, infusaport,
@@ -460,7 +519,8 @@ pacemaker:
      pacing device|lead|wire|system|electrode, cardiac (conduction|rhythm) device|generator, pulse generator,
      cardioverter (defibrillator), pace maker, crt d|p, leadless pacemaker|pacer, micra,
      epicardial (pacing) lead|wire, temporary (transvenous) (pacing) wire, transvenous (pacing) lead|wire, cied,
-     s icd, biventricular lead, tpw]}
+     s icd, biventricular lead, tpw, ppi in situ, tpi (lead), pacing box, pacemaker box, pace maker lead|wire, crtd,
+     crtp, pacing catheter]}
 sternotomy_wires:
   {type: device, parent: device, criticality: 1, location: sternum, phrase: sternotomy wires,
    terms: [(median|midline) sternotomy (wire|suture|change), sternal (cerclage|closure) wire|suture, poststernotomy,
@@ -503,7 +563,13 @@ foreign_body:
      dental crown|fragment, buckshot, birdshot, bb, projectile, slug,
      radiopaque|radio_opaque|metallic|metal object|body, fish|chicken bone, magnet, thumbtack, denture,
      foreign matter, lap|laparotomy pad|sponge, raytec, guidewire fragment,
-     guidewire|guide_wire|swab|sponge|needle|instrument (is|was|has_been) left|retained|lost|embedded|lodged]}
+     guidewire|guide_wire|swab|sponge|needle|instrument (is|was|has_been) left|retained|lost|embedded|lodged,
+     metallic|metal|radiopaque|radio_opaque|radiodense disc|disk|pin|needle|nail|ball|bead|sphere|shard|splinter|item|particle,
+     ball bearing, hairpin, paper clip, paperclip, razor (blade), earring, toothpick, drawing pin, push pin, pushpin,
+     marble, whistle, pen cap, nut and bolt, arrowhead, gravel, missile (fragment), shell|bomb|blast fragment,
+     ballistic material, catheter|wire|line|lead fragment, retained (epidural) catheter tip|fragment,
+     surgical sponge|swab|instrument, textiloma, gauze (piece),
+     dental bridge|prosthesis|plate, avulsed tooth, retained|lost (suture) needle, f . b]}
 
 # Technical quality
 low_lung_volumes:
@@ -511,7 +577,8 @@ low_lung_volumes:
    terms: [hypoinflation|hypoinflated|underinflation|underinflated|hypoexpanded|hypoaeration|hypoaerated|hypoventilated|underexpanded,
      poor|shallow|suboptimal|limited|reduced|incomplete inspiration|inspiratory, expiratory film|phase,
      under|hypo inflated|inflation, poor|shallow|suboptimal|inadequate inspiratory effort, inadequate inspiration,
-     poorly inflated|expanded|inspired, mid inspiratory film, expiratory view|radiograph|study],
+     poorly inflated|expanded|inspired, mid inspiratory film, expiratory view|radiograph|study,
+     poor|low|shallow lung expansion|inflation, underaerated, under aerated|expanded],
    signs: {lung_volume: [low, decreased]}}
 rotation:
   {type: technical_quality, criticality: 1, location: chest_wall, phrase: patient rotation,
@@ -530,4 +597,6 @@ artifact:
      vessel (seen) end_on|on_end|en_face, nipple marker, hair braid|artifact|plait, braid, clothing (fold|artifact),
      (shirt|gown) button|snap, skin|soft_tissue crease, companion shadow, pseudonodule, pseudopneumothorax,
      pseudo nodule|pneumothorax, end on vessel, mach band|effect|line, summation of shadow|structure|vessel|marking,
-     corresponds_to|represents|is|reflects the nipple, overlapping|crossing (normal) vessel|rib|shadow|structure]}
+     corresponds_to|represents|is|reflects the nipple, overlapping|crossing (normal) vessel|rib|shadow|structure,
+     skin line, bed sheet|linen (fold), sheet fold, incubator (hole|port), isolette hole, hair tie|band, ponytail,
+     pony tail, ecg sticker|dot, sticker, saree|sari fold, prominent nipple]}

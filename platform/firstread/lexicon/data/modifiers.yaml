@@ -1,9 +1,10 @@
 # The nine kinds of modifier, each value with its terms. A value belongs to one kind, and is always a term for itself.
 laterality:
   left: [left sided|side, lt (.), l (sided), lul, lll, lmz, llz, luz,
-      lij (vein|venous) (central) (catheter|line|cvc|cvl), lmb, left hand side]
+      lij (vein|venous) (central) (catheter|line|cvc|cvl), lmb, left hand side, leftsided, lft, leftside]
   right: [right sided|side, rt (.), r (sided), rul, rml, rll, rmz, rlz, ruz,
-      rij (vein|venous) (central) (catheter|line|cvc|cvl), rmb, right hand side, write, rite]
+      rij (vein|venous) (central) (catheter|line|cvc|cvl), rmb, right hand side, write, rite, rightsided, rght,
+      rightside]
   bilateral: [bilaterally, bilat (.), b / l, both (sides), either side, each, bibasilar, bibasal, biapical, bihilar,
       bi basilar|basal|apical, bibasally, left and|or|/ right (sided), right and|or|/ left (sided),
       left (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) right,
@@ -30,7 +31,7 @@ location:
   fissure: [fissural]
   pleura: [pleural (space|cavity|surface), pleurae, plural (space|cavity)]
   diaphragm: [hemidiaphragm, diaphragmatic, hemi diaphragm, hemidiaphragmatic,
-      dome|domes|cupola|leaf|leaflet of (the) diaphragm, hemidome, dome, diaphragmatic dome|cupola]
+      dome|domes|cupola|leaf|leaflet of (the) diaphragm, hemidome, dome, diaphragmatic dome|cupola, cupolae, hemicupola]
   mediastinum: [mediastinal, paratracheal, aortopulmonary|ap window, subcarinal]
   trachea: [tracheal, carina]
   main_bronchus: [mainstem|main_stem (bronchus), bronchus intermedius, lobe bronchus, bronchial tree, main bronchi,
@@ -96,7 +97,9 @@ chronicity:
   old: [healed, healing, remote, nonacute, non acute]
 change:
   new: [newly, not previously seen|noted|present|visible|identified|demonstrated|described|visualized|evident,
-    was|were not seen|present|visible|evident|there in 0, new one]
+    was|were not seen|present|visible|evident|there in 0, new one,
+    previously not seen|noted|present|visible|described|reported, never before seen, never seen before,
+    previously unseen|unreported|undescribed|absent]
   unchanged: [stable, persistent, persist, persists, persisting, persistence, similar, redemonstrated,
       redemonstration, again, continued, ongoing, known, constant, static, as before, neither better nor worse,
       unaltered, lingers, lingering, unresolved, the know, fails|failed|failure to resolve|clear|improve, unimproved,

@@ -10,6 +10,7 @@ from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.terms import TermTable
 from firstread.lexicon.words import is_empty, split_words
 from firstread.reports.records import Mention
+from firstread.reports.rules.neighbours import follows
 from firstread.reports.rules.scanning import UNKNOWN, Token
 
 _REACH = 20  # tokens
@@ -104,6 +105,8 @@ def _wording(denial: Mention, amendment: Amendment, text: str, terms: TermTable)
     tokens, start = amendment.tokens, denial.span[0] - amendment.offset
     head = next((index for index, token in enumerate(tokens) if token.start >= start), 0)
     around = list(_noun_phrase(tokens, head))
+    if follows(tokens, head, Cue.HISTORY):  # "no history of"
+        return False, True
     if any(token.cue & Cue.THE for token in around if token.start < start):
         return True, any(token.cue & Cue.ADDS for token in around)
     for token in around:

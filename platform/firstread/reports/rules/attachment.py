@@ -9,7 +9,7 @@ from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.rules.phrases import Phrase
 
 _REACH = 12  # phrases
-_AROUND_LUNG = ("lung", "hilum", "costophrenic_angle", "pleura")
+_AROUND_LUNG = ("lung", "hilum", "costophrenic_angle", "pleura", "chest")
 _PLACE = ("laterality", "location")
 _LANDMARK_GIVES = (*_PLACE, "relative_side", "distribution", "number")
 _LOBE_FOR = {"upper_zone": "upper_lobe", "mid_zone": "middle_lobe", "lower_zone": "lower_lobe"}
@@ -99,10 +99,12 @@ def _changes_subject(clause: list[Phrase], index: int, head: int) -> bool:
     """Whether the phrase belongs to a circumstance or to something that the lexicon does not know."""
     for place in range(index, max(head, index - _REACH), -1):
         phrase = clause[place]
-        if phrase.lead & (Cue.NEGATION | Cue.NOT | Cue.AFTER | Cue.REQUEST | Cue.HISTORY) or (
-            phrase.used and place < index
-        ):
+        if phrase.lead & (Cue.NEGATION | Cue.NOT | Cue.AFTER | Cue.REQUEST | Cue.HISTORY):
             return True
+        if phrase.used and place < index and (clause[head].head or clause[index].organs or place < index - 1):
+            return True
+        if phrase.lead & Cue.AND and phrase.lead & Cue.VERB:
+            return False  # "does not reach the stomach and ends in the esophagus"
         if phrase.lead & Cue.LINKS and phrase.unknown:
             return True
         if phrase.lead & Cue.WITH and phrase.lead & Cue.THE and phrase.organs:

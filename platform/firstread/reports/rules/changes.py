@@ -10,6 +10,7 @@ from firstread.reports.rules.neighbours import (
     follows,
     has_subject,
     names_something,
+    names_unknown_thing,
     next_is,
 )
 from firstread.reports.rules.scanning import UNKNOWN, Token
@@ -72,6 +73,8 @@ def settle_gone(tokens: list[Token], index: int) -> None:
             token.cue = Cue.GOING
     elif index and tokens[index - 1].term.findings and not token.cue & Cue.OF:
         token.cue = Cue.GONE  # "chest tube removal"
+    elif not token.cue & Cue.OF and follows(tokens, index, Cue.AFTER, reach=1):
+        token.cue = 0  # "post removal pneumothorax"
 
 
 def _looks_forward(tokens: list[Token], index: int) -> bool:
@@ -80,6 +83,7 @@ def _looks_forward(tokens: list[Token], index: int) -> bool:
         return True
     has_object = next_is(tokens, index, Cue.THE | (Cue.COLON if index == 0 else 0))
     is_adjective = names_something(tokens, index + 1) and not follows(tokens, index, Cue.VERBS)
+    is_adjective = is_adjective and not (index and names_unknown_thing(tokens[index - 1]))  # "suction discontinued"
     return (has_object or is_adjective) and not has_subject(tokens, index)
 
 

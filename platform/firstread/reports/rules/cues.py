@@ -16,12 +16,14 @@ from firstread.reports.rules.neighbours import (
     has_subject,
     names_other_film,
     names_something,
+    names_unknown_thing,
     next_is,
 )
 from firstread.reports.rules.scanning import UNKNOWN, Token
 from firstread.reports.rules.sentences import LONGEST_FIELD_NAME
 
 _LONGEST_VALUE = 30
+_VIEWS = ("lateral", "frontal", "outside")
 
 
 def settle_cues(tokens: list[Token]) -> None:
@@ -84,7 +86,9 @@ def _settle_break(tokens: list[Token], index: int) -> None:
                 drop(token)
         return
     before, after = tokens[max(index - 1, 0)], tokens[min(index + 1, len(tokens) - 1)]
-    if before.cue & after.cue & Cue.COMMA and next_is(tokens, index + 1, Cue.VERBS):  # "the heart, however, is"
+    if index == 1 and tokens[index].word == "but" and before.term.findings:
+        tokens[index].cue |= Cue.EXCEPT  # "all tubes but the"
+    elif before.cue & after.cue & Cue.COMMA and next_is(tokens, index + 1, Cue.VERBS):  # "the heart, however, is"
         for token in (before, tokens[index], after):
             drop(token)
     elif ("size" in before.term.modifiers and "change" in after.term.modifiers) or _lacks_subject(tokens, index + 1):
@@ -117,6 +121,11 @@ def _settle_both(tokens: list[Token], index: int) -> None:
         drop(tokens[index])
 
 
+def _settle_pronoun(tokens: list[Token], index: int) -> None:
+    if tokens[index].word in ("this", "these") and describes_finding(tokens, index):
+        tokens[index].cue = Cue.THE
+
+
 def _settle_exclude(tokens: list[Token], index: int) -> None:
     tokens[index].cue = Cue.HEDGE
 
@@ -145,7 +154,11 @@ def _distant_not(tokens: list[Token], index: int) -> int | None:
 def _settle_absent(tokens: list[Token], index: int) -> None:
     opens_list = index == 0 and next_is(tokens, index, Cue.COLON)
     answers = follows(tokens, index, Cue.COLON | Cue.DASH, reach=1)
-    if opens_list or (names_something(tokens, index + 1) and not answers):
+    if index and tokens[index].word.startswith("neg") and names_unknown_thing(tokens[index - 1]):
+        tokens[index].cue = 0  # "PET negative"
+    elif index and tokens[index - 1].term.findings and names_something(tokens, index + 1) and next_is(tokens, index + 1, Cue.SEEN):
+        return  # "fracture absent effusion present"
+    elif opens_list or (names_something(tokens, index + 1) and not answers):
         tokens[index].cue = Cue.NEGATION
     elif follows(tokens, index, Cue.WITH | Cue.OF | Cue.A | Cue.THE, reach=1):
         tokens[index].cue = 0  # an adjective of something else
@@ -212,10 +225,31 @@ def _settle_negation(tokens: list[Token], index: int) -> None:
         tokens[index].cue = Cue.ABSENT  # "Pneumothorax: no"
     elif after & (Cue.GOING | Cue.GONE):
         tokens[index].cue = tokens[index + 1].cue = 0  # "no resolution of"
+    elif _denies_on_earlier_film(tokens, index):
+        tokens[index].cue = Cue.HISTORY
+
+
+def _denies_on_earlier_film(tokens: list[Token], index: int) -> bool:
+    """As in "previously there was no A" and "no A was seen on the last film", which say nothing of this one."""
+    if index and tokens[index - 1].cue & Cue.HISTORY:
+        return True
+    for place in range(index + 1, min(index + 2 * REACH, len(tokens))):
+        cue = tokens[place].cue
+        if cue & Cue.ELSEWHERE:
+            placed = cue & Cue.HISTORY or follows(tokens, place, Cue.IN, reach=2) or tokens[place].word == "previously"
+            is_last = not (next_is(tokens, place, Cue.CONJUNCTIONS) or describes_finding(tokens, place))
+            earlier = tokens[place].word not in _VIEWS and any(t.term.findings for t in tokens[index:place])
+            return bool(placed and is_last and earlier)
+        if cue & ~(Cue.VERBS | Cue.SEEN | Cue.IN | Cue.THE | Cue.OF | Cue.EVIDENCE) or tokens[place].word == "as":
+            break
+    return False
 
 
 def _settle_not(tokens: list[Token], index: int) -> None:
     if absorbed_by_change(tokens, index):
+        return
+    if follows(tokens, index, Cue.A, reach=1) and describes_finding(tokens, index):
+        drop(tokens[index])  # "a not very large effusion"
         return
     _negate_next_cue(tokens, index)
     if tokens[index].cue == Cue.NOT | Cue.VAGUELY:
@@ -300,5 +334,6 @@ _SETTLERS = (
     (Cue.ABSENT, _settle_absent),
     (Cue.HEDGE, _settle_hedge),
     (Cue.DOUBTED, _settle_doubted),
+    (Cue.PRONOUN, _settle_pronoun),
 )
 NEEDS_CONTEXT = sum(cue for cue, _ in _SETTLERS)

@@ -37,7 +37,8 @@ def opening_reach(denial: int, clause: list[Phrase], index: int) -> Reach:
     """What a denial does to the phrase that it opens."""
     phrase = clause[index]
     lead = phrase.lead
-    relates = lead & (Cue.LINK | Cue.HISTORY | Cue.IN | Cue.NEAR) or lead & (Cue.OF | Cue.EVIDENCE) == Cue.OF
+    relates = lead & (Cue.LINK | Cue.HISTORY | Cue.IN | Cue.NEAR | Cue.WHICH | Cue.PART) or lead & (Cue.OF | Cue.EVIDENCE) == Cue.OF
+    relates = relates or any(p.lead & Cue.GONE and not p.head for p in clause[index + 1 : index + 2])
     if relates and phrase.head and lead & Cue.THE and denial != Cue.GOING:
         return ENDS  # "not related to the effusion", "no component of the effusion"
     if denial == Cue.GOING and (phrase.marks | phrase.lead) & Cue.PART:
@@ -49,6 +50,8 @@ def opening_reach(denial: int, clause: list[Phrase], index: int) -> Reach:
     if denial == Cue.NOT and not phrase.lead & (Cue.A | Cue.THE | Cue.LINKS | Cue.OF):
         is_verb = (word.endswith(("ed", "ing")) or not may_be_adjective(word) for word in words if not is_empty(word))
         return ENDS if any(is_verb) else DENIES  # "does not reach"
+    if not all(map(may_be_adjective, [word for word in words if not is_empty(word)][:-1])) and phrase.head:
+        return ENDS  # only the last can be half of a compound noun: "no stress fracture", but "no cough today pneumonia"
     if phrase.head and not all(map(may_be_adjective, words)) and _is_said_to_change(clause, index):
         return ENDS  # "without treatment pneumonia has progressed"
     return DENIES
@@ -84,7 +87,8 @@ def reach(denial: int, clause: list[Phrase], opened: int, index: int) -> Reach:
         return ENDS if before.head or before.organs or _has_noun(before) else DENIES
     if not (phrase.head or phrase.attributes):
         return DENIES
-    return ENDS if _ends_in_other_word(before) or ends_unpunctuated(denial, clause, index) else DENIES
+    is_said = before.head and before.marks & Cue.SEEN and not closing_join(clause, index) & ALTERNATIVES
+    return ENDS if is_said or _ends_in_other_word(before) or ends_unpunctuated(denial, clause, index) else DENIES
 
 
 def _list_goes_on(denial: int, clause: list[Phrase], opened: int, index: int) -> bool:
@@ -106,6 +110,8 @@ def _is_evidence_of(denial: int, before: Phrase, phrase: Phrase) -> bool:
         return False
     if phrase.lead & Cue.VERBS and before.lead & Cue.EVIDENCE and before.head:
         return False  # "the absence of cardiomegaly suggests edema"
+    if phrase.lead & Cue.THE and "appearance" in before.modifiers:
+        return False  # "no tension features of the pneumothorax"
     if phrase.lead & (Cue.EVIDENCE | Cue.HEDGED_LINK):
         return True
     if denial == Cue.GOING and not before.head:

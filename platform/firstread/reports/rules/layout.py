@@ -13,6 +13,7 @@ from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.terms import TermTable
 from firstread.reports.records import Mention
 from firstread.reports.rules.cues import NEEDS_CONTEXT, settle_cues
+from firstread.reports.rules.homonyms import settle_homonyms
 from firstread.reports.rules.ratios import read_ratio
 from firstread.reports.rules.scanning import Scanner, Token
 from firstread.reports.rules.sections import (
@@ -57,8 +58,9 @@ Placed = tuple[str, int, Passage]  # its section, and the offset of its piece
 _Block = tuple[str | None, tuple[Passage, ...]]  # a header, if one opens it, and its sentences
 
 
-class Layout:
+class ReportLayout:
     def __init__(self, terms: TermTable):
+        self._terms = terms
         self._scanner = Scanner(terms)
         self._remembered = lru_cache(_PIECES_REMEMBERED)(self._blocks)
         stopped = {word for phrase in terms for word, mark in itertools.pairwise(phrase) if mark == "."}
@@ -124,9 +126,9 @@ class Layout:
     def _blocks(self, piece: str, section: str | None) -> tuple[_Block, ...]:
         tokens = self._scanner.scan(piece)
         if _is_one_sentence(tokens, piece):
-            return ((None, (_passage(tokens[:-1], tokens[-1].end, piece),)),)
+            return ((None, (self._passage(tokens[:-1], tokens[-1].end, piece),)),)
         return tuple(
-            (header, _passages(part, piece)) for header, part in split_blocks(tokens, section) if header or part
+            (header, self._passages(part, piece)) for header, part in split_blocks(tokens, section) if header or part
         )
 
     def _with_unannounced_findings(self, placed: list[Placed], starts: list[int], text: str) -> list[Placed]:
@@ -143,10 +145,28 @@ class Layout:
                         (section, first, body[:split]),
                         ("findings", first + split, body[split:]),
                     ):
-                        mended += [(name, offset, passage) for passage in _passages(self._scanner.scan(part), part)]
+                        mended += [(name, offset, passage) for passage in self._passages(self._scanner.scan(part), part)]
                     start = end
             mended += placed[start:stop]
         return mended
+
+    def _passages(self, tokens: list[Token], text: str) -> tuple[Passage, ...]:
+        return tuple(self._passage(sentence, end, text) for sentence, end in split_sentences(tokens, text))
+
+    def _passage(self, tokens: list[Token], end: int, text: str) -> Passage:
+        cues, describes = 0, False
+        for token in tokens:
+            if token.cue:
+                cues |= token.cue
+            if not describes and (token.term.findings or token.term.attributes):
+                describes = True
+        if cues & Cue.NOTICE:
+            tokens = without_slips(tokens)
+            read_ratio(tokens, text)
+            settle_homonyms(tokens, self._terms)
+        if cues & NEEDS_CONTEXT:
+            settle_cues(tokens)
+        return Passage(tuple(tokens), end, describes)
 
 
 def _skip_preamble(placed: list[Placed]) -> None:
@@ -181,22 +201,3 @@ def _is_one_sentence(tokens: list[Token], piece: str) -> bool:
         if token.term.header or token.cue & _DIVIDES:
             return False
     return tokens[-1].cue == Cue.STOP
-
-
-def _passages(tokens: list[Token], text: str) -> tuple[Passage, ...]:
-    return tuple(_passage(sentence, end, text) for sentence, end in split_sentences(tokens, text))
-
-
-def _passage(tokens: list[Token], end: int, text: str) -> Passage:
-    cues, describes = 0, False
-    for token in tokens:
-        if token.cue:
-            cues |= token.cue
-        if not describes and (token.term.findings or token.term.attributes):
-            describes = True
-    if cues & Cue.NOTICE:
-        tokens = without_slips(tokens)
-        read_ratio(tokens, text)
-    if cues & NEEDS_CONTEXT:
-        settle_cues(tokens)
-    return Passage(tuple(tokens), end, describes)

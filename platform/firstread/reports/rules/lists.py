@@ -1,6 +1,7 @@
 """Where a list ends: "no A, B or C" is one, but "no A, small left B" is two statements."""
 
 from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.words import NUMBER, may_be_adjective
 from firstread.reports.rules.phrases import Phrase
 
 HEDGES = Cue.HEDGE | Cue.HEDGED_LINK
@@ -11,6 +12,7 @@ _STILL_THERE = ("unchanged", "improved")
 _SLIGHT = ("small", "trace", "mild", "moderate")
 # Dictation drops the "or" of "no effusion or pneumothorax". "No effusion cardiomegaly" has lost a full stop instead.
 _OFTEN_DENIED = ("pneumothorax", "pleural_effusion", "consolidation", "edema", "infiltrate", "opacity")
+_SELDOM_DENIED = ("cardiomegaly", "hyperinflation", "emphysema", "copd", "scoliosis", "degenerative_change", "scarring")
 ALWAYS_NOUNS = ("pneumothorax", "pleural_effusion", "edema")
 LONGEST_LIST = 40  # phrases; bounding every search keeps the time linear
 
@@ -52,6 +54,8 @@ def ends_list(scope: int, clause: list[Phrase], opened: int, index: int) -> bool
     closing = closing_join(clause, index)
     if closing & ALTERNATIVES:
         return False
+    if not closing and scope == Cue.NEGATION and phrase.lead & Cue.COMMA and _is_unlike_denial(clause, opened, index):
+        return True
     if scope == Cue.GOING:
         return (
             bool(phrase.lead & Cue.A)
@@ -64,6 +68,21 @@ def ends_list(scope: int, clause: list[Phrase], opened: int, index: int) -> bool
     if not closing and not phrase.lead & Cue.AND and (scope == Cue.HEDGE or before.marks & (Cue.ANYTHING | Cue.SEEN)):
         return True
     return stands_alone(scope, clause, index)
+
+
+def _is_unlike_denial(clause: list[Phrase], opened: int, index: int) -> bool:
+    """With no "or" to make a list: "no effusion, cardiomegaly", "no trauma, pneumothorax", "no A, large B"."""
+    phrase, before = clause[index], clause[index - 1]
+    if phrase.head is None:
+        return False
+    is_measured = any(token.word == NUMBER and token.start < phrase.head.start for token in phrase.unknown)
+    if phrase.head.term.findings[0] in _SELDOM_DENIED or is_measured:
+        return True
+    if index > opened + 1 or any(p.head and p.lead & Cue.COMMA for p in clause[index + 1 : index + 2]):
+        return False
+    if before.head is None:
+        return not all(may_be_adjective(token.word) for token in before.unknown)
+    return "size" in phrase.modifiers and "size" not in before.modifiers
 
 
 def closing_join(clause: list[Phrase], index: int) -> int:

@@ -1,6 +1,9 @@
 """What stands around a cue."""
 
+from collections.abc import Sequence
+
 from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.words import may_be_adjective
 from firstread.reports.rules.scanning import UNKNOWN, Token
 
 PAUSES = Cue.COMMA | Cue.BREAK | Cue.AND | Cue.DASH
@@ -11,11 +14,11 @@ def drop(token: Token) -> None:
     token.term, token.cue = UNKNOWN, Cue.FILLER
 
 
-def next_is(tokens: list[Token], index: int, cues: int) -> bool:
+def next_is(tokens: Sequence[Token], index: int, cues: int) -> bool:
     return index + 1 < len(tokens) and bool(tokens[index + 1].cue & cues)
 
 
-def follows(tokens: list[Token], index: int, cues: int, reach: int = REACH) -> bool:
+def follows(tokens: Sequence[Token], index: int, cues: int, reach: int = REACH) -> bool:
     for token in reversed(tokens[max(index - reach, 0) : index]):
         if token.cue & cues:
             return True
@@ -29,6 +32,10 @@ def names_something(tokens: list[Token], index: int) -> bool:
         return False
     token = tokens[index]
     return bool(token.term.findings or token.term.organs or token.term.modifiers or token.cue & Cue.ANYTHING)
+
+
+def names_unknown_thing(token: Token) -> bool:
+    return token.term is UNKNOWN and not token.cue and not may_be_adjective(token.word)
 
 
 def has_subject(tokens: list[Token], index: int) -> bool:
@@ -45,7 +52,7 @@ def describes_finding(tokens: list[Token], index: int) -> bool:
     return False
 
 
-def names_other_film(tokens: list[Token], index: int) -> bool:
+def names_other_film(tokens: Sequence[Token], index: int) -> bool:
     for place, token in enumerate(tokens[index + 1 : index + 2 * REACH], index + 1):
         if token.cue & (PAUSES | Cue.AFTER | Cue.WHICH | Cue.TODAY | Cue.VERBS) or token.term.findings:
             break

@@ -20,6 +20,7 @@ _LEADS = (
 _DENIES = Cue.NEGATION | Cue.NOT
 _LEADS_AWAY = Cue.PREPOSITIONS | Cue.WITH | Cue.COMMA
 _MOST_UNKNOWN = 30
+_BELOW = ("under", "underneath", "beneath", "below", "inferior")
 _TURNS = Cue.COMMA | Cue.AND | Cue.WITH
 _CLOSES = Cue.ANYTHING | Cue.SEEN
 _SHADOWS = ("opacity", "airspace_disease", "costophrenic_blunting", "interstitial_markings")
@@ -41,6 +42,8 @@ class Phrase(msgspec.Struct, gc=False):
     unknown: tuple[Token, ...] = ()
     """Its words that are no term."""
     is_closed: bool = False
+    is_below: bool = False
+    """Its preposition is "under" or the like."""
     status: Status | None = Status.PRESENT
     """None where the report only asks."""
     recalled: bool = False
@@ -79,11 +82,14 @@ def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
         term, cue = token.term, token.cue
         if lead := cue & _LEADS:
             leads_away = phrase.lead & Cue.NOT and cue & _LEADS_AWAY and not cue & (Cue.LINKS | _DENIES)
-            leads_away = leads_away or (cue & Cue.BREAK and phrase.lead & Cue.HISTORY)  # "was seen before, but"
+            if cue & Cue.BREAK:  # "was seen before, but" and "nothing other than"
+                leads_away = phrase.lead & Cue.HISTORY or (cue & Cue.EXCEPT and phrase.lead & Cue.NEGATION)
             if phrase.first is not None or phrase.lead & Cue.BACKWARD or leads_away:
                 phrase = Phrase(0 if lead & ~_DETERMINERS else Cue.ABUTS)
                 phrases.append(phrase)
             phrase.lead |= cue
+            if cue & Cue.NEAR:
+                phrase.is_below = token.word in _BELOW
             if not (term.findings or term.attributes or (term.modifiers and not lead & Cue.BACKWARD)):
                 continue
         elif cue == Cue.FILLER and term is UNKNOWN:
@@ -219,6 +225,8 @@ def _turns_to_other_side(phrases: list[Phrase], index: int) -> bool:
     if not (last and _sides(later) - last):
         return False
     if later[0].lead & (Cue.ABSENT | Cue.GONE):
+        return True
+    if later[0].lead & Cue.NOT and any(phrase.lead & Cue.GONE for phrase in earlier):
         return True
     if later[0].lead & Cue.THE and later[-1].lead & Cue.GONE:  # "the right tube was advanced and the left removed"
         return any(phrase.lead & Cue.VERBS for phrase in earlier)

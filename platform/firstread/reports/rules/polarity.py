@@ -46,6 +46,8 @@ def assign_statuses(clause: list[Phrase]) -> int:
             subjects = [] if scope == Cue.REQUEST else subjects_of(clause, index)
             if subjects is None:
                 unclaimed |= lead & Cue.BACKWARD
+            if lead & Cue.GONE and clause[opened].lead & Cue.HEDGE and clause[opened].lead & Cue.WHICH:
+                subjects = []  # "I doubt that it has resolved"
             for subject in subjects or ():
                 _apply(said, subject)
             scope = 0

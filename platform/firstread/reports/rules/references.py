@@ -5,6 +5,7 @@ import msgspec
 from firstread.core.records import Status
 from firstread.lexicon import Finding
 from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.words import may_be_adjective
 from firstread.reports.records import Hedge
 from firstread.reports.rules.attachment import Described, Modifiers, sites_of
 from firstread.reports.rules.phrases import Phrase
@@ -103,9 +104,12 @@ def elliptical(
     if last.recalled:
         said = [phrase for phrase in clause if phrase.status is Status.PRESENT]
         still = any("change" in p.modifiers or p.marks & Cue.RETURNS for p in said)
+        still = still or (same_sentence and bool(marks & Cue.THERE) and len(said) == len(clause))
         still = still or (same_sentence and any("laterality" in p.modifiers for p in said))  # "only the right remains"
         about_it = not any(p.used or (p.organs and "study" not in p.organs[0].term.organs) for p in clause)
         last.recalled = not (still and about_it and not unclaimed)
+        if not last.recalled and not any("laterality" in site for site in last.sites):
+            last.sites = [last.sites[0] | site for site in sites_of(Described(0, subject, clause), last.finding)]
         return []
     pronoun = (marks if same_sentence else subject.marks) & Cue.PRONOUN
     if not (pronoun or same_sentence) or any(phrase.used or phrase.status is None for phrase in clause):
@@ -116,9 +120,9 @@ def elliptical(
     something_else = pronoun and (placed or (subject.marks & Cue.RETURNS and (subject.organs or subject.unknown)))
     if another and last.gone and not (marks & (Cue.NOT | Cue.NEGATION) or something_else):
         last.status, last.gone = Status.PRESENT, False
-    elif last.gone and same_sentence and not (unclaimed or last.finding.is_equipment) and _keeps_part(clause):
+    elif last.status is Status.ABSENT and same_sentence and not unclaimed & ~Cue.DOUBTED and _keeps_part(clause, last):
         sites = sites_of(Described(0, subject, clause), last.finding)
-        return [Statement(last.finding, Status.PRESENT, sites, last.start, last.end)]
+        return [Statement(last.finding, Status.UNCERTAIN if unclaimed else subject.status or Status.PRESENT, sites, last.start, last.end)]
     elif unclaimed and not placed:
         elsewhere = any("location" in phrase.modifiers for phrase in clause)  # "but none at the apex"
         is_it = subject.marks & Cue.PRONOUN and not (subject.unknown or (is_one and last.finding.is_equipment))
@@ -133,15 +137,24 @@ def elliptical(
                 last.sites = [site | last.sites[0] for site in sites]  # "There is a nodule. It is on the left."
         elif same_sentence and (pronoun or not subject.unknown):
             named = bool(pronoun or marks & _AFFIRMS or (last.gone and marks & Cue.VERBS and not subject.organs))
+            if last.gone and (subject.lead | placed[0].lead) & Cue.NOT:  # "the right has resolved but not the left"
+                return [Statement(last.finding, Status.PRESENT, sites, last.start, last.end)]
             return _on_other_side(last, placed[0], sites, unclaimed, named)
     return []
 
 
-def _keeps_part(clause: list[Phrase]) -> bool:
-    """Whether it goes on from "has cleared" with "but persists at the base" or "except at the base"."""
+def _keeps_part(clause: list[Phrase], last: Statement) -> bool:
+    """Whether it goes on from "has cleared" with "but persists at the base", or from a denial with an exception."""
     subject = clause[0]
     if subject.lead & Cue.EXCEPT:
-        return True
+        names_other = subject.attributes or not all(may_be_adjective(token.word) for token in subject.unknown)
+        is_part = subject.marks & Cue.PRONOUN or subject.lead & Cue.WHICH or (subject.modifiers and not names_other)
+        return bool(is_part or (last.gone and not last.finding.is_equipment))
+    graded = subject.modifiers.keys() & {"size", "severity"} and subject.status is not Status.ABSENT
+    if graded and (subject.marks & Cue.PRONOUN or not (subject.organs or subject.unknown or subject.attributes)):
+        return True  # "no large effusion, but a small one"
+    if not last.gone or last.finding.is_equipment:
+        return False
     return bool(
         subject.lead & Cue.BREAK and subject.lead & Cue.VERBS and subject.modifiers.get("change") == "unchanged"
     )
@@ -150,9 +163,7 @@ def _keeps_part(clause: list[Phrase]) -> bool:
 def _on_other_side(
     last: Statement, place: Phrase, sites: list[Modifiers], unclaimed: int, named: bool
 ) -> list[Statement]:
-    if last.gone and place.lead & Cue.NOT:  # "the right has resolved but not the left"
-        status = Status.PRESENT
-    elif unclaimed & (Cue.ABSENT | Cue.GONE):
+    if unclaimed & (Cue.ABSENT | Cue.GONE):
         status = Status.ABSENT
     elif unclaimed or named or any(site.keys() & {"size", "severity", "change"} for site in sites):
         status = Status.UNCERTAIN if unclaimed else place.status or Status.PRESENT

@@ -13,6 +13,7 @@ from firstread.reports.rules.scanning import Token
 
 _REACH = 12  # phrases
 _WHOLE = frozenset(("lung", "chest", "study"))
+_THINGS = frozenset(("fluid", "air", "lucent", "lesion", "hazy", "bowel_loops"))  # attributes that are nouns
 
 
 class Sign(msgspec.Struct, gc=False):
@@ -37,8 +38,9 @@ class Signs:
         for attribute, organs in self._denials.items():
             self._findings |= {(attribute, organ): names for organ, names in organs.items()}
 
-    def between(self, attribute: Token, organ: Token) -> list[str]:
-        for name in organ.term.organs:
+    def between(self, attribute: Token, organ: Token, below: bool = False) -> list[str]:
+        """`below` tells air under the diaphragm from air along it."""
+        for name in ("subphrenic_space",) if below and "diaphragm" in organ.term.organs else organ.term.organs:
             for quality in attribute.term.attributes:
                 if found := self._findings.get((quality, name)):
                     return found
@@ -57,7 +59,7 @@ class Signs:
                 source.used = source.used or (is_normal and not source.head)
                 organs = [source.head] if source.head and source.head.term.organs else reversed(source.organs)
                 for organ in organs:
-                    if organ is not attribute and (names := self.between(attribute, organ)):
+                    if organ is not attribute and (names := self.between(attribute, organ, source.is_below)):
                         for name in names:
                             signs.setdefault((name, id(source)), Sign(name, denies, attribute, organ, source))
                         source.used = source.head is None
@@ -115,19 +117,22 @@ def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phr
     if phrase.head:
         return
     subjects = list(_subjects(clause, index, attribute)) if phrase.lead & (Cue.VERBS | Cue.ABUTS | Cue.COLON) else []
-    for place in range(index + 1, min(index + 4, len(clause))):
+    is_thing = not _THINGS.isdisjoint(attribute.term.attributes)
+    for place in range(index + 1, min(index + 5, len(clause))):
         after = clause[place]
         points = after.lead & (Cue.OF if subjects else Cue.OF | Cue.IN | Cue.NEAR) or attribute.cue & Cue.NEAR
+        points = points or (is_thing and after.lead == Cue.ABUTS | Cue.THE)  # "air outlines the heart"
         shares = (
             after.lead & Cue.LIST_JOINS
             and after.attributes
             and not after.is_predicate
             and not _has_subject(clause, index)
         )
-        is_verb = after.marks & Cue.SEEN or (after.lead & Cue.VERBS and "fluid" in attribute.term.attributes)
+        is_verb = after.marks & Cue.SEEN or (after.lead & Cue.VERBS and is_thing)
         if is_verb and not (after.head or after.organs or subjects or after.lead & Cue.NOT):
             continue  # "fluid is seen in the pleural space"
-        if not (points or shares) or after.lead & (Cue.NEGATION if after.lead & Cue.IN else Cue.VERBS | Cue.NEGATION):
+        is_placed = after.lead & Cue.IN or (after.lead & Cue.NEAR and is_thing)
+        if not (points or shares) or after.lead & (Cue.NEGATION if is_placed else Cue.VERBS | Cue.NEGATION):
             break
         if _names_organ(after, attribute):
             if after.head and points and not after.lead & Cue.OF:

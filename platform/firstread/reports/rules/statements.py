@@ -25,6 +25,7 @@ from firstread.reports.rules.signs import Sign, Signs, calls_all_normal
 from firstread.reports.rules.unmatched import unmatched_spans
 
 _MOST_ANTECEDENTS = 6
+_JUGULAR = ("jugular", "ij")
 _BODY_WALL = ("chest_wall", "neck")
 
 
@@ -157,6 +158,8 @@ class SentenceParser:
     def _misplacements(self, tube: Statement, group: Described) -> list[Statement]:
         finding = self._misplaced.get(tube.finding.name)
         places = [part for part in group.parts if "location" in part.modifiers and part.lead & (Cue.IN | Cue.OVER)]
+        if finding is not None and (vein := _wrong_vein(tube, group)):
+            return [Statement(finding, vein.status or Status.PRESENT, tube.sites[:1], tube.start, tube.end)]
         if finding is None or not places or places[-1].modifiers["location"] not in finding.wrong_sites:
             return []
         if places[-1].status not in (Status.PRESENT, Status.UNCERTAIN) or tube.recalled:
@@ -206,6 +209,16 @@ def _antecedents(earlier: list[Statement], marks: int) -> list[Statement]:
     if not marks & Cue.PLURAL_VERB:
         return earlier[-1:]
     return [statement for statement in earlier[:_MOST_ANTECEDENTS] if statement.status is earlier[0].status]
+
+
+def _wrong_vein(line: Statement, group: Described) -> Phrase | None:
+    """Where a line from the arm ends in the jugular vein, or any line ends in a vein of the other side."""
+    end = next((part for part in reversed(group.parts) if part.organs and part.lead & (Cue.IN | Cue.OVER)), None)
+    if end is None or "arm_or_neck_vein" not in end.organs[-1].term.organs or end.status is Status.ABSENT:
+        return None
+    from_arm = line.finding.name == "picc" or (group.head.head is not None and group.head.head.word == "subclavian")
+    sides = {group.head.modifiers.get("laterality"), end.modifiers.get("laterality")}
+    return end if sides == {"left", "right"} or (from_arm and end.organs[-1].word in _JUGULAR) else None
 
 
 def _said_of_placement(clause: list[Phrase]) -> Token | None:
