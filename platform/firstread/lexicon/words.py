@@ -86,7 +86,11 @@ def _american(fragment: re.Match[str]) -> str:
 
 def is_empty(word: str) -> bool:
     """Whether an unknown word names nothing: a number, an initial, an adverb or a de-identifier's blank."""
-    return len(word) < 2 or word.startswith(("xx", "[")) or (word.endswith("ly") and not word.endswith("aly"))
+    return (
+        len(word) < 2
+        or word.startswith(("xx", "["))
+        or (word.endswith("ly") and not word.endswith(("aly", "lily", "fly")))
+    )
 
 
 def may_be_adjective(word: str) -> bool:

@@ -30,7 +30,7 @@ organs:
   bowel: {terms: [(small|large) bowel, colon, colonic, gastric bubble, bowel|intestinal loop|loops,
       loop|loops of (small|large) bowel|intestine|colon, gas|air filled (bowel) loop|loops], locations: [stomach]}
   abdomen: {terms: [liver, hepatic, spleen, splenic, renal, kidney, adrenal, gallbladder, pelvic], locations: [abdomen]}
-  bone: {terms: [bone, bony, osseous, skeletal, skeleton, marrow, bony thorax|cage, thoracic cage|skeleton],
+  bone: {terms: [bone, bony, osseous, skeletal, skeleton, marrow, bony thorax|cage, thoracic cage|skeleton, cortex],
       locations: [rib, clavicle, sternum]}
   joint: {terms: [joint, knee, elbow, hip, ankle, wrist, suprapatellar, subacromial,
     subdeltoid, bursa, bursal], locations: [shoulder]}
@@ -63,7 +63,7 @@ attributes:
       well aerated|expanded|inflated, fully expanded|inflated, nad, napd, nacpd,
       negative chest|study|exam|examination|radiograph|cxr, nothing acute|abnormal|significant|active, nml, nl, wnls,
       not remarkable, non remarkable, physiologic, physiological, age appropriate, appropriate for age, clean, ok,
-      okay]
+      okay, is|are free, unobscured, healthy, pristine]
   midline: [midline, central, centrally]
   well_placed: [well|appropriately|satisfactorily|correctly|adequately|properly positioned|placed|sited|situated,
     good|appropriate|satisfactory|standard|expected|correct|adequate|proper|acceptable position|positioning|placement|location]
@@ -96,8 +96,14 @@ attributes:
       retracted into, backed out, slipped (out|back), partially|partly out,
       not (well|correctly|properly|appropriately) positioned|placed|sited,
       not in (a) (good|satisfactory|correct|safe) position, not be used,
-      should be removed and replaced|reinserted|resited]
-  coiled: [coiled, coils, coiling, looped, loops, curled, curls, curling, loop, looping]
+      should be removed and replaced|reinserted|resited,
+      above|short_of|proximal_to the stomach|gej|goj|ge_junction|gastroesophageal_junction,
+      needs|need|should|must|could|ought (to) go|come|move in|back|out|down|further|up,
+      could|can|may be (slightly) advanced|retracted|pulled_back|withdrawn (by) 0,
+      has|have migrated|slipped|fallen_back, needs (to_be) pulled|pushed back|in, pull back, push in, pulled too far,
+      at|abuts|abutting|touching|touches|on|just_at the carina, at the level of the carina, low position|placement,
+      high position|placement, above the thoracic inlet, above the clavicles, at|above the vocal cords]
+  coiled: [coiled, coils, coiling, looped, loops, curled, curls, curling, loop, looping, makes|forms a loop]
   abnormal: [abnormal, air fluid level|levels, fluid level|levels, soft tissue density,
       no|without|devoid_of|absent|absence_of|lack_of|loss_of|paucity_of (visible|peripheral) lung|vascular|bronchovascular markings,
       pleural line|edge]
@@ -136,13 +142,18 @@ attributes:
   flattened: [flattened, flattening, flat, low flat, flattens]
   curved: [curvature, curve]
   broken: [fractured, broken, break, breaks, crack, cracked, cracks, discontinuity, step off, buckle, buckling,
-      shattered, cortical step, step in the cortex, step deformity]
+      shattered, cortical step, step in the cortex, step deformity, step, stepoff, disrupted, disruption, interrupted,
+      breach, snapped, splintered, comminuted, comminution]
   hash: ["# (s)"]
   collapsed: [collapse, collapsed, compression]
   fluid: [fluid, (pleural|pericardial) effusion|effusions, pleural|pericardial fluid|eff]
   air: [air, gas, gas|air bubbles|locules|pockets,
-      air|gas outline|outlines|outlining|tracks|tracking|dissects|dissecting, streak|streaks of air|gas]
-  escaped_air: [air|gas outline|outlines|outlining|tracks|tracking|dissects|dissecting, streak|streaks of air|gas]
+      air|gas outline|outlines|outlining|tracks|tracking|dissects|dissecting, streak|streaks of air|gas,
+      lucency|lucencies outline|outlines|outlining|track|tracks|tracking|dissect|dissects|dissecting,
+      lucent streak|streaks]
+  escaped_air: [air|gas outline|outlines|outlining|tracks|tracking|dissects|dissecting, streak|streaks of air|gas,
+      lucency|lucencies outline|outlines|outlining|track|tracks|tracking|dissect|dissects|dissecting,
+      lucent streak|streaks]
   bowel_loops: [bowel|intestinal loop|loops, loop|loops of (small|large) bowel|intestine|colon,
       gas|air filled (bowel) loop|loops, abdominal contents|viscera]
   emphysema: [emphysema]
@@ -165,6 +176,7 @@ denials:
     lung_volume: [low_lung_volumes, hyperinflation]
   midline:
     trachea: [mediastinal_shift]
+    mediastinum: [mediastinal_shift]
   well_placed:
     endotracheal_tube: [malpositioned_endotracheal_tube]
     enteric_tube: [malpositioned_enteric_tube]

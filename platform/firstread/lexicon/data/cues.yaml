@@ -1,12 +1,12 @@
 # The words that give a sentence its structure. cue_kinds.py says what each kind of cue does.
 cues:
   stop: [".", "!", "•", "0 )", "[ 0|a|b|c|d|e|i|ii|iii|iv )", a|b|c|d|e|ii|iii|iv ), full stop, new|next paragraph,
-      newline, period new line, period]
+      newline, period new line, period, "if yes|abnormal|so :"]
   break: [;, but, however, although, though, while, whilst, whereas, yet, except (for), apart|aside from, other than,
     besides, otherwise, so|such that, with the exception of, there, nevertheless, therefore, thus, because, save for,
     ", only|just", i, we, ", as a|an|the", otherwise negative, nil else, and definite, instead, elsewhere than,
     anywhere but|except, save, bar, barring, excepting, with exception of, aside from, other then,
-    beyond the known|previously|above|described]
+    beyond the known|previously|above|described, all but a|an]
   comma: [",", "[", ")", ". ,", comma]
   dash: ["-"]
   colon: [":", ": n", "=", "? :"]
@@ -28,12 +28,13 @@ cues:
       area|areas|region|regions|focus|foci|patch|patches|degree|amount|element|component|episode|episodes of,
       pocket|pockets|locule|locules|collection|collections|band|bands|streak|streaks|rim|segment|segments of,
       accumulation|onset|form|kind|type|complication|complications|sequela|sequelae|source|site|sites of,
-      one|two|some|half|many|several|few|component|portion|remainder of the]
+      one|two|some|half|many|several|few|component|portion|remainder of the, not all|every (of)]
   to: [to]
   in: [in, within, at, "on", involving, involves, affecting, throughout, into, enters, inside, distends, fills,
     occupies,
     that|those on|in|at, can|may (also) be seen in, on the other, has|have spread|extended to,
-    above the gastroesophageal|ge junction, low in the svc|superior_vena_cava, fill, occupy, occupying]
+    above the gastroesophageal|ge junction, low in the svc|superior_vena_cava, fill, occupy, occupying, down the,
+    entering, entered, intubates, intubating, cannulates, down into, gone down the]
   near: [over, overlying, overlies, overlie, near, adjacent to, behind, above, below, beneath, under, along, around,
       surrounding, projecting|projects|projected (over|on|upon), superimposed over|on|upon, from, by, between,
       beyond, beside, abutting, toward, towards, through, via, across, about,
@@ -56,18 +57,21 @@ cues:
       results|result|resulting|arises|arising from, attributed to, explained|produced by,
       turns|turned|proved|proves (out) to be, accounted for by, keeping with, favoring|favors (a) diagnosis of,
       is in fact, was in fact, corresponds_to|represents|is|reflects the nipple,
-      not cause|caused|produce|produced|create|created|induce|result_in|resulted_in|lead_to|led_to|exert|causing|producing|exerting]
+      not cause|caused|produce|produced|create|created|induce|result_in|resulted_in|lead_to|led_to|exert|causing|producing|exerting,
+      is|represents the (anterior) end of the|a (first|anterior|0) rib, are the nipples]
   which: [which, that, where, having]
   verb: [is, was, has, appears, remains, shows, showed, demonstrates, reveals, lies, ends, terminates, persists,
       measures, seems, seemed, appeared, looks, does, did, courses, extends, fills, passes, continues,
       projects (over|on), overlies, represents, reflects, stays, contains, exhibits, displays, became, becomes, had,
       having, should be placed|inserted, suggests, indicates,
       was|were seen|present|noted|reported|described|visible|evident|in_place on|in|at (the) prior|previous|last|earlier|outside|admission|presentation,
-      was|were present|seen|noted|there previously|yesterday|before|initially|earlier]
+      was|were present|seen|noted|there previously|yesterday|before|initially|earlier, is free, is free of|from,
+      is (very) common|usually|often|sometimes]
   plural_verb: [are, were, have, appear, remain, show, demonstrate, reveal, lie, terminate, persist, do, seem, stay,
       contain, exhibit, see, identify, appreciate, detect, find, visualize, observe, discern, perceive, display,
       depict, look, notice, saw, prove, proves, complain, endorse, experience, experienced, experiencing, suffer,
-      noticed, develop, elicit, constitute, resemble, resembles, look like]
+      noticed, develop, elicit, constitute, resemble, resembles, look like, are free, are free of|from,
+      are (very) common|usually|often|sometimes]
   the: [the, both the, one|two|some|half|many|several|few|component|portion|remainder of the, the whole|entire,
       half the]
   a: [a, an, some]
@@ -79,10 +83,13 @@ cues:
       january|february|march|april|june|july|august|september|october|november|december,
       old|older film|films|study|studies|radiograph|radiographs|images,
       was|were seen|present|noted|reported|described|visible|evident|in_place on|in|at (the) prior|previous|last|earlier|outside|admission|presentation,
-      was|were present|seen|noted|there previously|yesterday|before|initially|earlier]
+      was|were present|seen|noted|there previously|yesterday|before|initially|earlier, clinically, initially,
+      originally, by the resident|referrer|team|registrar,
+      initial|preliminary|original|first read|report|interpretation]
   part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course, one,
       of the two|three|four, most|much|majority|bulk|part of,
-      one|two|some|half|many|several|few|component|portion|remainder of the, the whole|entire, half the]
+      one|two|some|half|many|several|few|component|portion|remainder of the, the whole|entire, half the,
+      not all|every (of)]
 
   negation: ["no", without, w / o, negative|neg|neg_. for, free|clear|devoid of, absence|lack of,
       in (the) absence of, sans, neither, nor,
@@ -106,17 +113,21 @@ cues:
       at no point|time is|was|are (there), not accompanied by,
       not cause|caused|produce|produced|create|created|induce|result_in|resulted_in|lead_to|led_to|exert|causing|producing|exerting,
       (please) disregard|ignore|delete|retract|withdraw|remove (the|my) (earlier|previous|above) mention|reference|description|comment|statement|diagnosis of|to|about|on,
-      i retract|withdraw, no|nil|without sign|signs|evidence at all of]
+      i retract|withdraw, no|nil|without sign|signs|evidence at all of, no trace is|was left of,
+      no trace|sign|evidence is|was (now) seen|left|visible|found of, nothing is seen of, is|are free of|from,
+      not|wouldn_t|don_t call|term|label|diagnose (this|it) (as), does|do not amount to, not amounting to,
+      not meet|meeting (the) criteria for]
   not: [not, cannot, can t, no longer, isn|aren|wasn|weren|doesn|don|didn|hasn|haven|couldn t,
       unable|difficult|hard|impossible to, not possible to, not able to, not yet, by no means, challenging to,
       ceased to be, xxxx longer, dont|doesnt|didnt|isnt|arent|wasnt|werent|hasnt|havent|cant|couldnt,
-      not felt|thought|believed|deemed|judged, not support|supporting|report|note|confirm|favor]
+      not felt|thought|believed|deemed|judged, not support|supporting|report|note|confirm|favor,
+      wouldn|shouldn|won|mustn t, wouldnt]
   seen: [seen, identified, visible, visualized, present, evident, apparent, appreciated, demonstrated, noted,
       detected, observed, found, shown, appreciable, detectable, discernible, identifiable, perceptible,
       (left) in place|situ, confirmed, reproduced, "yes", "[ + )", positive, recognized, depicted, displayed,
       redemonstrated, manifest, developed, recurred, occurred, occur, recur, reaccumulated, exist, exists, made out,
       discerned, can (also|still|again|now) be seen|appreciated|identified|visualized|noted|observed, can see,
-      evidenced, verified]
+      evidenced, verified, supported, substantiated, corroborated, replicated]
   vaguely: [difficult|hard|challenging to, well, as well, as clearly, adequately, optimally]
   states: [enlarged, widened, elevated, raised, flattened, blunted, tortuous, unfolded, prominent, dilated,
       congested, calcified, shifted, deviated, increased, low, thickened]
@@ -129,7 +140,8 @@ cues:
       was|were (an) overcall|overcalled, is|was not real, does|did not exist, is|was spurious,
       is|was incorrect|erroneous, should be disregarded|ignored|deleted, is|was (hereby) retracted,
       was|is a dictation|typographical|transcription|typing error, was|is a typo|mistake, is|was a false positive,
-      is|was not borne out, was misreported|misread]
+      is|was not borne out, was misreported|misread, no longer there, not there (any) (more|now|today),
+      is no longer in the chest|esophagus|abdomen|airway]
   suffix: [free, out, uncertain, unclear]
   doubted: [if any|present, is|are|remains|remain uncertain|unclear|in_doubt, not possible, uncertain, unclear,
       but|though|although not confirmed|proven|certain|definite|definitive|conclusive, unconfirmed,
@@ -151,7 +163,8 @@ cues:
   there: [there]
   returns: [residual, recurred, returned, reaccumulated, reappeared, reinserted, new|second|fresh one, another,
       replaced, resited, reintroduced, recurrence, is back, confirmed, proven, verified, come|came|comes back, others,
-      are back, refilled, reformed, redeveloped, recollected]
+      are back, refilled, reformed, redeveloped, recollected, residue, residuum, remnant,
+      some remaining|left|persisting|remains]
   advised: [recommended, advised, suggested, indicated, required, warranted,
       placement|insertion (is|may_be|should_be|would_be) recommended|advised|required|needed|considered|suggested|indicated,
       planned, scheduled, pending, by history, in the past, needed, necessary, recommend, advise, consider,
@@ -159,7 +172,8 @@ cues:
       may|might|could|can (easily) be missed|overlooked|occult|undetected|radiographically_occult,
       was|is raised|queried|suspected|questioned by the (referring) team|clinician|referrer|gp|physician,
       raised by the (referring) team|clinician|referrer|gp|physician, per (the) history, in childhood, as a child,
-      adv (.), is a (common|serious|medical|lung|general) condition|term|word|illness, refers to, is when|defined_as]
+      adv (.), is a (common|serious|medical|lung|general) condition|term|word|illness, refers to, is when|defined_as,
+      awaited, anticipated]
   tells_apart: [distinguish, differentiate, distinguishing, differentiating,
     cannot|difficult_to|hard_to|impossible_to|not_possible_to|unable_to distinguish|differentiate]
   exclude: [exclude, excluding, rule out, r / o, ruling out, rule, confirm|diagnose or|nor exclude|rule_out]
@@ -173,7 +187,8 @@ cues:
       undergone|shows|demonstrates (complete|full|interval) resolution, took out, pull, converted to,
       is|are all|both out, completely|fully|totally|entirely regressed|receded, taken away|off, melted|faded away,
       is a thing of the past, dcd, decannulation, (has|have) left no trace, healed completely|without_trace,
-      run its course, is|are history, disappearing completely]
+      run its course, is|are history, disappearing completely, relocated, been repaired, was repaired, wedged out,
+      shelled out]
   going: [clearing of, tract|site of|from (a|the) prior|previous|former,
     resolution|removal|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation (of),
     resorption|reabsorption|extraction|elimination of, former, has replaced, replaces, replacing, in place of,
@@ -207,7 +222,8 @@ cues:
       concern|concerned|worry|worried|suspicion|suspicious that, concern|worry is (for), impression of a|an,
       presence or absence of, cannot be determined|established whether|if, hints at, supposed, "±",
       not allow|permit (the) exclusion of, may|might|could|can be considered, not|t know if|whether,
-      cannot be sure that there is no, seemingly]
+      cannot be sure that there is no, seemingly,
+      difficult|hard|impossible to be sure|certain (that) there isn_t|is_not|is_no]
   hedged_link: [strongly|highly|most suggestive|suspicious|concerning (of|for), suggest, suggests, suggesting,
       suggestive (of|for), suspicious|concerning|worrisome|worrying|concern|suspicion for|of,
       (the) differential (diagnosis|diagnoses|consideration|considerations) (would|also) includes|include|is|of, ddx,
@@ -236,10 +252,11 @@ cues:
       monitoring for, protocol for, cannot assess|evaluate for,
       assessed|evaluated|screened|examined|checked|searched|scrutinized|inspected for,
       clinical|clinically (is) concern|suspicion|question|query|suspected (for|of),
-      the clinical (is) concern|suspicion|question|query (for|of), words|terms such_as|like, the word|term,
+      the clinical (is) concern|suspicion|question|query (for|of), words|terms such_as|like, the term,
       smoking causes|can_cause|increases, can|may be used to, symptoms of which, common causes of,
       information about|on, leaflet about|on, learn more about, questions about,
-      you|your (doctor) develop|notice|experience|may_have|might_have, test|tests for, tested for]
+      you|your (doctor) develop|notice|experience|may_have|might_have, test|tests for, tested for,
+      the query|question (raised|asked) was|is (of|whether), asked about|regarding]
   history: [year|yr|years old, yo, y / o, history|hx of, h / o, treated for, previous episode of,
       patient with|had|has_had (a) prior|previous|past|remote, past history of, history|indication is|was,
       requisition|referral|request|referrer|history mentions|states|describes|reports, after the|a recent,
@@ -258,7 +275,10 @@ cues:
       was|were present|seen|noted|there previously|yesterday|before|initially|earlier,
       status_post|s_/_p|post (successful|prior|previous) drainage|treatment|evacuation of|for,
       last month|year|week|winter s, old records|notes mention|show|describe, treated in 0 for, previously treated,
-      past episode of, follow up of treated, used to have, once had, recovered from, cured of, completed treatment for]
+      past episode of, follow up of treated, used to have, once had, recovered from, cured of, completed treatment for,
+      what was called|termed|labeled|labelled|read_as|interpreted_as,
+      what had been called|described_as|reported_as|thought_to_be, repaired, repair of, previous repair of,
+      in remission from, post treatment for, operated for, surgery for, resection for]
   change: [change, changes, changed, difference, different, altered, alteration, improvement, progression,
     deterioration, grown, growth, shrunk, progressed, alter, differ, differs, progress]
   compares: [(essentially|grossly) unchanged|stable|similar, as before]
@@ -268,12 +288,12 @@ cues:
       omitted, missed, too, significant, suspicious, superimposed, frank, overt]
   today: [this, today, current, present study|exam|examination|film|radiograph, no longer,
       not seen|visible|present|identified now|today or|nor, tonight]
-  both: [both]
+  both: [both, each]
   likewise: [as|so is|are|has|have|was|were|should|does|do, along|together with, nor can|could]
   referral: ["?", query, patient with, case of, staging, follow up (of), followup (of), f / u, assess, evaluate]
   except: [except (for), apart|aside from, other than, with the exception of, save for, elsewhere than,
       anywhere but|except, save, bar, barring, excepting, with exception of, aside from, other then,
-      beyond the known|previously|above|described]
+      beyond the known|previously|above|described, all but a|an, besides]
   # Dropped before parsing, so that "no definite evidence of" reads as "no".
   filler: [evidence, sign, signs, feature, features, definite, definitely, definitively, convincing, convincingly,
       obvious, clearly, entirely, completely, fully, totally, significant, significantly, substantially, appreciably,
@@ -320,6 +340,13 @@ notices:
     wrong|incorrect study|images|film|exam]
   ratio: [cardiothoracic ratio, ctr]
   homonym: [icd]
+  # Below the findings, the text from one of these to the next header is a leaflet.
+  leaflet: [what is|are|causes a|an, this report|information|section|leaflet|summary is (intended|meant|written) for,
+      frequently asked questions, for more information, dear patient, understanding your, your results explained,
+      you may see|notice|read (the) words|terms, message from your]
+  # A sentence with one of these says nothing of this film, unless it gives a side, a place or a size.
+  general: [guideline, guidelines, people, patients, smokers, is|are (very) common|usually|often|sometimes,
+      you may|might|should|can|will]
 
 # A word that takes another meaning beside one of some words or organs, unless one of others is in its sentence too.
 homonyms:
@@ -350,7 +377,7 @@ headers:
       information|note|notes|message|advice for|to (the) patient|patients,
       about this|your test|exam|examination|report|x_ray|results, what (does) this mean|means, disclaimer,
       general information, c / o, clinical profile|impression|features|concern|suspicion,
-      referral (note|reason|diagnosis), lay summary, glossary]
+      referral (note|reason|diagnosis), lay summary, glossary, clinical query|note, chief complaints, complaints]
   technique: [technique, comparison, comparisons, comparison study|studies|exam|film, exam, examination, procedure,
     study, view, views, prior, priors]
   closing: [recommendation, recommendations, "recommendation [ s )", notification, communication, signed by,
@@ -361,7 +388,9 @@ headers:
     official|definitive|formal|verified|consultant report|read|interpretation]
   provisional: [provisional|preliminary|prelim|interim|draft|resident|overnight|initial (findings) impression|report|read|reading|interpretation|result|opinion,
     provisional|preliminary findings, wet read|reading, pfi, prelim,
-    ed|er|emergency (physician) impression|interpretation|read]
+    ed|er|emergency (physician) impression|interpretation|read,
+    ai|cad|algorithm|automated (triage) result|output|flag|read|impression|findings,
+    radiographer (s) comment|impression, red dot, ed|er provisional|preliminary read|report|impression]
 
 # Phrases that mean none of the findings whose words they hold, and words that only look like misspelt ones.
 ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|glenoid cavity, bone density,
@@ -371,7 +400,8 @@ ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|
     osteogenic, arteritis, concussion, simulator, clapping, starring, funding, upper airway, post contrast,
     post procedure, calcified cartilage, costochondral calcification, low grade, high grade, lower than, higher than,
     out of, no prior|previous|comparison|old film|films|study|studies|imaging|exam|radiograph|radiographs,
-    without contrast|comparison, not insignificant, in|since|from|of|on may, may 0, left after|behind,
+    without contrast|comparison, not insignificant, in|since|from|of|on may, may 0,
+    is|was|are|been|tract|space left after, left behind,
     left|right (lateral) decubitus, left|right lateral view|film|radiograph|projection, clinical setting|correlation,
     social history, physical exam|examination, in size, cm|mm . in diameter|size|length, in appearance, in contour,
     excluded from, in size|extent or|and density, in density, nothing but,
@@ -403,7 +433,12 @@ ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|
     drained of, none the smaller|better|worse|less,
     not insubstantial|inconsiderable|inconsequential|unimportant|trivial|negligible,
     no comparison|comparisons|prior|priors|history (study|studies|film|films|imaging) available|provided|given|supplied,
-    "bed|film|case|rib|room|ward|id|reg|serial|op|ip|ref|image|uhid|ray (.) no (.|:) 0"]
+    "bed|film|case|rib|room|ward|id|reg|serial|op|ip|ref|image|uhid|ray no (.|:) 0",
+    patient|child|baby (lying|positioned|turned|nursed) on (the|his|her|their) left|right (side),
+    left|right side down|up|dependent, left|right handed, bb marker, marker bb, left|right (side) marker, r|l marker,
+    left|right anterior|posterior oblique, was|were clear|normal yesterday|previously|before|earlier|initially,
+    previously clear|normal, was|were previously clear|normal, not (very) much,
+    wrong|incorrect to say|report that there is no]
 
 # Fragments of British spellings, and the American ones that the terms use.
 spellings: {gastroesoph: gastroesoph, oedem: edem, oesoph: esoph, haem: hem, aemia: emia, paed: ped, aetiol: etiol,

@@ -14,10 +14,11 @@ opacity:
      granular pattern|appearance, reticulogranular (pattern|appearance), whitening, whiteness, white lung, opacifies,
      opacifying, increased radiodensity, tree in bud, crazy paving, (pulmonary|lung|parenchymal) contusion, contused,
      pulmonary|alveolar|parenchymal|lung hemorrhage, pulmonary|lung laceration|hematoma|infarct|infarction,
-     veil like shadow, opac (.), opacs, radiopaque shadow, radio opaque shadow|lesion,
+     veil like shadow, opac, opacs, radiopaque shadow, radio opaque shadow|lesion,
      radiodense shadow|lesion, soft tissue shadow, snowstorm (appearance|pattern), whited out, white out lung, blush,
      smudge, infiltrative shadow, acinar shadow|pattern, confluent shadow, cotton wool shadow|appearance,
-     loss of translucency|lucency|aeration, reduced|decreased|diminished translucency|transradiancy, spine sign],
+     loss of translucency|lucency|aeration, reduced|decreased|diminished translucency|transradiancy, spine sign,
+     butterfly opacity|shadowing, batwing opacity|shadowing, bat|bats|bat_s wing|wings opacity|shadowing],
    signs: {lung: [hazy, lesion]}, not_in: [bone, spine, soft_tissue, breast, abdomen, joint, limb]}
 airspace_disease:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: airspace disease,
@@ -28,19 +29,19 @@ consolidation:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: consolidation,
    terms: [consolidation, consolidated, consol, collapse / consolidation, consolidation / collapse,
      consolidative (opacity|opacification|change|process|density), consolidn, consolid, consolidating, consolidate,
-     collapse consolidation, hepatization, consolidatory change|patch, consolidative patch|area|disease, solid lung,
-     cons ., consol .]}
+     collapse consolidation, hepatization, consolidatory change|patch, consolidative patch|area|disease, solid lung, con solidation]}
 infiltrate:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: infiltrate,
    terms: [infiltrate, infiltration, infiltrative (change|process|opacity), infiltrated, infil, infilt, infiltr,
-     infiltrative lesion|shadowing, fibroinfiltrative (change|lesion), fibro infiltrative (change|lesion)]}
+     infiltrative lesion|shadowing, fibroinfiltrative (change|lesion), fibro infiltrative (change|lesion),
+     in filtrate|filtration]}
 atelectasis:
   {type: anatomical_finding, criticality: 5, location: lung, sided: true, phrase: atelectasis,
    terms: [atelectasis, atelectases, atelectatic (change|band|lung), atx, atel, collapse, collapsed,
      collapse / consolidation, consolidation / collapse, hypoventilatory change, atelect, atelec, microatelectasis,
      collapse consolidation, atalectasis, atelectatic segment|lobe, golden s sign, s sign of golden,
      luftsichel (sign), airless, fleischner line, ssa, deaerated, atelectactic, atelecatsis, atelectic, atelactatic,
-     at electasis, a telectasis, atel ., atelect ., juxtaphrenic peak, flat waist sign, derecruitment, derecruited,
+     at electasis, a telectasis, juxtaphrenic peak, flat waist sign, derecruitment, derecruited,
      de recruitment, collapsing, nonaerated lung|lobe, fibroatelectatic (change|band), fibro atelectatic (change|band)],
    not_in: [bone, spine, abdomen]}
 edema:
@@ -50,7 +51,7 @@ edema:
      bat|bats|bat_s wing|wings (pattern|appearance|opacity|shadowing|distribution),
      batwing (pattern|appearance|opacity|shadowing), butterfly pattern|shadowing|opacity, pulmonary adema,
      waterlogged, batwing|bat_wing|butterfly (perihilar) infiltrate, apo, flooded lung, lung water, pulmonary oed,
-     pulmonary ed, p . edema, interstitial fluid],
+     pulmonary ed, p . edema, interstitial fluid, (pulmonary) a|e dema|deema, adema],
    not_in: [soft_tissue, abdomen, joint, breast, neck, limb, bone]}
 vascular_congestion:
   {type: anatomical_finding, criticality: 6, location: lung, diffuse: true, phrase: pulmonary vascular congestion,
@@ -98,7 +99,7 @@ scarring:
   {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: scarring,
    terms: [scar, scarring, scarred, cicatrix, cicatricial change, parenchymal band, architectural distortion,
      postradiation|post_radiation change, cicatrization, cicatrisation, fibrous band|strand|streak,
-     pleuroparenchymal band|tag],
+     pleuroparenchymal band|tag, radiation|radiotherapy|post_radiotherapy|postradiotherapy change],
    not_in: [soft_tissue, breast]}
 fibrosis:
   {type: anatomical_finding, criticality: 5, location: lung, sided: true, diffuse: true, phrase: pulmonary fibrosis,
@@ -163,7 +164,7 @@ pleural_effusion:
      pleural air|gas or|and|nor fluid, pleural fluid or|and|nor air|gas, hemothoraces, hydrothoraces,
      parapneumonic collection|fluid, blood in the pleural space|cavity, fluidothorax, lamellar collection,
      pleural eff ., pl effn, effn, pleural effn, pleural opacity with (a) meniscus, urinothorax, bilothorax,
-     infusothorax, fluid in the chest],
+     infusothorax, fluid in the chest, pleural|plural a|of|e fusion, ef fusion],
    signs: {pleura: [fluid], fissure: [fluid], costophrenic_angle: [fluid], base: [fluid]},
    not_in: [joint, limb]}
 pneumothorax:
@@ -174,8 +175,9 @@ pneumothorax:
      new mo thorax, neumothorax, numothorax, pneumothoraxes, pneumothoracies, deep sulcus (sign), pnx, ptxs,
      visceral pleural line|edge, pneumothx, lung edge, pleural air|gas or|and|nor fluid,
      pleural fluid or|and|nor air|gas, apical air (collection), new motor axe|ax, new|pneuma|numo|nemo thorax,
-     pnemo thorax, double diaphragm sign, extrapulmonary air|gas, intrapleural air|gas, ptx ., pneumothoracis, pnthx,
-     pthx, hydroptx], signs: {pleura: [air], apex: [air]}}
+     pnemo thorax, double diaphragm sign, extrapulmonary air|gas, intrapleural air|gas, pneumothoracis, pnthx,
+     pthx, hydroptx, lung (has|is) fallen|retracted|separated|pulled (away) from the chest wall, pleural separation,
+     separation of the (visceral) pleura, interpleural distance|gap], signs: {pleura: [air], apex: [air]}}
 pleural_thickening:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 3, location: pleura, sided: true,
    phrase: pleural thickening,
@@ -238,7 +240,8 @@ aortic_dilation:
    terms: [(aortic) aneurysm, aneurysmal], signs: {aorta: [enlarged, widened, prominent, ectatic]}}
 calcification:
   {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: calcification,
-   terms: [calcification, calcinosis, calcific|calcified focus|foci|deposit]}
+   terms: [calcification, calcinosis, calcific|calcified focus|foci|deposit,
+     calcified|calcific speck|spot|shadow|lesion, speck|fleck of calcium]}
 aortic_calcification:
   {type: anatomical_finding, parent: calcification, criticality: 2, location: aorta, phrase: aortic calcification,
    terms: [aortic|atherosclerotic calcification, atherosclerosis, atherosclerotic (disease|change|plaque), atheroma,
@@ -364,7 +367,8 @@ aspiration:
    terms: [aspiration (pneumonitis), aspirated, aspirational]}
 emphysema:
   {type: disease, criticality: 4, location: lung, sided: true, diffuse: true, phrase: emphysema,
-   terms: [(pulmonary) emphysema, emphysematous (change|disease), copd / emphysema, emphysema / copd]}
+   terms: [(pulmonary) emphysema, emphysematous (change|disease), copd / emphysema, emphysema / copd, emphasema,
+     emphysemia, m physema]}
 copd:
   {type: disease, criticality: 4, location: lung, phrase: chronic obstructive pulmonary disease,
    terms: [copd, coad, (chronic) obstructive (pulmonary|lung|airway|airways) disease,
@@ -401,7 +405,8 @@ malignancy:
      carcinomatous (change|lymphangitis), cannonball|cannon_ball metastasis|metastases|mets,
      lymphomatous (involvement), neuroblastoma, carcinoid, plasmacytoma, lung primary, leukemic infiltration,
      kaposi (s) (sarcoma), seminoma, germ cell tumor, hodgkin (s) (disease|lymphoma), nhl, wilms (tumor), osteosarcoma,
-     ewing (s) (sarcoma), blastoma, scc, bac, lymphangitic carcinomatosis|disease|metastases, pleural deposit]}
+     ewing (s) (sarcoma), blastoma, scc, bac, lymphangitic carcinomatosis|disease|metastases, pleural deposit,
+     tumor deposit]}
 sarcoidosis:
   {type: disease, criticality: 4, location: lung, phrase: sarcoidosis, terms: [sarcoidosis, sarcoid]}
 ards:
@@ -500,11 +505,12 @@ malpositioned_enteric_tube:
 malpositioned_central_line:
   {type: tube_line_placement, parent: central_venous_catheter, criticality: 8, location: svc, sided: true,
    phrase: malpositioned central venous catheter,
-   signs: {central_venous_catheter: [malpositioned, coiled, low]}, wrong_sites: [ventricle, azygos_vein, neck, aorta]}
+   signs: {central_venous_catheter: [malpositioned, coiled, low, elevated]}, wrong_sites: [ventricle, azygos_vein,
+     neck, aorta]}
 malpositioned_chest_tube:
   {type: tube_line_placement, parent: chest_tube, criticality: 8, location: pleura, sided: true,
    phrase: malpositioned chest tube, signs: {chest_tube: [malpositioned]},
-   wrong_sites: [abdomen]}
+   wrong_sites: [abdomen, chest_wall]}
 
 # Devices
 device:
@@ -544,7 +550,9 @@ orthopedic_hardware:
      (internal) fixation (device|plate), screw, rod, arthroplasty, hemiarthroplasty,
      shoulder|joint|humeral prosthesis|replacement, orif, acdf, vertebroplasty, kyphoplasty, plate and screw,
      plating, rib plate|fixation, intramedullary nail, spinal instrumentation, suture anchor, harrington rod, k wire,
-     nuss|pectus bar, bone anchor, prosthetic (right|left) shoulder|humeral_head, humerus prosthesis]}
+     nuss|pectus bar, bone anchor, prosthetic (right|left) shoulder|humeral_head, humerus prosthesis, plates,
+     metal|metallic|fixation|locking|reconstruction|clavicular|clavicle plate, cerclage (wire), pedicle screw,
+     interbody cage|spacer, growing rod, veptr, bone cement, external fixator, fixator]}
 circulatory_support:
   {type: device, parent: device, criticality: 7, location: heart, phrase: circulatory support device,
    terms: [circulatory support (device), (left|right) (ventricular) assist device, lvad, rvad, impella, iabp,
@@ -578,7 +586,8 @@ low_lung_volumes:
      poor|shallow|suboptimal|limited|reduced|incomplete inspiration|inspiratory, expiratory film|phase,
      under|hypo inflated|inflation, poor|shallow|suboptimal|inadequate inspiratory effort, inadequate inspiration,
      poorly inflated|expanded|inspired, mid inspiratory film, expiratory view|radiograph|study,
-     poor|low|shallow lung expansion|inflation, underaerated, under aerated|expanded],
+     poor|low|shallow lung expansion|inflation, underaerated, under aerated|expanded, in expiration, poor breath,
+     not fully inspired],
    signs: {lung_volume: [low, decreased]}}
 rotation:
   {type: technical_quality, criticality: 1, location: chest_wall, phrase: patient rotation,
@@ -599,4 +608,6 @@ artifact:
      pseudo nodule|pneumothorax, end on vessel, mach band|effect|line, summation of shadow|structure|vessel|marking,
      corresponds_to|represents|is|reflects the nipple, overlapping|crossing (normal) vessel|rib|shadow|structure,
      skin line, bed sheet|linen (fold), sheet fold, incubator (hole|port), isolette hole, hair tie|band, ponytail,
-     pony tail, ecg sticker|dot, sticker, saree|sari fold, prominent nipple]}
+     pony tail, ecg sticker|dot, sticker, saree|sari fold, prominent nipple,
+     is|represents the (anterior) end of the|a (first|anterior|0) rib, are the nipples,
+     superimposed shadow|structure|vessel]}

@@ -113,8 +113,11 @@ change:
     near (complete|total) resolution|clearing|clearance (of), shrinking,
     less pronounced|conspicuous|marked|extensive|severe|dense|evident|apparent,
     substantially|significantly|somewhat resolved|cleared,
-    resolved|cleared|drained (only) somewhat|slightly|partially|partly|incompletely|substantially|a_little|in_part]
+    resolved|cleared|drained (only) somewhat|slightly|partially|partly|incompletely|substantially|a_little|in_part,
+    gone down, lessened, lessening, receding, receded, regressing, regression, settling, subsiding, abating,
+    cleared|resolved significantly|considerably|markedly|by_half|to_some_extent|to_a_large_extent]
   worsened: [worse, worsening, increased, increasing, increase, larger, enlarging, progressed, progression,
     progressive, slightly|minimally|markedly increased|larger|worse|worsened, increased slightly,
-    slight|minimal (interval) increase|worsening]
+    slight|minimal (interval) increase|worsening, gone up, doubled, bigger, growing, spreading, accumulating,
+    reaccumulating, more conspicuous|pronounced|extensive|confluent|numerous]
   resolved: [cleared]

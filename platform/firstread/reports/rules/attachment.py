@@ -36,6 +36,8 @@ def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Described]:
     # A field that names several organs ("Lungs and pleura:") places nothing.
     may_end_field = range(2, min(heads[0] + 1, _REACH))
     field_end = next((index for index in may_end_field if clause[index].lead & Cue.COLON), 0) if may_end_field else 0
+    if field_end and any(phrase.attributes for phrase in clause[:field_end]):
+        field_end = 0  # it is a description: "lucency in the left chest: pneumothorax"
     for index, phrase in enumerate(clause):
         if upcoming < len(heads) and index == heads[upcoming]:
             groups[upcoming].parts.append(phrase)
@@ -173,7 +175,11 @@ def _usable(part: Phrase, head: Phrase, finding: Finding) -> Modifiers:
     if part.organs and head.head:
         if part.organs[0].start > head.head.start:
             is_landmark |= part.lead & Cue.WITH
-        elif head.lead & (Cue.WITH | Cue.COMMA) and finding.location in ("lung", "pleura") and not _in_lung(part):
+        elif (
+            (head.lead & (Cue.WITH | Cue.COMMA) or head.lead == Cue.AND | Cue.A)
+            and finding.location in ("lung", "pleura")
+            and not _in_lung(part)
+        ):
             return {}  # "right aortic arch with emphysema"
     if not is_landmark:
         return part.modifiers

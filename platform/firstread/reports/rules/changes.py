@@ -1,5 +1,7 @@
 """Settles the cues of change and resolution: "no change" and "partly resolved" leave a finding there."""
 
+from itertools import pairwise
+
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.terms import Term
 from firstread.reports.rules.neighbours import (
@@ -15,6 +17,7 @@ from firstread.reports.rules.neighbours import (
 )
 from firstread.reports.rules.scanning import UNKNOWN, Token
 
+_PARTICLES = ("up", "upward", "upwards", "down", "downward", "back", "forward", "apart", "medially", "laterally")
 UNCHANGED = Term(modifiers={"change": "unchanged"})
 _IMPROVED = Term(modifiers={"change": "improved"})
 
@@ -66,6 +69,8 @@ def settle_gone(tokens: list[Token], index: int) -> None:
         token.term, token.cue = _IMPROVED, 0
     elif follows(tokens, index, Cue.REQUEST | Cue.HEDGE) or _is_planned(tokens, index) or _is_awaited(tokens, index):
         token.term, token.cue = token.term if token.term.findings else UNKNOWN, 0
+    elif _is_undone(tokens, index):
+        token.cue = Cue.OF | Cue.PART if token.cue & Cue.OF else 0
     elif token.term.findings:
         return  # "extubated" names the tube and removes it
     elif token.cue & Cue.GONE:
@@ -77,9 +82,24 @@ def settle_gone(tokens: list[Token], index: int) -> None:
         token.cue = 0  # "post removal pneumothorax"
 
 
+def _is_undone(tokens: list[Token], index: int) -> bool:
+    """Whether what follows gives the word another sense: "pulled up", "resolution of the effusion is incomplete"."""
+    later = tokens[index + 1 : index + 3 * REACH]
+    if tokens[index].term.findings or not later:
+        return False
+    if tokens[index].cue & Cue.GONE:
+        return later[0].word in _PARTICLES and not later[0].cue
+    for token, after in pairwise(later):
+        if token.cue & (PAUSES | Cue.WITH | Cue.WHICH | Cue.VERBS):
+            return bool(token.cue & Cue.VERBS and after.cue & (Cue.PARTLY | Cue.NOT))
+    return False
+
+
 def _looks_forward(tokens: list[Token], index: int) -> bool:
     """Whether what is gone comes after the word: "resolved left effusion", "they removed the tube"."""
-    if follows(tokens, index, PAUSES, reach=1) and describes_finding(tokens, index):
+    if follows(tokens, index, PAUSES | Cue.WITH | Cue.A | Cue.THE | Cue.PREPOSITIONS, reach=1) and describes_finding(
+        tokens, index
+    ):
         return True
     has_object = next_is(tokens, index, Cue.THE | (Cue.COLON if index == 0 else 0))
     is_adjective = names_something(tokens, index + 1) and not follows(tokens, index, Cue.VERBS)

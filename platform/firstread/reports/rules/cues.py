@@ -23,6 +23,8 @@ from firstread.reports.rules.scanning import UNKNOWN, Token
 from firstread.reports.rules.sentences import LONGEST_FIELD_NAME
 
 _LONGEST_VALUE = 30
+_EARLIER = ("prior", "previous", "earlier")
+_TRANSIENT = ("pneumothorax", "pneumonia", "pleural_effusion", "consolidation", "edema", "aspiration", "infiltrate")
 _VIEWS = ("lateral", "frontal", "outside")
 
 
@@ -126,6 +128,18 @@ def _settle_pronoun(tokens: list[Token], index: int) -> None:
         tokens[index].cue = Cue.THE
 
 
+def _settle_earlier(tokens: list[Token], index: int) -> None:
+    """A "previous pneumothorax" is past, but a previous fracture still shows, and so may "the previous effusion"."""
+    if (
+        tokens[index].word in _EARLIER
+        and describes_finding(tokens, index)
+        and not follows(tokens, index, Cue.THE | Cue.GOING | Cue.NEGATION)
+    ):
+        named = next(token for token in tokens[index:] if token.term.findings)
+        if named.term.findings[0] in _TRANSIENT:
+            tokens[index].cue = Cue.HISTORY
+
+
 def _settle_exclude(tokens: list[Token], index: int) -> None:
     tokens[index].cue = Cue.HEDGE
 
@@ -156,7 +170,12 @@ def _settle_absent(tokens: list[Token], index: int) -> None:
     answers = follows(tokens, index, Cue.COLON | Cue.DASH, reach=1)
     if index and tokens[index].word.startswith("neg") and names_unknown_thing(tokens[index - 1]):
         tokens[index].cue = 0  # "PET negative"
-    elif index and tokens[index - 1].term.findings and names_something(tokens, index + 1) and next_is(tokens, index + 1, Cue.SEEN):
+    elif (
+        index
+        and tokens[index - 1].term.findings
+        and names_something(tokens, index + 1)
+        and next_is(tokens, index + 1, Cue.SEEN)
+    ):
         return  # "fracture absent effusion present"
     elif opens_list or (names_something(tokens, index + 1) and not answers):
         tokens[index].cue = Cue.NEGATION
@@ -225,6 +244,8 @@ def _settle_negation(tokens: list[Token], index: int) -> None:
         tokens[index].cue = Cue.ABSENT  # "Pneumothorax: no"
     elif after & (Cue.GOING | Cue.GONE):
         tokens[index].cue = tokens[index + 1].cue = 0  # "no resolution of"
+    elif after & Cue.EVIDENCE and next_is(tokens, index + 1, Cue.GOING):
+        tokens[index].cue = tokens[index + 2].cue = 0  # "no sign of resolution of"
     elif _denies_on_earlier_film(tokens, index):
         tokens[index].cue = Cue.HISTORY
 
@@ -335,5 +356,6 @@ _SETTLERS = (
     (Cue.HEDGE, _settle_hedge),
     (Cue.DOUBTED, _settle_doubted),
     (Cue.PRONOUN, _settle_pronoun),
+    (Cue.ELSEWHERE, _settle_earlier),
 )
 NEEDS_CONTEXT = sum(cue for cue, _ in _SETTLERS)

@@ -21,6 +21,7 @@ from firstread.reports.rules.phrases import Phrase
 from firstread.reports.rules.scanning import Token
 
 _ASIDES = Cue.IN | Cue.NEAR | Cue.TO
+_RELATES = _ASIDES | Cue.LINK | Cue.HISTORY | Cue.WHICH | Cue.PART
 
 
 class Reach(Enum):
@@ -36,13 +37,16 @@ DENIES, PASSES, ENDS = Reach
 def opening_reach(denial: int, clause: list[Phrase], index: int) -> Reach:
     """What a denial does to the phrase that it opens."""
     phrase = clause[index]
-    lead = phrase.lead
-    relates = lead & (Cue.LINK | Cue.HISTORY | Cue.IN | Cue.NEAR | Cue.WHICH | Cue.PART) or lead & (Cue.OF | Cue.EVIDENCE) == Cue.OF
-    relates = relates or any(p.lead & Cue.GONE and not p.head for p in clause[index + 1 : index + 2])
-    if relates and phrase.head and lead & Cue.THE and denial != Cue.GOING:
-        return ENDS  # "not related to the effusion", "no component of the effusion"
+    if phrase.head and phrase.lead & Cue.THE and denial != Cue.GOING and not _denies_given(clause, index):
+        return ENDS
     if denial == Cue.GOING and (phrase.marks | phrase.lead) & Cue.PART:
         return ENDS  # "removal of one tube"
+    if (
+        denial == Cue.NOT
+        and phrase.lead & (Cue.TO | Cue.OF)
+        and not phrase.lead & (Cue.VERBS | Cue.LINKS | Cue.EVIDENCE)
+    ):
+        return ENDS  # "not to be missed", "but not of effusion"
     if not phrase.unknown or denial == Cue.GOING:
         return DENIES
     named = phrase.head or next(iter(phrase.attributes), None)
@@ -51,7 +55,9 @@ def opening_reach(denial: int, clause: list[Phrase], index: int) -> Reach:
         is_verb = (word.endswith(("ed", "ing")) or not may_be_adjective(word) for word in words if not is_empty(word))
         return ENDS if any(is_verb) else DENIES  # "does not reach"
     if not all(map(may_be_adjective, [word for word in words if not is_empty(word)][:-1])) and phrase.head:
-        return ENDS  # only the last can be half of a compound noun: "no stress fracture", but "no cough today pneumonia"
+        return (
+            ENDS  # only the last can be half of a compound noun: "no stress fracture", but "no cough today pneumonia"
+        )
     if phrase.head and not all(map(may_be_adjective, words)) and _is_said_to_change(clause, index):
         return ENDS  # "without treatment pneumonia has progressed"
     return DENIES
@@ -77,18 +83,30 @@ def reach(denial: int, clause: list[Phrase], opened: int, index: int) -> Reach:
             return ENDS
         if phrase.head:  # "neither lung shows consolidation"
             lacks_noun = not any(p.head or _has_noun(p) for p in clause[max(opened, index - LONGEST_LIST) : index])
-            return DENIES if lacks_noun and not lead & (Cue.THE | _ASIDES) else ENDS
+            return DENIES if lacks_noun and denial != Cue.NOT and not lead & (Cue.THE | _ASIDES) else ENDS
         return DENIES
     if lead & _ASIDES:
         return PASSES if phrase.head else DENIES
     if lead & Cue.HEDGE:
         return ENDS if before.head and phrase.head else DENIES  # "no effusion possible pneumonia"
     if lead & (Cue.THE | Cue.A):
-        return ENDS if before.head or before.organs or _has_noun(before) else DENIES
+        is_object = lead & Cue.THE or (denial == Cue.NOT and before.attributes)  # "has not shifted a"
+        return ENDS if is_object or before.head or before.organs or _has_noun(before) else DENIES
     if not (phrase.head or phrase.attributes):
         return DENIES
     is_said = before.head and before.marks & Cue.SEEN and not closing_join(clause, index) & ALTERNATIVES
     return ENDS if is_said or _ends_in_other_word(before) or ends_unpunctuated(denial, clause, index) else DENIES
+
+
+def _denies_given(clause: list[Phrase], index: int) -> bool:
+    """A finding with "the" is taken to be there, unless the denial is of seeing it: "no sign of the", "I do not see the"."""
+    lead = clause[index].lead
+    if lead & _RELATES or lead & (Cue.OF | Cue.EVIDENCE) == Cue.OF:
+        return False  # "not related to the effusion", "no component of the effusion"
+    if lead & Cue.NOT and not lead & Cue.VERBS and any(p.lead & Cue.GONE for p in clause[max(index - 3, 0) : index]):
+        return False  # "the edema has resolved, not the effusion"
+    said = [after for after in clause[index + 1 : index + 2] if not (after.head or after.lead & Cue.LIST_JOINS)]
+    return not any(after.lead & Cue.GONE or "change" in after.modifiers for after in said)  # "the effusion resolving"
 
 
 def _list_goes_on(denial: int, clause: list[Phrase], opened: int, index: int) -> bool:
@@ -114,6 +132,8 @@ def _is_evidence_of(denial: int, before: Phrase, phrase: Phrase) -> bool:
         return False  # "no tension features of the pneumothorax"
     if phrase.lead & (Cue.EVIDENCE | Cue.HEDGED_LINK):
         return True
+    if phrase.lead & Cue.LINK and before.organs and not (before.head or before.attributes):
+        return False  # "no aerated lung, owing to an effusion"
     if denial == Cue.GOING and not before.head:
         return not phrase.lead & Cue.THE or _stands_for_next(before)
     # "No effusion of pneumothorax" is a slip for "or".
@@ -138,7 +158,8 @@ def _ends_in_other_word(phrase: Phrase) -> bool:
     """Whether an unknown verb or noun follows its finding, or stands for one: "no tube drains", "without suction"."""
     if phrase.head is None:
         return _has_noun(phrase)
-    return any(token.start > phrase.head.start and not is_empty(token.word) for token in phrase.unknown)
+    after = [token.word for token in phrase.unknown if token.start > phrase.head.start]
+    return "only" in after or not all(map(is_empty, after))
 
 
 def _is_said_to_change(clause: list[Phrase], index: int) -> bool:

@@ -11,7 +11,7 @@ from firstread.reports.records import FineLabel, Hedge, LabelledReport, Labelled
 from firstread.reports.rules.addenda import Amendment, amended
 from firstread.reports.rules.completeness import why_incomplete, why_unlabelled
 from firstread.reports.rules.cue_words import CueWords, cue_words_in
-from firstread.reports.rules.layout import ReportLayout, Passage, Placed, SentenceLabels
+from firstread.reports.rules.layout import Passage, Placed, ReportLayout, SentenceLabels
 from firstread.reports.rules.markup import DamagedMarkup, PlainText, without_markup
 from firstread.reports.rules.references import Statement
 from firstread.reports.rules.scanning import UNKNOWN, Token

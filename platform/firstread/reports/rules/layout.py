@@ -18,6 +18,7 @@ from firstread.reports.rules.ratios import read_ratio
 from firstread.reports.rules.scanning import Scanner, Token
 from firstread.reports.rules.sections import (
     READ_SECTIONS,
+    aside_in,
     is_request,
     reads_like_referral,
     split_blocks,
@@ -27,6 +28,7 @@ from firstread.reports.rules.sentences import split_sentences
 from firstread.reports.rules.slips import without_slips
 
 _DIVIDES = Cue.STOP | Cue.COLON | Cue.DASH
+_NAMES_FINDINGS = re.compile("findings|report", re.IGNORECASE)
 _PIECES_REMEMBERED = 20_000
 _LONGEST_REMEMBERED = 400  # characters
 
@@ -50,6 +52,8 @@ class Passage(msgspec.Struct, gc=False):
     end: int
     describes: bool
     """It names a finding or an attribute."""
+    aside: str | None
+    """The notice, leaflet or general, by which it does not speak of this film."""
     reading: SentenceLabels | None = None
     """What it states on its own, once the labeller has worked that out."""
 
@@ -92,7 +96,7 @@ class ReportLayout:
                         header, final = "findings", len(placed)
                     elif header == "provisional":
                         provisional.append(len(placed))
-                    if header == "findings" and not has_header and "findings" in piece.lower():
+                    if header == "findings" and not has_header and _NAMES_FINDINGS.search(piece):
                         _skip_preamble(placed)
                     has_header = True
                     # An addendum below the report keeps its own headers. One above it ends where the report starts.
@@ -103,6 +107,15 @@ class ReportLayout:
                     elif header == "technique" or (header == "history" and not was_read):
                         unread.append(len(placed))
                 for passage in passages:
+                    if (
+                        passage.aside
+                        and section in READ_SECTIONS
+                        and (was_read or (placed and _concludes(placed[-1][2])))
+                    ):
+                        if passage.aside == "general":
+                            placed.append(("closing", offset, passage))
+                            continue
+                        section = "closing"
                     placed.append((section or "findings", offset, passage))
                     if not was_read and (section or "findings") in ("findings", "impression"):
                         was_read = passage.describes
@@ -145,7 +158,9 @@ class ReportLayout:
                         (section, first, body[:split]),
                         ("findings", first + split, body[split:]),
                     ):
-                        mended += [(name, offset, passage) for passage in self._passages(self._scanner.scan(part), part)]
+                        mended += [
+                            (name, offset, passage) for passage in self._passages(self._scanner.scan(part), part)
+                        ]
                     start = end
             mended += placed[start:stop]
         return mended
@@ -166,7 +181,7 @@ class ReportLayout:
             settle_homonyms(tokens, self._terms)
         if cues & NEEDS_CONTEXT:
             settle_cues(tokens)
-        return Passage(tuple(tokens), end, describes)
+        return Passage(tuple(tokens), end, describes, aside_in(tokens) if cues & Cue.NOTICE else None)
 
 
 def _skip_preamble(placed: list[Placed]) -> None:

@@ -54,7 +54,8 @@ def ends_list(scope: int, clause: list[Phrase], opened: int, index: int) -> bool
     closing = closing_join(clause, index)
     if closing & ALTERNATIVES:
         return False
-    if not closing and scope == Cue.NEGATION and phrase.lead & Cue.COMMA and _is_unlike_denial(clause, opened, index):
+    is_spliced = not closing and phrase.lead & Cue.COMMA
+    if is_spliced and (scope == Cue.NOT or (scope == Cue.NEGATION and _is_unlike_denial(clause, opened, index))):
         return True
     if scope == Cue.GOING:
         return (

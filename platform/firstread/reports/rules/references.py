@@ -122,7 +122,15 @@ def elliptical(
         last.status, last.gone = Status.PRESENT, False
     elif last.status is Status.ABSENT and same_sentence and not unclaimed & ~Cue.DOUBTED and _keeps_part(clause, last):
         sites = sites_of(Described(0, subject, clause), last.finding)
-        return [Statement(last.finding, Status.UNCERTAIN if unclaimed else subject.status or Status.PRESENT, sites, last.start, last.end)]
+        return [
+            Statement(
+                last.finding,
+                Status.UNCERTAIN if unclaimed else subject.status or Status.PRESENT,
+                sites,
+                last.start,
+                last.end,
+            )
+        ]
     elif unclaimed and not placed:
         elsewhere = any("location" in phrase.modifiers for phrase in clause)  # "but none at the apex"
         is_it = subject.marks & Cue.PRONOUN and not (subject.unknown or (is_one and last.finding.is_equipment))
@@ -148,6 +156,8 @@ def _keeps_part(clause: list[Phrase], last: Statement) -> bool:
     subject = clause[0]
     if subject.lead & Cue.EXCEPT:
         names_other = subject.attributes or not all(may_be_adjective(token.word) for token in subject.unknown)
+        is_known = subject.lead & Cue.THE and ("location" in subject.modifiers or "change" in subject.modifiers)
+        names_other = names_other and not is_known  # "the known deposit", "the fifth rib"
         is_part = subject.marks & Cue.PRONOUN or subject.lead & Cue.WHICH or (subject.modifiers and not names_other)
         return bool(is_part or (last.gone and not last.finding.is_equipment))
     graded = subject.modifiers.keys() & {"size", "severity"} and subject.status is not Status.ABSENT

@@ -8,6 +8,7 @@ from firstread.reports.rules.scanning import UNKNOWN, Token
 from firstread.reports.rules.sentences import BLANK_LINE, LONGEST_FIELD_NAME, UNFINISHED, split_sentences
 
 READ_SECTIONS = frozenset(("findings", "impression", "addendum"))
+_PARTICULAR = frozenset(("laterality", "location", "size", "severity", "change"))
 _ASKS = Cue.REQUEST | Cue.HISTORY | Cue.EXCLUDE
 # After one of these, "Findings" or "History" is the subject of a sentence.
 _CONTINUES = UNFINISHED & ~(Cue.THE | Cue.A | Cue.NEGATION | _ASKS)
@@ -112,6 +113,16 @@ def is_request(tokens: Sequence[Token]) -> bool:
         if before.cue & Cue.TO and token.term.cue & Cue.EXCLUDE:
             return True
     return bool(tokens[0].term.cue & Cue.EXCLUDE)
+
+
+def aside_in(tokens: Sequence[Token]) -> str | None:
+    """Whether the sentence opens a leaflet for the patient, or holds in general: "nodules are usually benign"."""
+    notices = {token.term.notice for token in tokens}
+    if notices.isdisjoint(("leaflet", "general")) or any(token.term.modifiers.keys() & _PARTICULAR for token in tokens):
+        return None
+    if any(before.cue & Cue.THE and token.term.findings for before, token in pairwise(tokens)):
+        return None
+    return "leaflet" if "leaflet" in notices else "general"
 
 
 def reads_like_referral(tokens: Sequence[Token]) -> bool:

@@ -189,7 +189,7 @@ def _list_before(clause: list[Phrase], index: int) -> Iterator[Phrase]:
 def _list_after(clause: list[Phrase], index: int) -> Iterator[Phrase]:
     for place in range(index + 1, min(index + _REACH, len(clause))):
         after = clause[place]
-        if not after.lead & Cue.LIST_JOINS or after.lead & Cue.NEGATION or not _is_bare_organ(after):
+        if not after.lead & (Cue.LIST_JOINS | Cue.OF) or after.lead & Cue.NEGATION or not _is_bare_organ(after):
             return
         if "change" in after.modifiers or any(
             p.lead & Cue.VERBS and p.modifiers for p in clause[place + 1 : place + 2]

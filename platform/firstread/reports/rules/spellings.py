@@ -8,6 +8,7 @@ from firstread.lexicon.terms import TermTable
 from firstread.lexicon.words import plain_words, respell
 
 LINE_END_HYPHEN = re.compile(r"-\r?\n\s*")
+_DOUBLED = re.compile(r"(.)\1")
 _SHORTEST_SWAPPED = 4  # letters in a word whose two neighbours may be swapped
 _SHORTEST_MISTYPED = 6  # which may have a letter too few or too many
 _SHORTEST_MISSPELT = 8  # which may have a wrong letter
@@ -57,7 +58,8 @@ class Spellings(dict[str, str]):
 
     def _mended(self, spelt: str, word: str) -> str:
         if len(spelt) <= _SHORTEST_MISTYPED:
-            return spelt
+            undoubled = _DOUBLED.sub(r"\1", spelt) if len(spelt) > _SHORTEST_SWAPPED + 1 else spelt
+            return undoubled if undoubled in self._single else spelt
         for short in _one_letter_short(spelt):
             if short in self._mistyped:
                 return self._mistyped[short]

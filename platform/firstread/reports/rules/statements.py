@@ -85,6 +85,10 @@ class SentenceParser:
                     parse.refers_back = parse.refers_back or not parse.statements
                     if earlier and stated and earlier[-1].finding.name == "pericardial_effusion":
                         stated[0].finding = earlier[-1].finding
+                if any("relative_side" in statement.sites[0] for statement in stated):
+                    parse.refers_back = parse.refers_back or not parse.statements
+                    for last in earlier[-1:]:
+                        copy_side(last, stated)
                 if earlier and refers_back:
                     copy_place(next((s for s in earlier if s.status is not Status.ABSENT), earlier[0]), stated)
             else:
@@ -141,8 +145,8 @@ class SentenceParser:
                 names = list(dict.fromkeys([*names, *moved] if head.term.is_compound else moved))
             else:
                 names = [name for name in names if not _lies_elsewhere(self._findings[name], organs)]
-        if phrase.gone and any(part.marks & Cue.RETURNS and part.lead & (Cue.WITH | Cue.AND) for part in group.parts):
-            phrase.status, phrase.gone = Status.PRESENT, False  # "has resolved, with a small residual"
+        if phrase.gone and _is_there_after_all(group):
+            phrase.status, phrase.gone = Status.PRESENT, False
         statements: list[Statement] = []
         for name in names:
             finding = self._findings[name]
@@ -157,7 +161,9 @@ class SentenceParser:
 
     def _misplacements(self, tube: Statement, group: Described) -> list[Statement]:
         finding = self._misplaced.get(tube.finding.name)
-        places = [part for part in group.parts if "location" in part.modifiers and part.lead & (Cue.IN | Cue.OVER)]
+        # A drain that projects over the chest wall may well be inside it.
+        within = Cue.IN if tube.finding.location == "pleura" else Cue.IN | Cue.OVER
+        places = [part for part in group.parts if "location" in part.modifiers and part.lead & within]
         if finding is not None and (vein := _wrong_vein(tube, group)):
             return [Statement(finding, vein.status or Status.PRESENT, tube.sites[:1], tube.start, tube.end)]
         if finding is None or not places or places[-1].modifiers["location"] not in finding.wrong_sites:
@@ -238,6 +244,18 @@ def _is_only_advised(clause: list[Phrase], index: int) -> bool:
     return bool(
         bare and said and said[0].lead & (Cue.VERBS | Cue.HEDGE) and (said[0].marks | said[0].lead) & Cue.ADVISED
     )
+
+
+def _is_there_after_all(group: Described) -> bool:
+    """Whether more is said after "has resolved": "with a small residual", "and is smaller", "and has returned"."""
+    for part in reversed(group.parts):
+        if part is group.head or part.lead & Cue.GONE:
+            break
+        if part.marks & Cue.RETURNS and part.lead & (Cue.WITH | Cue.AND | Cue.COMMA | Cue.VERBS):
+            return True
+        if part.lead & Cue.AND and part.lead & Cue.VERBS and "change" in part.modifiers and not part.organs:
+            return part.modifiers["change"] != "resolved"
+    return False
 
 
 def _apart_from_resolved(statement: Statement) -> list[Statement]:

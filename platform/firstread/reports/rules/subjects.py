@@ -35,6 +35,8 @@ def subjects_of(clause: list[Phrase], index: int) -> list[Phrase] | None:
             subjects and not lead & Cue.PLURAL_VERB and _is_predicate(phrase)
         ):
             break
+        if phrase.head and lead & Cue.WHICH and not (subjects or lead & Cue.PLURAL_VERB or phrase.lead & DENIALS):
+            return [] if about_part and phrase.is_equipment else [phrase]  # the nearest, wherever it lies
         if phrase.head and _lies_inside(clause, place, cue):
             inner = inner or phrase
             continue
@@ -91,8 +93,10 @@ def _is_other_subject(clause: list[Phrase], index: int, cue_lead: int) -> bool:
     names = phrase.organs or any(not is_empty(token.word) for token in phrase.unknown)
     if index == 0:
         return bool(names) and "laterality" not in phrase.modifiers
+    if lead == Cue.ABUTS | Cue.THE and phrase.organs and not cue_lead & Cue.VERBS:
+        return True  # "makes the diaphragm invisible"
     set_off = cue_lead & (Cue.COMMA | Cue.WHICH | Cue.AND) and not clause[index + 1].lead & Cue.OF
-    is_place = "laterality" in phrase.modifiers and all("lung" in organ.term.organs for organ in phrase.organs)
+    is_place = "laterality" in phrase.modifiers and all("lung" in organ.term.organs[1:] for organ in phrase.organs)
     return bool(lead & (Cue.COMMA | Cue.AND | Cue.WITH | Cue.DASH) and names and not (set_off or is_place))
 
 
