@@ -11,6 +11,8 @@ from firstread.core.storage import Location
 from firstread.lexicon.files import Additions, read_additions, shipped
 from firstread.lexicon.findings import MODIFIER_KINDS, Finding
 from firstread.lexicon.terms import TermTable, build_terms
+from firstread.lexicon.trie import TrieNode, build_trie
+from firstread.lexicon.typos import Typos
 from firstread.lexicon.words import split_words
 
 _NEW_FINDING = {"type": "anatomical_finding", "criticality": 5, "location": "lung", "sided": True}
@@ -70,6 +72,14 @@ class Lexicon:
     def terms(self) -> TermTable:
         """What each phrase means to the labeller."""
         return build_terms(self.findings, self._ancestors, self.modifiers, self.additions)
+
+    @cached_property
+    def trie(self) -> TrieNode:
+        return build_trie(self.terms)
+
+    @cached_property
+    def typos(self) -> Typos:
+        return Typos(self.terms)
 
     def words(self) -> frozenset[str]:
         """Every word of every term, in lower case and American spelling."""

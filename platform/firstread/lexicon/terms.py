@@ -14,7 +14,7 @@ from firstread.lexicon.words import plural, split_words
 Words = tuple[str, ...]
 
 
-class Term(msgspec.Struct):
+class Term(msgspec.Struct, gc=False):
     """What a phrase means. Most mean one thing; "bibasilar" is a side, a location and an organ."""
 
     findings: tuple[str, ...] = ()

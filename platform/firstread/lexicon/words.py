@@ -66,7 +66,7 @@ def _british() -> re.Pattern[str]:
 
 def respell(word: str) -> str:
     """The form of a word that terms use: American spelling, and one sign for every number."""
-    if not (word.isalpha() and word.isascii()):
+    if word and not (word.isalpha() and word.isascii()):
         if word[1:] == "/":  # "2/" opens an item
             return "•"
         if word.startswith("..."):

@@ -12,6 +12,8 @@ from firstread.lexicon import MODIFIER_KINDS, Finding, FindingType
 
 _WORD_FOR = {Status.PRESENT: "yes", Status.ABSENT: "no", Status.UNCERTAIN: "maybe"}
 _STATUS_FOR = {word: status for status, word in _WORD_FOR.items()}
+# The rules test these in their inner loops, and a module's names are read ten times as fast as an enum's members.
+PRESENT, ABSENT, UNCERTAIN = Status.PRESENT, Status.ABSENT, Status.UNCERTAIN
 # Where mentions of a finding disagree, the strongest stands.
 STRENGTH = {Status.ABSENT: 0, Status.UNCERTAIN: 1, Status.PRESENT: 2}
 

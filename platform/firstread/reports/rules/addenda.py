@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import msgspec
 
-from firstread.core.records import Status
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.terms import TermTable
+from firstread.lexicon.trie import UNKNOWN
 from firstread.lexicon.words import is_empty, split_words
-from firstread.reports.records import Mention
+from firstread.reports.records import ABSENT, PRESENT, Mention
 from firstread.reports.rules.neighbours import follows
-from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.reports.rules.scanning import Token
 
 _REACH = 20  # tokens
 _OTHER_SIDE = {"left": "right", "right": "left"}
@@ -47,7 +47,7 @@ def amended(mentions: list[Mention], amendments: list[Amendment], text: str, ter
                     old.modifiers["laterality"] = side
         for new in amendment.mentions:
             earlier = standing.setdefault(new.finding, [])
-            if new.status is Status.ABSENT:
+            if new.status is ABSENT:
                 denials.append(new)
                 definite, qualified = _wording(new, amendment, text, terms)
                 if not qualified:
@@ -82,7 +82,7 @@ def _agrees(old: Mention, new: Mention) -> bool:
 
 def _survives(old: Mention, denial: Mention, definite: bool) -> bool:
     """Whether any of a mention is left. "The small nodule" names one that was reported, however it was described."""
-    if old.status is Status.ABSENT:
+    if old.status is ABSENT:
         return False
     named = {kind: value for kind, value in denial.modifiers.items() if value not in _NOT_QUALIFIERS}
     side, own_side = named.pop("laterality", "bilateral"), old.modifiers.get("laterality")
@@ -94,7 +94,7 @@ def _survives(old: Mention, denial: Mention, definite: bool) -> bool:
         if own_side == "bilateral" and not named:
             old.modifiers["laterality"] = _OTHER_SIDE[side]
         return True
-    if "appearance" in named and old.status is Status.PRESENT and not definite:
+    if "appearance" in named and old.status is PRESENT and not definite:
         del old.modifiers["appearance"]  # it is no longer under tension, but it is there
         return True
     return False

@@ -29,13 +29,16 @@ class Described(msgspec.Struct, gc=False):
 
 def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Described]:
     """Gives each phrase without a finding to the one it describes."""
+    if len(clause) == 1:
+        return [Described(0, clause[0], clause)]
     if len(heads) == len(clause):
         return [Described(index, phrase, [phrase]) for index, phrase in enumerate(clause)]
     groups = [Described(index, clause[index], []) for index in heads]
     upcoming, trailing = 0, False
     # A field that names several organs ("Lungs and pleura:") places nothing.
-    may_end_field = range(2, min(heads[0] + 1, _REACH))
-    field_end = next((index for index in may_end_field if clause[index].lead & Cue.COLON), 0) if may_end_field else 0
+    field_end = 0
+    if heads[0] > 1:
+        field_end = next((index for index in range(2, min(heads[0] + 1, _REACH)) if clause[index].lead & Cue.COLON), 0)
     if field_end and any(phrase.attributes for phrase in clause[:field_end]):
         field_end = 0  # it is a description: "lucency in the left chest: pneumothorax"
     for index, phrase in enumerate(clause):

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.terms import Term
+from firstread.lexicon.trie import UNKNOWN
 from firstread.reports.rules.neighbours import (
     PAUSES,
     REACH,
@@ -15,7 +16,7 @@ from firstread.reports.rules.neighbours import (
     names_unknown_thing,
     next_is,
 )
-from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.reports.rules.scanning import Token
 
 _PARTICLES = ("up", "upward", "upwards", "down", "downward", "back", "forward", "apart", "medially", "laterally")
 UNCHANGED = Term(modifiers={"change": "unchanged"})

@@ -1,13 +1,11 @@
 """Whether a report was read at all, and whether its silence on a finding means that the finding is absent."""
 
-from firstread.core.records import Status
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.findings import PATHOLOGY
 from firstread.lexicon.terms import Term
-from firstread.reports.records import Mention
+from firstread.reports.records import ABSENT, Mention
 
 _DENIALS_THAT_DESCRIBE = 2
-_PRESENT, _ABSENT = Status.PRESENT, Status.ABSENT
 
 
 def why_unlabelled(terms: list[Term], marks: int, notices: set[str | None], compares: bool) -> str | None:
@@ -32,7 +30,7 @@ def why_incomplete(mentions: list[Mention], notices: set[str | None], normal: bo
         return None
     described = [mention for mention in mentions if mention.type in PATHOLOGY and "change" not in mention.modifiers]
     if len(described) >= _DENIALS_THAT_DESCRIBE + compares or any(
-        mention.status is not _ABSENT for mention in described
+        mention.status is not ABSENT for mention in described
     ):
         return None
     if compares or any(mention.type in PATHOLOGY and "change" in mention.modifiers for mention in mentions):

@@ -5,9 +5,10 @@ from typing import Literal
 
 from firstread.core.records import Record, Status
 from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.trie import UNKNOWN
 from firstread.reports.records import Mention
 from firstread.reports.rules.neighbours import REACH
-from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.reports.rules.scanning import Token
 
 _NEGATES = Cue.NEGATION | Cue.NOT | Cue.ABSENT | Cue.GONE | Cue.GOING
 _HEDGES = Cue.HEDGE | Cue.HEDGED_LINK | Cue.DOUBTED | Cue.VERSUS

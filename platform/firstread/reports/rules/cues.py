@@ -5,6 +5,7 @@ from functools import cache
 from itertools import pairwise
 
 from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.trie import UNKNOWN
 from firstread.lexicon.words import is_empty
 from firstread.reports.rules.changes import UNCHANGED, absorbed_by_change, denies_change, deny_nothing, settle_gone
 from firstread.reports.rules.neighbours import (
@@ -19,7 +20,7 @@ from firstread.reports.rules.neighbours import (
     names_unknown_thing,
     next_is,
 )
-from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.reports.rules.scanning import Token
 from firstread.reports.rules.sentences import LONGEST_FIELD_NAME
 
 _LONGEST_VALUE = 30
@@ -128,16 +129,29 @@ def _settle_pronoun(tokens: list[Token], index: int) -> None:
         tokens[index].cue = Cue.THE
 
 
-def _settle_earlier(tokens: list[Token], index: int) -> None:
-    """A "previous pneumothorax" is past, but a previous fracture still shows, and so may "the previous effusion"."""
-    if (
-        tokens[index].word in _EARLIER
-        and describes_finding(tokens, index)
-        and not follows(tokens, index, Cue.THE | Cue.GOING | Cue.NEGATION)
-    ):
-        named = next(token for token in tokens[index:] if token.term.findings)
-        if named.term.findings[0] in _TRANSIENT:
-            tokens[index].cue = Cue.HISTORY
+def _settle_elsewhere(tokens: list[Token], index: int) -> None:
+    token = tokens[index]
+    if describes_finding(tokens, index):
+        # A "previous pneumothorax" is past, but a previous fracture still shows, and so may "the previous effusion".
+        named = next(after for after in tokens[index + 1 : index + 1 + REACH] if after.term.findings)
+        is_past = token.word in _EARLIER and named.term.findings[0] in _TRANSIENT
+        if is_past and not follows(tokens, index, Cue.THE | Cue.GOING | Cue.NEGATION):
+            token.cue = Cue.HISTORY
+        return
+    is_dated = token.cue & Cue.HISTORY or token.word == "previously" or follows(tokens, index, Cue.IN, reach=2)
+    if is_dated and token.word not in _VIEWS and not next_is(tokens, index, Cue.CONJUNCTIONS):
+        _recall_denial(tokens[max(index - 2 * REACH, 0) : index])
+
+
+def _recall_denial(before: list[Token]) -> None:
+    """A denial says nothing of this film in "no effusion was seen on the last one"."""
+    named = False
+    for token in reversed(before):
+        if token.cue & Cue.NEGATION and named:
+            token.cue = Cue.HISTORY
+        if token.cue & ~(Cue.VERBS | Cue.SEEN | Cue.IN | Cue.THE | Cue.OF | Cue.EVIDENCE) or token.word == "as":
+            break
+        named = named or bool(token.term.findings)
 
 
 def _settle_exclude(tokens: list[Token], index: int) -> None:
@@ -246,24 +260,8 @@ def _settle_negation(tokens: list[Token], index: int) -> None:
         tokens[index].cue = tokens[index + 1].cue = 0  # "no resolution of"
     elif after & Cue.EVIDENCE and next_is(tokens, index + 1, Cue.GOING):
         tokens[index].cue = tokens[index + 2].cue = 0  # "no sign of resolution of"
-    elif _denies_on_earlier_film(tokens, index):
-        tokens[index].cue = Cue.HISTORY
-
-
-def _denies_on_earlier_film(tokens: list[Token], index: int) -> bool:
-    """As in "previously there was no A" and "no A was seen on the last film", which say nothing of this one."""
-    if index and tokens[index - 1].cue & Cue.HISTORY:
-        return True
-    for place in range(index + 1, min(index + 2 * REACH, len(tokens))):
-        cue = tokens[place].cue
-        if cue & Cue.ELSEWHERE:
-            placed = cue & Cue.HISTORY or follows(tokens, place, Cue.IN, reach=2) or tokens[place].word == "previously"
-            is_last = not (next_is(tokens, place, Cue.CONJUNCTIONS) or describes_finding(tokens, place))
-            earlier = tokens[place].word not in _VIEWS and any(t.term.findings for t in tokens[index:place])
-            return bool(placed and is_last and earlier)
-        if cue & ~(Cue.VERBS | Cue.SEEN | Cue.IN | Cue.THE | Cue.OF | Cue.EVIDENCE) or tokens[place].word == "as":
-            break
-    return False
+    elif index and tokens[index - 1].cue & Cue.HISTORY:
+        tokens[index].cue = Cue.HISTORY  # "previously there was no" says nothing of this film
 
 
 def _settle_not(tokens: list[Token], index: int) -> None:
@@ -356,6 +354,6 @@ _SETTLERS = (
     (Cue.HEDGE, _settle_hedge),
     (Cue.DOUBTED, _settle_doubted),
     (Cue.PRONOUN, _settle_pronoun),
-    (Cue.ELSEWHERE, _settle_earlier),
+    (Cue.ELSEWHERE, _settle_elsewhere),
 )
 NEEDS_CONTEXT = sum(cue for cue, _ in _SETTLERS)

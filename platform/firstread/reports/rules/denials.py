@@ -6,9 +6,9 @@ The paths: the denial's own noun phrase, a plain list that goes on from it, and 
 
 from enum import Enum, auto
 
-from firstread.core.records import Status
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.words import is_empty, may_be_adjective
+from firstread.reports.records import ABSENT
 from firstread.reports.rules.lists import (
     ALTERNATIVES,
     ALWAYS_NOUNS,
@@ -55,9 +55,7 @@ def opening_reach(denial: int, clause: list[Phrase], index: int) -> Reach:
         is_verb = (word.endswith(("ed", "ing")) or not may_be_adjective(word) for word in words if not is_empty(word))
         return ENDS if any(is_verb) else DENIES  # "does not reach"
     if not all(map(may_be_adjective, [word for word in words if not is_empty(word)][:-1])) and phrase.head:
-        return (
-            ENDS  # only the last can be half of a compound noun: "no stress fracture", but "no cough today pneumonia"
-        )
+        return ENDS  # only the last word can be half of a compound, as in "no stress fracture"
     if phrase.head and not all(map(may_be_adjective, words)) and _is_said_to_change(clause, index):
         return ENDS  # "without treatment pneumonia has progressed"
     return DENIES
@@ -113,7 +111,7 @@ def _list_goes_on(denial: int, clause: list[Phrase], opened: int, index: int) ->
     phrase = clause[index]
     last = next((p for p in reversed(clause[max(opened, index - LONGEST_LIST) : index]) if p.head), None)
     has_or = (phrase.lead | closing_join(clause, index)) & ALTERNATIVES
-    if last and last.status is not Status.ABSENT and (phrase.lead & Cue.THE or not has_or):
+    if last and last.status is not ABSENT and (phrase.lead & Cue.THE or not has_or):
         return False  # the list is that of the finding which was passed over
     if phrase.lead & Cue.THE and phrase.head and not (has_or or clause[opened].lead & Cue.THE):
         return False
@@ -122,7 +120,7 @@ def _list_goes_on(denial: int, clause: list[Phrase], opened: int, index: int) ->
 
 def _is_evidence_of(denial: int, before: Phrase, phrase: Phrase) -> bool:
     """Whether "A of B" or "A to suggest B" denies B with A."""
-    if before.head and before.status is not Status.ABSENT:
+    if before.head and before.status is not ABSENT:
         return False
     if phrase.lead & Cue.LINKS and (phrase.lead & Cue.THE or phrase.modifiers.get("change") == "unchanged"):
         return False

@@ -7,14 +7,24 @@ from firstread.core.errors import FirstreadError
 from firstread.core.records import Status
 from firstread.lexicon import MODIFIER_KINDS, Finding, Lexicon
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.records import FineLabel, Hedge, LabelledReport, LabelledSentence, Mention, Unmatched
+from firstread.lexicon.trie import UNKNOWN
+from firstread.reports.records import (
+    ABSENT,
+    UNCERTAIN,
+    FineLabel,
+    Hedge,
+    LabelledReport,
+    LabelledSentence,
+    Mention,
+    Unmatched,
+)
 from firstread.reports.rules.addenda import Amendment, amended
 from firstread.reports.rules.completeness import why_incomplete, why_unlabelled
 from firstread.reports.rules.cue_words import CueWords, cue_words_in
-from firstread.reports.rules.layout import Passage, Placed, ReportLayout, SentenceLabels
+from firstread.reports.rules.layout import Placed, ReportLayout, SentenceLabels, SharedMention
 from firstread.reports.rules.markup import DamagedMarkup, PlainText, without_markup
 from firstread.reports.rules.references import Statement
-from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.reports.rules.scanning import Token
 from firstread.reports.rules.sections import READ_SECTIONS
 from firstread.reports.rules.statements import Parse, SentenceParser
 from firstread.reports.rules.tick_boxes import as_ticked
@@ -27,7 +37,7 @@ _LABELS_REMEMBERED = 20_000
 class Labeller:
     def __init__(self, lexicon: Lexicon | None = None):
         self.lexicon = lexicon or Lexicon.load()
-        self._layout = ReportLayout(self.lexicon.terms)
+        self._layout = ReportLayout(self.lexicon)
         self._parser = SentenceParser(self.lexicon)
         self._completed = lru_cache(_LABELS_REMEMBERED)(self._complete)
 
@@ -127,7 +137,7 @@ class Labeller:
             modifiers = {kind: modifiers[kind] for kind in MODIFIER_KINDS if kind in modifiers and kind not in dropped}
         ffl = str(FineLabel.of(finding, modifiers, status))
         parents = list(self.lexicon.ancestors(finding.name))
-        hedge = (hedge or Hedge.POSSIBLE) if status is Status.UNCERTAIN else None
+        hedge = (hedge or Hedge.POSSIBLE) if status is UNCERTAIN else None
         return Mention(finding.name, parents, finding.type, status, modifiers, ffl, span, site, hedge)
 
     def _read(self, placed: list[Placed]) -> list[SentenceLabels]:
@@ -135,7 +145,9 @@ class Labeller:
         before = _UNREAD
         linked: dict[int, list[Statement]] = {}  # what the sentences that refer back state
         for section, _, passage in placed:
-            reading = (passage.reading or self._first_reading(passage)) if section in READ_SECTIONS else _UNREAD
+            reading = passage.reading if section in READ_SECTIONS else _UNREAD
+            if reading is None:
+                reading = passage.reading = self._reading(self._parser.parse(passage.tokens, []))
             if reading.refers_back and (before.mentions or before.marks & Cue.HISTORY):
                 last = len(readings) - 1
                 earlier = linked.get(last) or self._parser.parse(placed[last][2].tokens, []).statements
@@ -148,23 +160,19 @@ class Labeller:
             before = reading
         return readings
 
-    def _first_reading(self, passage: Passage) -> SentenceLabels:
-        reading = passage.reading = self._reading(self._parser.parse(passage.tokens, []))
-        return reading
-
     def _reading(self, parse: Parse) -> SentenceLabels:
         mentions = []
         for stated in parse.statements:
             for site in () if stated.recalled else stated.sites:
                 mention = self._completed(stated.finding.name, stated.status, stated.hedge, stated.gone, *site.items())
-                mentions.append((mention, stated.start, stated.end))
+                mentions.append(SharedMention(mention, stated.start, stated.end))
         return SentenceLabels(
             tuple(mentions), parse.normal, parse.compares, parse.refers_back, parse.marks, parse.unmatched
         )
 
     def _complete(self, name: str, status: Status, hedge: Hedge | None, gone: bool, *site: tuple[str, str]) -> Mention:
         modifiers = dict(site)
-        if "implied" in modifiers and status is not Status.ABSENT:
+        if "implied" in modifiers and status is not ABSENT:
             modifiers.setdefault("laterality", modifiers["implied"])
         if gone:
             modifiers["change"] = "resolved"
@@ -196,8 +204,8 @@ def _sentences(placed: list[Placed], readings: list[SentenceLabels], unmatched: 
 
 def _copy_mentions(reading: SentenceLabels, offset: int, copies: list[Mention]) -> list[Mention]:
     """Readings are shared between reports, so only copies leave the labeller."""
-    for m, start, end in reading.mentions:
-        span = (start + offset, end + offset)
+    for shared in reading.mentions:
+        m, span = shared.mention, (shared.start + offset, shared.end + offset)
         copies.append(
             Mention(m.finding, m.parents.copy(), m.type, m.status, m.modifiers.copy(), m.ffl, span, m.site, m.hedge)
         )

@@ -5,12 +5,13 @@ Radiologists repeat their sentences, so the text is first cut at its certain ful
 
 import itertools
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 import msgspec
 
+from firstread.lexicon import Lexicon
 from firstread.lexicon import cue_kinds as Cue
-from firstread.lexicon.terms import TermTable
 from firstread.reports.records import Mention
 from firstread.reports.rules.cues import NEEDS_CONTEXT, settle_cues
 from firstread.reports.rules.homonyms import settle_homonyms
@@ -33,11 +34,18 @@ _PIECES_REMEMBERED = 20_000
 _LONGEST_REMEMBERED = 400  # characters
 
 
+class SharedMention(msgspec.Struct, gc=False):
+    """A mention that many sentences share, and its place in one."""
+
+    mention: Mention
+    start: int
+    end: int
+
+
 class SentenceLabels(msgspec.Struct, gc=False):
     """What is remembered of a sentence's parse. It holds no lists, which the garbage collector would keep visiting."""
 
-    mentions: tuple[tuple[Mention, int, int], ...] = ()
-    """Each with its start and end."""
+    mentions: tuple[SharedMention, ...] = ()
     normal: bool = False
     compares: bool = False
     refers_back: bool = False
@@ -50,27 +58,33 @@ class Passage(msgspec.Struct, gc=False):
 
     tokens: tuple[Token, ...]
     end: int
-    describes: bool
-    """It names a finding or an attribute."""
     aside: str | None
     """The notice, leaflet or general, by which it does not speak of this film."""
     reading: SentenceLabels | None = None
     """What it states on its own, once the labeller has worked that out."""
 
+    @property
+    def describes(self) -> bool:
+        return any(token.term.findings or token.term.attributes for token in self.tokens)
+
 
 Placed = tuple[str, int, Passage]  # its section, and the offset of its piece
-_Block = tuple[str | None, tuple[Passage, ...]]  # a header, if one opens it, and its sentences
+
+
+class _Block(msgspec.Struct, gc=False):
+    header: str | None
+    passages: tuple[Passage, ...]
 
 
 class ReportLayout:
-    def __init__(self, terms: TermTable):
-        self._terms = terms
-        self._scanner = Scanner(terms)
+    def __init__(self, lexicon: Lexicon):
+        self._terms = terms = lexicon.terms
+        self._scanner = Scanner(lexicon)
         self._remembered = lru_cache(_PIECES_REMEMBERED)(self._blocks)
-        stopped = {word for phrase in terms for word, mark in itertools.pairwise(phrase) if mark == "."}
-        not_abbreviation = "".join(rf"(?<!\b{word}\.)" for word in sorted(stopped) if word.isalpha())
+        stopped = {word for p in terms if "." in p for word, mark in itertools.pairwise(p) if mark == "."}
+        not_abbreviation = _not_after(r"\b(?:{})\.", filter(str.isalpha, stopped))
         qualifiers = {p[-2] for p, term in terms.items() if term.header in ("final", "provisional") and len(p) > 1}
-        not_qualified = "".join(rf"(?<!{word}\n)" for word in sorted(qualifiers))  # "Preliminary" above "impression:"
+        not_qualified = _not_after(r"(?:{})\n", qualifiers)  # "Preliminary" above "impression:"
         self._pieces = re.compile(
             rf"""(?=.) (?:[^.\n]*+ .?+)+? (?:
                 \Z
@@ -90,8 +104,8 @@ class ReportLayout:
         offset = 0
         for piece in self._pieces.findall(text):
             blocks = self._remembered if len(piece) <= _LONGEST_REMEMBERED else self._blocks
-            for header, passages in blocks(piece, "findings" if section in READ_SECTIONS else section):
-                if header:
+            for block in blocks(piece, "findings" if section in READ_SECTIONS else section):
+                if header := block.header:
                     if header == "final":
                         header, final = "findings", len(placed)
                     elif header == "provisional":
@@ -106,7 +120,7 @@ class ReportLayout:
                         unread.clear()
                     elif header == "technique" or (header == "history" and not was_read):
                         unread.append(len(placed))
-                for passage in passages:
+                for passage in block.passages:
                     if (
                         passage.aside
                         and section in READ_SECTIONS
@@ -138,10 +152,17 @@ class ReportLayout:
 
     def _blocks(self, piece: str, section: str | None) -> tuple[_Block, ...]:
         tokens = self._scanner.scan(piece)
-        if _is_one_sentence(tokens, piece):
-            return ((None, (self._passage(tokens[:-1], tokens[-1].end, piece),)),)
+        # Most pieces are one sentence, perhaps under a header, and skip the rules for boundaries.
+        if len(tokens) > 1 and tokens[-1].word == "." and tokens[-1].cue == Cue.STOP and tokens[-2].word != "0":
+            header = tokens[0].term.header if tokens[1].cue & Cue.COLON else None
+            words = tokens[2 if header else 0 : -1]
+            cues = _cues_in(words)
+            if words and not (cues & _DIVIDES or "?" in piece or "\n" in piece.strip()):
+                return (_Block(header, (self._passage(words, cues, tokens[-1].end, piece),)),)
         return tuple(
-            (header, self._passages(part, piece)) for header, part in split_blocks(tokens, section) if header or part
+            _Block(header, self._passages(part, piece))
+            for header, part in split_blocks(tokens, section)
+            if header or part
         )
 
     def _with_unannounced_findings(self, placed: list[Placed], starts: list[int], text: str) -> list[Placed]:
@@ -166,22 +187,34 @@ class ReportLayout:
         return mended
 
     def _passages(self, tokens: list[Token], text: str) -> tuple[Passage, ...]:
-        return tuple(self._passage(sentence, end, text) for sentence, end in split_sentences(tokens, text))
+        sentences = split_sentences(tokens, text)
+        return tuple([self._passage(words, _cues_in(words), end, text) for words, end in sentences])
 
-    def _passage(self, tokens: list[Token], end: int, text: str) -> Passage:
-        cues, describes = 0, False
-        for token in tokens:
-            if token.cue:
-                cues |= token.cue
-            if not describes and (token.term.findings or token.term.attributes):
-                describes = True
+    def _passage(self, tokens: list[Token], cues: int, end: int, text: str) -> Passage:
         if cues & Cue.NOTICE:
             tokens = without_slips(tokens)
             read_ratio(tokens, text)
             settle_homonyms(tokens, self._terms)
         if cues & NEEDS_CONTEXT:
             settle_cues(tokens)
-        return Passage(tuple(tokens), end, describes, aside_in(tokens) if cues & Cue.NOTICE else None)
+        return Passage(tuple(tokens), end, aside_in(tokens) if cues & Cue.NOTICE else None)
+
+
+def _cues_in(tokens: list[Token]) -> int:
+    """A word that may be a header counts as a full stop."""
+    cues = 0
+    for token in tokens:
+        if token.cue:
+            cues |= token.cue
+        if token.term.header:
+            cues |= Cue.STOP
+    return cues
+
+
+def _not_after(pattern: str, words: Iterable[str]) -> str:
+    """A look-behind must have one width, so there is one for each length of word."""
+    groups = itertools.groupby(sorted(words, key=len), len)
+    return "".join(f"(?<!{pattern.format('|'.join(map(re.escape, group)))})" for _, group in groups)
 
 
 def _skip_preamble(placed: list[Placed]) -> None:
@@ -206,13 +239,3 @@ def _settle_provisional(placed: list[Placed], start: int, final: int | None) -> 
 
 def _concludes(passage: Passage) -> bool:
     return passage.describes or any(token.cue & Cue.NEGATION for token in passage.tokens[:1])
-
-
-def _is_one_sentence(tokens: list[Token], piece: str) -> bool:
-    """Whether there is no header and no boundary but a last full stop. Most pieces are so, and skip those rules."""
-    if len(tokens) < 2 or tokens[-1].word != "." or tokens[-2].word == "0" or "\n" in piece or "?" in piece:
-        return False
-    for token in tokens[:-1]:
-        if token.term.header or token.cue & _DIVIDES:
-            return False
-    return tokens[-1].cue == Cue.STOP

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.trie import UNKNOWN
 from firstread.lexicon.words import may_be_adjective
-from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.reports.rules.scanning import Token
 
 PAUSES = Cue.COMMA | Cue.BREAK | Cue.AND | Cue.DASH
 REACH = 4  # how many tokens apart two cues may stand

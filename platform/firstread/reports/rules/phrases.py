@@ -7,9 +7,10 @@ import msgspec
 
 from firstread.core.records import Status
 from firstread.lexicon import cue_kinds as Cue
+from firstread.lexicon.trie import UNKNOWN
 from firstread.lexicon.words import may_be_adjective
 from firstread.reports.records import Hedge
-from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.reports.rules.scanning import Token
 
 _FORWARD = Cue.NEGATION | Cue.NOT | Cue.GOING | Cue.HEDGE | Cue.REQUEST | Cue.HISTORY
 _PUNCTUATION = Cue.BREAK | Cue.DASH | Cue.COLON
@@ -18,10 +19,15 @@ _LEADS = (
     Cue.VERBS | Cue.LINKS | Cue.PREPOSITIONS | Cue.LIST_JOINS | Cue.BACKWARD | _FORWARD | _PUNCTUATION | _DETERMINERS
 ) | (Cue.WITH | Cue.OF | Cue.TO | Cue.WHICH)
 _DENIES = Cue.NEGATION | Cue.NOT
+_TURNS = Cue.COMMA | Cue.AND | Cue.WITH
 _LEADS_AWAY = Cue.PREPOSITIONS | Cue.WITH | Cue.COMMA
+_MAY_STAND_ALONE = Cue.BACKWARD | Cue.HISTORY | _DENIES
+_NOT_DETERMINERS = _LEADS & ~_DETERMINERS
+_BEFORE_PREDICATE = Cue.VERBS | Cue.ABUTS | Cue.COLON
+_STARTS_ANEW = Cue.BREAK | Cue.NEGATION
+_SHAPES_CLAUSE = Cue.BREAK | Cue.DASH | Cue.ABUTS | Cue.VERBS | Cue.LIST_JOINS | Cue.WITH
 _MOST_UNKNOWN = 30
 _BELOW = ("under", "underneath", "beneath", "below", "inferior")
-_TURNS = Cue.COMMA | Cue.AND | Cue.WITH
 _CLOSES = Cue.ANYTHING | Cue.SEEN
 _SHADOWS = ("opacity", "airspace_disease", "costophrenic_blunting", "interstitial_markings")
 _OPENS_NOUN_PHRASE = frozenset(("laterality", "size", "severity", "change"))
@@ -81,36 +87,37 @@ def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
     for token in tokens:
         term, cue = token.term, token.cue
         if lead := cue & _LEADS:
-            leads_away = phrase.lead & Cue.NOT and cue & _LEADS_AWAY and not cue & (Cue.LINKS | _DENIES)
-            if cue & Cue.BREAK:  # "was seen before, but" and "nothing other than"
-                leads_away = phrase.lead & Cue.HISTORY or (cue & Cue.EXCEPT and phrase.lead & Cue.NEGATION)
-            if phrase.first is not None or phrase.lead & Cue.BACKWARD or leads_away:
-                phrase = Phrase(0 if lead & ~_DETERMINERS else Cue.ABUTS)
+            if phrase.first is not None or (phrase.lead & _MAY_STAND_ALONE and _leads_away(phrase.lead, cue)):
+                phrase = Phrase(0 if lead & _NOT_DETERMINERS else Cue.ABUTS)
                 phrases.append(phrase)
             phrase.lead |= cue
             if cue & Cue.NEAR:
                 phrase.is_below = token.word in _BELOW
             if not (term.findings or term.attributes or (term.modifiers and not lead & Cue.BACKWARD)):
                 continue
-        elif cue == Cue.FILLER and term is UNKNOWN:
+        elif term is UNKNOWN:
+            if cue == Cue.FILLER:
+                continue
+            if phrase.lead & Cue.BACKWARD:
+                phrase = Phrase(Cue.ABUTS)
+                phrases.append(phrase)
+            phrase.first = phrase.first or token
+            if len(phrase.unknown) < _MOST_UNKNOWN:
+                phrase.unknown += (token,)
             continue
-        elif phrase.lead & Cue.BACKWARD or (
-            phrase.first is not None and term is not UNKNOWN and _is_full(phrase, token)
-        ):
+        elif phrase.lead & Cue.BACKWARD or (phrase.first is not None and _is_full(phrase, token)):
             phrase = Phrase(Cue.ABUTS)
             phrases.append(phrase)
         if phrase.first is None:
             phrase.first = token
-        if term is UNKNOWN:
-            phrase.unknown += (token,) if len(phrase.unknown) < _MOST_UNKNOWN else ()
-            continue
-        phrase.marks |= cue
-        # "Visible" ends a statement after a verb or a noun, but opens one in "no visible pneumothorax".
-        if cue & _CLOSES and (cue & Cue.ANYTHING or phrase.organs or phrase.lead & (Cue.VERBS | Cue.ABUTS | Cue.COLON)):
-            phrase.is_closed = not phrase.lead & (Cue.BREAK | Cue.NEGATION) or bool(cue & Cue.ANYTHING)
+        if cue:
+            phrase.marks |= cue
+            # "Visible" ends a statement after a verb or a noun, but opens one in "no visible pneumothorax".
+            if cue & _CLOSES and (cue & Cue.ANYTHING or phrase.organs or phrase.lead & _BEFORE_PREDICATE):
+                phrase.is_closed = not phrase.lead & _STARTS_ANEW or bool(cue & Cue.ANYTHING)
         if term.findings:
             phrase.head = token
-            if phrase.lead & (Cue.BREAK | Cue.NEGATION) and len(phrases) > 1 and _awaits_noun(phrases[-2], phrase):
+            if len(phrases) > 1 and phrase.lead & _STARTS_ANEW and _awaits_noun(phrases[-2], phrase):
                 phrases[-2].head = token
         else:
             if term.organs:
@@ -119,11 +126,23 @@ def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
                 phrase.organs.append(token)
             if term.attributes:
                 phrase.attributes.append(token)
-        if term.modifiers:
-            _add_modifiers(phrase.modifiers, term.modifiers)
+        if modifiers := term.modifiers:
+            if phrase.modifiers:
+                _add_modifiers(phrase.modifiers, modifiers)
+            else:
+                phrase.modifiers |= modifiers
         if term.implied_side and not phrase.implied_side:
             phrase.implied_side = term.implied_side
     return phrases
+
+
+def _leads_away(lead: int, cue: int) -> bool:
+    """Whether the cues so far make a phrase with no word: "has resolved", "not | in", "nothing | other than"."""
+    if lead & Cue.BACKWARD:
+        return True
+    if cue & Cue.BREAK:
+        return bool(lead & Cue.HISTORY or (cue & Cue.EXCEPT and lead & Cue.NEGATION))
+    return bool(lead & Cue.NOT and cue & _LEADS_AWAY and not cue & (Cue.LINKS | _DENIES))
 
 
 def _is_zone(organ: Token) -> bool:
@@ -183,6 +202,8 @@ def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
     has_verb = False
     for index, phrase in enumerate(phrases):
         lead = phrase.lead
+        if not lead & _SHAPES_CLAUSE:
+            continue
         if (
             lead & Cue.BREAK
             and index

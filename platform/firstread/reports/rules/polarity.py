@@ -1,8 +1,7 @@
 """Negation and uncertainty: gives each phrase of a clause its status."""
 
-from firstread.core.records import Status
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.records import Hedge
+from firstread.reports.records import ABSENT, PRESENT, UNCERTAIN, Hedge
 from firstread.reports.rules.denials import DENIES, ENDS, opening_reach, reach
 from firstread.reports.rules.lists import ALTERNATIVES, DENIALS, HEDGES, LONGEST_LIST, OPENERS
 from firstread.reports.rules.phrases import Phrase
@@ -70,13 +69,13 @@ def reaffirm(clause: list[Phrase]) -> None:
     for phrase in clause:
         if phrase.head or (phrase.attributes and phrase.organs):
             waiting = [*waiting[-LONGEST_LIST:], phrase] if phrase.lead & Cue.AND else [phrase]
-        elif phrase.status is Status.PRESENT:
+        elif phrase.status is PRESENT:
             confirmed = phrase.marks & Cue.RETURNS and phrase.marks & Cue.SEEN
             for earlier in waiting:
                 if earlier.recalled and "change" in phrase.modifiers and not phrase.organs:
                     earlier.recalled = False
-                elif confirmed and earlier.status is not Status.ABSENT:
-                    earlier.status, earlier.recalled = Status.PRESENT, False
+                elif confirmed and earlier.status is not ABSENT:
+                    earlier.status, earlier.recalled = PRESENT, False
 
 
 def _apply(cue: int, phrase: Phrase) -> None:
@@ -85,12 +84,12 @@ def _apply(cue: int, phrase: Phrase) -> None:
     elif cue & Cue.HISTORY:
         phrase.recalled = True
     elif cue & (HEDGES | Cue.DOUBTED):
-        if phrase.status is Status.PRESENT:
-            phrase.status = Status.UNCERTAIN
+        if phrase.status is PRESENT:
+            phrase.status = UNCERTAIN
             leans = cue & Cue.PROBABLY
             phrase.hedge = Hedge.ALTERNATIVE if cue & Cue.VERSUS else Hedge.PROBABLE if leans else Hedge.POSSIBLE
     elif phrase.status is not None:
-        phrase.status, phrase.gone = Status.ABSENT, bool(cue & (Cue.GONE | Cue.GOING))
+        phrase.status, phrase.gone = ABSENT, bool(cue & (Cue.GONE | Cue.GOING))
         phrase.recalled = False
 
 

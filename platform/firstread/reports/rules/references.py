@@ -6,7 +6,7 @@ from firstread.core.records import Status
 from firstread.lexicon import Finding
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.words import may_be_adjective
-from firstread.reports.records import Hedge
+from firstread.reports.records import ABSENT, PRESENT, UNCERTAIN, Hedge
 from firstread.reports.rules.attachment import Described, Modifiers, sites_of
 from firstread.reports.rules.phrases import Phrase
 
@@ -44,7 +44,7 @@ def copy_place(source: Statement, targets: list[Statement]) -> None:
         finding, own = target.finding, target.sites[0]
         if finding.diffuse or len(target.sites) > 1 or "laterality" in own or own.get("implied") in ("left", "right"):
             continue
-        differs = (source.status is Status.ABSENT) != (target.status is Status.ABSENT)
+        differs = (source.status is ABSENT) != (target.status is ABSENT)
         if (differs and not source.finding.is_equipment) or not source.finding.sided:
             continue
         same_organ = finding.location == source.finding.location
@@ -74,21 +74,21 @@ def explain_away(phrase: Phrase, suspects: list[Statement], next_phrase: Phrase,
     mimics = cause.finding.name == "artifact" or (
         (cause.finding.location == "bone" or cause.finding.name == "device") and suspects[0].finding.name == "nodule"
     )
-    if not mimics or cause.status is Status.ABSENT or phrase.is_shadow:
+    if not mimics or cause.status is ABSENT or phrase.is_shadow:
         return
     if next_phrase.lead & (Cue.VERBS | Cue.LINKS | Cue.HEDGE) and not next_phrase.lead & (
         Cue.WITH | Cue.BREAK | Cue.AND | Cue.PREPOSITIONS
     ):
         for suspect in suspects:
-            if suspect.status is not Status.ABSENT and not suspect.finding.is_equipment:
-                suspect.status = Status.ABSENT if cause.status is Status.PRESENT else Status.UNCERTAIN
+            if suspect.status is not ABSENT and not suspect.finding.is_equipment:
+                suspect.status = ABSENT if cause.status is PRESENT else UNCERTAIN
 
 
 def copy_grade(source: Statement, alternatives: list[Statement]) -> None:
     """In "mild scarring or atelectasis" it is mild, whichever it is."""
     grade = {kind: value for kind, value in source.sites[0].items() if kind in ("size", "severity")}
     for other in alternatives:
-        if other.status is Status.UNCERTAIN and not other.sites[0].keys() & {"size", "severity"}:
+        if other.status is UNCERTAIN and not other.sites[0].keys() & {"size", "severity"}:
             other.sites = [grade | site for site in other.sites]
 
 
@@ -102,7 +102,7 @@ def elliptical(
     """A clause with no finding of its own may speak of the last one: "... but none on the left", "It has resolved"."""
     subject = clause[0]
     if last.recalled:
-        said = [phrase for phrase in clause if phrase.status is Status.PRESENT]
+        said = [phrase for phrase in clause if phrase.status is PRESENT]
         still = any("change" in p.modifiers or p.marks & Cue.RETURNS for p in said)
         still = still or (same_sentence and bool(marks & Cue.THERE) and len(said) == len(clause))
         still = still or (same_sentence and any("laterality" in p.modifiers for p in said))  # "only the right remains"
@@ -119,13 +119,13 @@ def elliptical(
     another = marks & Cue.RETURNS or (is_one and same_sentence and last.finding.is_equipment and not unclaimed)
     something_else = pronoun and (placed or (subject.marks & Cue.RETURNS and (subject.organs or subject.unknown)))
     if another and last.gone and not (marks & (Cue.NOT | Cue.NEGATION) or something_else):
-        last.status, last.gone = Status.PRESENT, False
-    elif last.status is Status.ABSENT and same_sentence and not unclaimed & ~Cue.DOUBTED and _keeps_part(clause, last):
+        last.status, last.gone = PRESENT, False
+    elif last.status is ABSENT and same_sentence and not unclaimed & ~Cue.DOUBTED and _keeps_part(clause, last):
         sites = sites_of(Described(0, subject, clause), last.finding)
         return [
             Statement(
                 last.finding,
-                Status.UNCERTAIN if unclaimed else subject.status or Status.PRESENT,
+                UNCERTAIN if unclaimed else subject.status or PRESENT,
                 sites,
                 last.start,
                 last.end,
@@ -135,18 +135,18 @@ def elliptical(
         elsewhere = any("location" in phrase.modifiers for phrase in clause)  # "but none at the apex"
         is_it = subject.marks & Cue.PRONOUN and not (subject.unknown or (is_one and last.finding.is_equipment))
         if (subject.first is None and not elsewhere) or is_it:
-            last.status = Status.UNCERTAIN if unclaimed & Cue.DOUBTED else Status.ABSENT
+            last.status = UNCERTAIN if unclaimed & Cue.DOUBTED else ABSENT
             last.gone = bool(unclaimed & Cue.GONE)
     elif placed and (not subject.organs or "location" in subject.modifiers):
         parts = [phrase for phrase in clause if phrase.modifiers or phrase.implied_side]
         sites = sites_of(Described(0, parts[0], parts), last.finding)
-        if not unclaimed and last.status is not Status.ABSENT and not any("laterality" in site for site in last.sites):
-            if all(phrase.status is not Status.ABSENT for phrase in placed):
+        if not unclaimed and last.status is not ABSENT and not any("laterality" in site for site in last.sites):
+            if all(phrase.status is not ABSENT for phrase in placed):
                 last.sites = [site | last.sites[0] for site in sites]  # "There is a nodule. It is on the left."
         elif same_sentence and (pronoun or not subject.unknown):
             named = bool(pronoun or marks & _AFFIRMS or (last.gone and marks & Cue.VERBS and not subject.organs))
             if last.gone and (subject.lead | placed[0].lead) & Cue.NOT:  # "the right has resolved but not the left"
-                return [Statement(last.finding, Status.PRESENT, sites, last.start, last.end)]
+                return [Statement(last.finding, PRESENT, sites, last.start, last.end)]
             return _on_other_side(last, placed[0], sites, unclaimed, named)
     return []
 
@@ -160,7 +160,7 @@ def _keeps_part(clause: list[Phrase], last: Statement) -> bool:
         names_other = names_other and not is_known  # "the known deposit", "the fifth rib"
         is_part = subject.marks & Cue.PRONOUN or subject.lead & Cue.WHICH or (subject.modifiers and not names_other)
         return bool(is_part or (last.gone and not last.finding.is_equipment))
-    graded = subject.modifiers.keys() & {"size", "severity"} and subject.status is not Status.ABSENT
+    graded = subject.modifiers.keys() & {"size", "severity"} and subject.status is not ABSENT
     if graded and (subject.marks & Cue.PRONOUN or not (subject.organs or subject.unknown or subject.attributes)):
         return True  # "no large effusion, but a small one"
     if not last.gone or last.finding.is_equipment:
@@ -174,9 +174,9 @@ def _on_other_side(
     last: Statement, place: Phrase, sites: list[Modifiers], unclaimed: int, named: bool
 ) -> list[Statement]:
     if unclaimed & (Cue.ABSENT | Cue.GONE):
-        status = Status.ABSENT
+        status = ABSENT
     elif unclaimed or named or any(site.keys() & {"size", "severity", "change"} for site in sites):
-        status = Status.UNCERTAIN if unclaimed else place.status or Status.PRESENT
+        status = UNCERTAIN if unclaimed else place.status or PRESENT
     else:
         return []
     return [Statement(last.finding, status, sites, last.start, last.end, bool(unclaimed & Cue.GONE))]

@@ -1,15 +1,12 @@
 """Detection: finds the lexicon's terms in a text, longest first, in one pass."""
 
-from itertools import accumulate
-
 import msgspec
 
-from firstread.lexicon import cue_kinds as Cue
-from firstread.lexicon.terms import Term, TermTable
+from firstread.lexicon import Lexicon
+from firstread.lexicon.terms import Term
+from firstread.lexicon.trie import UNKNOWN, TrieNode
 from firstread.lexicon.words import WORD, fold
 from firstread.reports.rules.spellings import LINE_END_HYPHEN, Spellings
-
-UNKNOWN = Term()
 
 
 class Token(msgspec.Struct, gc=False):
@@ -28,35 +25,13 @@ class Token(msgspec.Struct, gc=False):
     """Its first word, as the lexicon would spell it."""
 
 
-class _TrieNode(msgspec.Struct, gc=False):
-    """A node of the trie of terms."""
-
-    term: Term
-    following: "dict[str, _TrieNode]" = {}
-    is_filler: bool = False
-
-
-_NO_TERM = _TrieNode(UNKNOWN)
-
-
-def _unglued(pieces: list[str], spelt: list[str]) -> list[str]:
-    """Makes two pieces of each word that is two."""
-    split = pieces[:1]
-    for word, gap, spelling in zip(pieces[1::2], pieces[2::2], spelt, strict=True):
-        cut = spelling.find(" ") if word.isalpha() else -1
-        split += [word[:cut], "", word[cut:], gap] if cut > 0 else [word, gap]
-    return split
+_NO_TERM = TrieNode(UNKNOWN)
 
 
 class Scanner:
-    def __init__(self, terms: TermTable):
-        self._spellings = Spellings(terms)
-        self._trie = _TrieNode(UNKNOWN)
-        for phrase, term in terms.items():
-            node = self._trie
-            for word in phrase:
-                node = node.following.get(word) or node.following.setdefault(word, _TrieNode(UNKNOWN))
-            node.term, node.is_filler = term, term.cue & ~Cue.ADDS == Cue.FILLER and not (term.modifiers or term.organs)
+    def __init__(self, lexicon: Lexicon):
+        self._spellings = Spellings(lexicon.typos)
+        self._first_words = lexicon.trie.following
 
     def forget(self) -> None:
         self._spellings.clear()
@@ -75,34 +50,48 @@ class Scanner:
         pieces = WORD.split(fold(text))  # a gap, a word, a gap...
         if "-\n" in text or "-\r" in text:
             pieces = self._rejoin_hyphenated(pieces)
-        spelt = list(map(self._spellings.__getitem__, pieces[1::2]))
-        if " " in "".join(spelt):
-            pieces = _unglued(pieces, spelt)
-            spelt = list(map(self._spellings.__getitem__, pieces[1::2]))
-            ends = list(accumulate(map(len, pieces)))
-            for gap in range(2, len(pieces) - 1, 2):
-                if not pieces[gap] and pieces[gap - 1].isalpha() and pieces[gap + 1].isalpha():
-                    pieces[gap] = "\n"  # what was lost between them is most often a line break
-        else:
-            ends = list(accumulate(map(len, pieces)))
-        words = [""] * len(pieces)  # each at the place of the gap before it
-        words[:-1:2] = spelt
+        return self._tokens(pieces) or self._tokens_unglued(pieces)
+
+    def _tokens(self, pieces: list[str], refuse_glued: bool = True) -> list[Token]:
+        """No token at all, where a word proves to be two that were glued."""
+        spelt, first_words = self._spellings, self._first_words
+        pieces.append("")
         tokens = []
-        starts, first, count = self._trie.following, 0, len(pieces) - 1
-        opening = 0  # the piece after the last token
-        while first < count:
-            longest = node = starts.get(words[first], _NO_TERM)
-            stop = ahead = first + 2
-            while words[ahead] in node.following:
-                node = node.following[words[ahead]]
-                ahead += 2
-                if node.term is not UNKNOWN:
-                    longest, stop = node, ahead
-            if not longest.is_filler:
-                term = longest.term
-                tokens.append(
-                    Token(term, term.cue, ends[first], ends[stop - 1], pieces[opening], ends[opening], words[first])
-                )
-                opening = stop
-            first = stop
+        place, end, following = 1, 0, spelt[pieces[1]]
+        reach, gap = 0, ""  # where the words since the last token start, and the gap before them
+        after_filler = False
+        while word := following:
+            start = end + len(pieces[place - 1])
+            if not after_filler:
+                reach, gap = start, pieces[place - 1]
+            end = start + len(pieces[place])
+            place += 2
+            following = spelt[pieces[place]]
+            longest = first_words.get(word, _NO_TERM)
+            if following in longest.following:
+                node, ahead, offset, next_word = longest, place, end, following
+                while next_word in node.following:
+                    node = node.following[next_word]
+                    offset += len(pieces[ahead - 1]) + len(pieces[ahead])
+                    ahead += 2
+                    next_word = spelt[pieces[ahead]]
+                    if node.term is not UNKNOWN:
+                        longest, place, end, following = node, ahead, offset, next_word
+            elif longest is _NO_TERM and refuse_glued and " " in word:
+                return []
+            if not (after_filler := longest.is_filler):
+                tokens.append(Token(term := longest.term, term.cue, start, end, gap, reach, word))
+        return tokens
+
+    def _tokens_unglued(self, pieces: list[str]) -> list[Token]:
+        split, seams, offset = pieces[:1], set(), len(pieces[0])
+        for word, gap in zip(pieces[1::2], pieces[2::2], strict=False):
+            cut = self._spellings[word].find(" ") if word.isalpha() else -1
+            split += [word[:cut], "", word[cut:], gap] if cut > 0 else [word, gap]
+            seams.add(offset + cut if cut > 0 else -1)
+            offset += len(word) + len(gap)
+        tokens = self._tokens(split, refuse_glued=False)
+        for token in tokens:
+            if token.reach in seams:
+                token.gap = "\n"  # what was lost between the words is most often a line break
         return tokens

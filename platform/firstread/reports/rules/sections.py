@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.lexicon.trie import UNKNOWN
+from firstread.reports.rules.scanning import Token
 from firstread.reports.rules.sentences import BLANK_LINE, LONGEST_FIELD_NAME, UNFINISHED, split_sentences
 
 READ_SECTIONS = frozenset(("findings", "impression", "addendum"))

@@ -7,7 +7,8 @@ import re
 from itertools import pairwise
 
 from firstread.lexicon import cue_kinds as Cue
-from firstread.reports.rules.scanning import UNKNOWN, Token
+from firstread.lexicon.trie import UNKNOWN
+from firstread.reports.rules.scanning import Token
 
 BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 # No sentence ends on one of these.

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import msgspec
 
-from firstread.core.records import Status
 from firstread.lexicon import Lexicon
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.files import shipped
+from firstread.reports.records import ABSENT
 from firstread.reports.rules.phrases import Phrase
 from firstread.reports.rules.scanning import Token
 
 _REACH = 12  # phrases
 _WHOLE = frozenset(("lung", "chest", "study"))
+_SAID_OF_SUBJECT = Cue.VERBS | Cue.ABUTS | Cue.COLON
 _THINGS = frozenset(("fluid", "air", "lucent", "lesion", "hazy", "bowel_loops"))  # attributes that are nouns
 
 
@@ -77,7 +78,7 @@ class Signs:
 def calls_all_normal(clause: list[Phrase], index: int) -> bool:
     """Whether the phrase is a blanket normal: "no acute disease", "lungs are clear", "normal study"."""
     phrase = clause[index]
-    if phrase.marks & Cue.ANYTHING and phrase.status is Status.ABSENT:
+    if phrase.marks & Cue.ANYTHING and phrase.status is ABSENT:
         specific = any(after.lead & (Cue.OF | Cue.LINKS) and after.head for after in clause[index + 1 : index + 2])
         whole = not phrase.organs or any(_WHOLE.intersection(organ.term.organs) for organ in phrase.organs)
         return whole and not specific and phrase.modifiers.get("change") != "new"
@@ -107,7 +108,7 @@ def _has_other_organ(phrase: Phrase, attribute: Token) -> bool:
 def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phrase]:
     """The phrases that name the organs an attribute speaks of."""
     phrase = clause[index]
-    if _has_other_organ(phrase, attribute) or _names_organ(phrase, attribute):
+    if (phrase.organs and _has_other_organ(phrase, attribute)) or (phrase.head and phrase.head.term.organs):
         yield phrase
         if phrase.is_predicate:
             yield from _list_before(clause, index)
@@ -116,7 +117,7 @@ def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phr
         return
     if phrase.head:
         return
-    subjects = list(_subjects(clause, index, attribute)) if phrase.lead & (Cue.VERBS | Cue.ABUTS | Cue.COLON) else []
+    subjects = list(_subjects(clause, index, attribute)) if phrase.lead & _SAID_OF_SUBJECT else []
     is_thing = not _THINGS.isdisjoint(attribute.term.attributes)
     for place in range(index + 1, min(index + 5, len(clause))):
         after = clause[place]

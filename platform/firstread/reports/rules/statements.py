@@ -1,12 +1,13 @@
 """What one sentence states: its findings, each with a status and its modifiers."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import msgspec
 
-from firstread.core.records import Status
 from firstread.lexicon import Finding, FindingType, Lexicon
 from firstread.lexicon import cue_kinds as Cue
+from firstread.reports.records import ABSENT, PRESENT, UNCERTAIN
 from firstread.reports.rules.attachment import Described, group_phrases, shares_place, sites_of
 from firstread.reports.rules.phrases import Phrase, split_clauses, split_phrases
 from firstread.reports.rules.polarity import assign_statuses, reaffirm, recall_subjects
@@ -25,6 +26,9 @@ from firstread.reports.rules.signs import Sign, Signs, calls_all_normal
 from firstread.reports.rules.unmatched import unmatched_spans
 
 _MOST_ANTECEDENTS = 6
+_ASSERTED = (PRESENT, UNCERTAIN)
+_REVISITS = Cue.HISTORY | Cue.RETURNS
+_PLACES = frozenset(("laterality", "location", "implied"))
 _JUGULAR = ("jugular", "ij")
 _BODY_WALL = ("chest_wall", "neck")
 
@@ -44,6 +48,7 @@ class SentenceParser:
     def __init__(self, lexicon: Lexicon):
         self._findings = lexicon.findings
         self._signs = Signs(lexicon)
+        self._with_not_in = {name for name, finding in lexicon.findings.items() if finding.not_in}
         placements = {f.parent: f for f in lexicon.findings.values() if f.type is FindingType.TUBE_LINE_PLACEMENT}
         self._misplaced = {
             name: placements[tube]
@@ -62,35 +67,37 @@ class SentenceParser:
             heads, marks, has_rest = [], 0, False
             for index, phrase in enumerate(clause):
                 marks |= phrase.marks | phrase.lead
-                if phrase.attributes and (found := self._signs.of(clause, index)):
-                    signs[index] = found
+                is_general = phrase.attributes or phrase.marks & Cue.ANYTHING
+                if is_general:
+                    if phrase.attributes and (found := self._signs.of(clause, index)):
+                        signs[index] = found
+                    parse.normal = parse.normal or (not phrase.recalled and calls_all_normal(clause, index))
                 if phrase.head or index in signs:
                     heads.append(index)
-                    has_rest = has_rest or bool(phrase.lead & Cue.NOT and phrase.used)
-                elif phrase.status is Status.PRESENT or phrase.status is Status.UNCERTAIN or phrase.lead & Cue.NOT:
-                    has_rest = has_rest or bool(phrase.unknown or phrase.attributes or phrase.marks & Cue.ANYTHING)
-                if not parse.normal and (phrase.attributes or phrase.marks & Cue.ANYTHING) and not phrase.recalled:
-                    parse.normal = calls_all_normal(clause, index)
+                    has_rest = has_rest or bool(phrase.used and phrase.lead & Cue.NOT)
+                elif is_general or phrase.unknown:
+                    is_asserted = not phrase.used and phrase.status in _ASSERTED
+                    has_rest = has_rest or is_asserted or bool(phrase.lead & Cue.NOT)
             parse.marks |= marks
-            if marks & (Cue.HISTORY | Cue.RETURNS):
+            if marks & _REVISITS:
                 if clause is not clauses[-1]:
                     recall_subjects(clause)
                 reaffirm(clause)
             if heads:
                 if parse.statements and earlier[-1].gone and clause[0].lead & Cue.NOT and clause[0].lead & Cue.THE:
-                    clause[0].status = Status.PRESENT  # "the edema has resolved, but not the effusion"
+                    clause[0].status = PRESENT  # "the edema has resolved, but not the effusion"
                 stated = self._stated(clause, heads, signs)
                 refers_back = bool(marks & REFERENCES) and points_back(clause[: heads[0] + 1])
                 if _is_the_effusion(clause[heads[0]]):
                     parse.refers_back = parse.refers_back or not parse.statements
                     if earlier and stated and earlier[-1].finding.name == "pericardial_effusion":
                         stated[0].finding = earlier[-1].finding
-                if any("relative_side" in statement.sites[0] for statement in stated):
+                if "relative_side" in clause[-1].modifiers or "relative_side" in clause[heads[0]].modifiers:
                     parse.refers_back = parse.refers_back or not parse.statements
                     for last in earlier[-1:]:
                         copy_side(last, stated)
                 if earlier and refers_back:
-                    copy_place(next((s for s in earlier if s.status is not Status.ABSENT), earlier[0]), stated)
+                    copy_place(next((s for s in earlier if s.status is not ABSENT), earlier[0]), stated)
             else:
                 refers_back = bool(marks & (Cue.PRONOUN | Cue.COMPARES))
                 parse.compares = parse.compares or bool(marks & Cue.COMPARES and _is_about_whole(clause))
@@ -110,15 +117,19 @@ class SentenceParser:
 
     def _stated(self, clause: list[Phrase], heads: list[int], signs: dict[int, list[Sign]]) -> list[Statement]:
         groups = group_phrases(clause, heads)
-        stated = []
+        stated, shares = [], False
         for group in groups:
             named = self._named(clause, group) if group.head.head else []
             for sign in signs.get(group.index, ()):
                 if statement := self._signed(group, sign):
                     named.append(statement)
             stated.append(named)
+            for statement in named:
+                shares = shares or statement.status is not ABSENT or not _PLACES.isdisjoint(statement.sites[0])
         if len(groups) == 1:
             return stated[0]
+        if not shares:  # a list of denials, with no place to lend
+            return list(chain.from_iterable(stated))
         links = [shares_place(clause, *groups[index : index + 2]) for index in range(len(groups) - 1)]
         for index, (forward, _) in enumerate(links):
             if stated[index] and stated[index + 1]:
@@ -132,21 +143,22 @@ class SentenceParser:
         for index in reversed(range(len(links))):
             if links[index][1] and stated[index + 1]:
                 copy_place(stated[index + 1][0], stated[index])
-        return [statement for statements in stated for statement in statements]
+        return list(chain.from_iterable(stated))
 
     def _named(self, clause: list[Phrase], group: Described) -> list[Statement]:
         phrase, head = group.head, group.head.head
         if head is None or phrase.status is None or (head.term.organs and _is_only_advised(clause, group.index)):
             return []
         names: Sequence[str] = head.term.findings
-        if organs := _organs_of(clause, group):
+        may_move = head.term.attributes or not self._with_not_in.isdisjoint(names)
+        if may_move and (organs := _organs_of(clause, group)):
             # "Effusion" is pleural unless an organ says otherwise; "pericardial and pleural effusions" are both.
             if moved := [name for organ in organs if head.term.attributes for name in self._signs.between(head, organ)]:
                 names = list(dict.fromkeys([*names, *moved] if head.term.is_compound else moved))
             else:
                 names = [name for name in names if not _lies_elsewhere(self._findings[name], organs)]
         if phrase.gone and _is_there_after_all(group):
-            phrase.status, phrase.gone = Status.PRESENT, False
+            phrase.status, phrase.gone = PRESENT, False
         statements: list[Statement] = []
         for name in names:
             finding = self._findings[name]
@@ -155,7 +167,7 @@ class SentenceParser:
             )
             statement.recalled = phrase.recalled
             statements += _apart_from_resolved(statement) if len(statement.sites) > 1 else (statement,)
-            if finding.type is FindingType.TUBE_LINE and phrase.status is not Status.ABSENT:
+            if finding.type is FindingType.TUBE_LINE and phrase.status is not ABSENT:
                 statements += self._misplacements(statement, group)
         return statements
 
@@ -165,10 +177,10 @@ class SentenceParser:
         within = Cue.IN if tube.finding.location == "pleura" else Cue.IN | Cue.OVER
         places = [part for part in group.parts if "location" in part.modifiers and part.lead & within]
         if finding is not None and (vein := _wrong_vein(tube, group)):
-            return [Statement(finding, vein.status or Status.PRESENT, tube.sites[:1], tube.start, tube.end)]
+            return [Statement(finding, vein.status or PRESENT, tube.sites[:1], tube.start, tube.end)]
         if finding is None or not places or places[-1].modifiers["location"] not in finding.wrong_sites:
             return []
-        if places[-1].status not in (Status.PRESENT, Status.UNCERTAIN) or tube.recalled:
+        if places[-1].status not in (PRESENT, UNCERTAIN) or tube.recalled:
             return []
         site = tube.sites[0] | {"location": places[-1].modifiers["location"]}
         return [Statement(finding, places[-1].status, [site], tube.start, tube.end)]
@@ -176,20 +188,20 @@ class SentenceParser:
     def _misplaced_tubes(self, tubes: list[Statement], said: Token) -> list[Statement]:
         """For "It should be pulled back", said of the tube before."""
         return [
-            Statement(self._misplaced[tube.finding.name], Status.PRESENT, tube.sites[:1], said.start, said.end)
+            Statement(self._misplaced[tube.finding.name], PRESENT, tube.sites[:1], said.start, said.end)
             for tube in tubes
-            if tube.finding.name in self._misplaced and tube.status is Status.PRESENT
+            if tube.finding.name in self._misplaced and tube.status is PRESENT
         ]
 
     def _signed(self, group: Described, sign: Sign) -> Statement | None:
         phrase, finding = group.head, self._findings[sign.finding]
         status = phrase.status
-        if status is Status.PRESENT and sign.source.status is not Status.PRESENT and not sign.denied:
+        if status is PRESENT and sign.source.status is not PRESENT and not sign.denied:
             status = sign.source.status
         if sign.denied:
             if status is None or phrase.recalled or phrase.lead & (Cue.NOT | Cue.NEGATION):
                 return None
-            status = Status.ABSENT
+            status = ABSENT
         if status is None:
             return None
         if sign.denied:
@@ -220,7 +232,7 @@ def _antecedents(earlier: list[Statement], marks: int) -> list[Statement]:
 def _wrong_vein(line: Statement, group: Described) -> Phrase | None:
     """Where a line from the arm ends in the jugular vein, or any line ends in a vein of the other side."""
     end = next((part for part in reversed(group.parts) if part.organs and part.lead & (Cue.IN | Cue.OVER)), None)
-    if end is None or "arm_or_neck_vein" not in end.organs[-1].term.organs or end.status is Status.ABSENT:
+    if end is None or "arm_or_neck_vein" not in end.organs[-1].term.organs or end.status is ABSENT:
         return None
     from_arm = line.finding.name == "picc" or (group.head.head is not None and group.head.head.word == "subclavian")
     sides = {group.head.modifiers.get("laterality"), end.modifiers.get("laterality")}
@@ -228,7 +240,7 @@ def _wrong_vein(line: Statement, group: Described) -> Phrase | None:
 
 
 def _said_of_placement(clause: list[Phrase]) -> Token | None:
-    said = (token for phrase in clause if phrase.status is Status.PRESENT for token in phrase.attributes)
+    said = (token for phrase in clause if phrase.status is PRESENT for token in phrase.attributes)
     return next((token for token in said if "malpositioned" in token.term.attributes), None)
 
 
@@ -262,12 +274,12 @@ def _apart_from_resolved(statement: Statement) -> list[Statement]:
     """There is none on the right in "resolved right and persistent left effusion"."""
     sites = statement.sites
     gone = [site for site in sites if site.get("change") == "resolved"]
-    if not 0 < len(gone) < len(sites) or (statement.status is Status.ABSENT and sites[0] in gone):
+    if not 0 < len(gone) < len(sites) or (statement.status is ABSENT and sites[0] in gone):
         return [statement]
     if statement.gone:
-        statement.status, statement.gone = Status.PRESENT, False
+        statement.status, statement.gone = PRESENT, False
     statement.sites = [site for site in sites if site not in gone]
-    return [Statement(statement.finding, Status.ABSENT, gone, statement.start, statement.end, gone=True), statement]
+    return [Statement(statement.finding, ABSENT, gone, statement.start, statement.end, gone=True), statement]
 
 
 def _is_the_effusion(phrase: Phrase) -> bool:

@@ -5,11 +5,11 @@ import re
 _GAP = r"[^\S\r\n]{0,8}"
 _BOX = re.compile(rf"\[{_GAP}_{{0,2}}\]|\((?!\)){_GAP}\)|[☐□]|([\[(]{_GAP}[xX✓✔√]{_GAP}[\])]|[☑☒✓✔])")
 _TICK, _CROSS = re.compile("[✓✔]"), re.compile("[✗✘]")
-_ZERO = re.compile(r"(:\s{1,8})0(?=[^\S\r\n]{0,8}(?:[\r\n;]|\.?\Z|[,.]\s))")
+_ZERO = re.compile(r":\s{1,8}0(?=[^\S\r\n]{0,8}(?:[\r\n;]|\.?\Z|[,.]\s))")
 _ROW = r"^([a-z][a-z /-]{2,40}?)[ \t]([ \t]{0,40}(?:yes|no|y|n))[ \t]*(?:\r?\n|\Z)"
 _ONE_ROW = re.compile(_ROW, re.I | re.M)
 _ROWS = re.compile(rf"(?:{_ROW}){{2,}}", re.I | re.M)
-_ENDS_IN_YES = re.compile(r"[ \t]y(?:es)?[ \t]*\r?$", re.I | re.M)
+_ENDS_IN_YES = re.compile(r"[yY](?<=[ \t].)(?i:es)?[ \t]*+\r?$", re.M)
 _LINE = re.compile(r"[^\r\n]+")
 _ANSWER = re.compile(r"\W*(?:yes|no|y|n|present|absent|normal|abnormal)\b\W*", re.I)
 _LAST_WORD = re.compile(r"\w+\W*$")
@@ -20,7 +20,7 @@ def as_ticked(text: str) -> str:
     if not text.isascii() and _CROSS.search(text):  # beside ticks it means no, and alone it is the tick
         text = _CROSS.sub("☐" if _TICK.search(text) else "✓", text)
     if "0" in text:
-        text = _ZERO.sub(r"\1n", text)
+        text = _ZERO.sub(lambda answer: answer[0].replace("0", "n"), text)
     if "\n" in text and _ENDS_IN_YES.search(text):  # a table with no colons: "Effusion  no", "Edema  yes"
         text = _ROWS.sub(lambda rows: _ONE_ROW.sub(_with_colon, rows[0]), text)
     if ("[" in text or "(" in text or not text.isascii()) and _BOX.search(text):
