@@ -47,6 +47,11 @@ def test_a_scheme_renames_the_labels(table):
     assert records(table, "--scheme", "nih")[0]["labels"] == {"Effusion": "present", "Pneumothorax": "absent"}
 
 
+def test_two_classes_leave_no_doubt_and_no_blank_in_a_complete_report(table):
+    rows = list(csv.DictReader(io.StringIO(run(table, "--two-classes", "--scheme", "nih", "--format", "csv"))))
+    assert [(row["Effusion"], row["Pneumonia"]) for row in rows] == [("1", "0"), ("", ""), ("0", "0")]
+
+
 def test_the_chexpert_labellers_files_go_in_and_come_out(tmp_path):
     (tmp_path / "in.csv").write_text('"Heart enlarged, no edema.\nPossible pneumonia."\n""\nNo acute disease.\n')
     run(tmp_path / "in.csv", "--scheme", "chexpert", "--out", tmp_path / "out.csv")

@@ -1,8 +1,10 @@
 import pytest
-from tests.reports.wordings import UNSOLVED, all_cases, read_cases, unmet
+from tests.reports.wordings import UNSOLVED, all_cases, denied, read_cases, unmet
 
 from firstread import FirstreadError, label
 from firstread.reports import Labeller
+from firstread.reports.schemes import NO_FINDING, Scheme, scheme_labels
+from firstread.reports.targets import Target, finding_targets
 
 
 @pytest.mark.parametrize(("text", "expectations"), all_cases(), ids=lambda value: str(value)[:60])
@@ -14,6 +16,43 @@ def test_hard_wording(text, expectations):
 @pytest.mark.parametrize(("text", "expectations"), read_cases(UNSOLVED), ids=lambda value: str(value)[:60])
 def test_unsolved_wording(text, expectations):
     assert unmet(label(text), expectations) == []
+
+
+def test_no_unsolved_wording_calls_a_present_finding_absent():
+    assert [text for text, expectations in read_cases(UNSOLVED) if denied(label(text), expectations)] == []
+
+
+def test_a_statement_that_nothing_matched_costs_the_report_its_no_finding():
+    text = "The lungs are clear. <b>Frobnitz deformans of the left lung.</b>"
+    report = label(text)
+    assert not report.complete
+    assert NO_FINDING not in scheme_labels(report, Scheme.NIH) | scheme_labels(report, Scheme.CHEXPERT)
+    assert [(each.text, text[slice(*each.span)]) for each in report.unmatched] == [
+        ("Frobnitz deformans of the left lung",) * 2
+    ]
+    assert finding_targets([report], ["nodule"]).item() == Target.UNKNOWN
+
+
+def test_a_column_is_labelled_in_one_call_with_its_blanks():
+    pandas = pytest.importorskip("pandas")
+    texts = ["Left effusion.", None, "", "No effusion."]
+    for column in (texts, pandas.Series(texts), pandas.Series(texts, dtype="string"), pandas.Series(texts).to_numpy()):
+        reports = label(column)
+        assert [report.status for report in reports] == ["ok", "unlabelled", "unlabelled", "ok"]
+        assert [report.labels.get("pleural_effusion") for report in reports] == ["present", None, None, "absent"]
+    assert label(float("nan")).status == "unlabelled"
+    with pytest.raises(FirstreadError, match="one column"):
+        label(pandas.DataFrame({"report": texts}))
+
+
+def test_two_classes_follow_the_hedge():
+    report = label("Probable pneumonia. Atelectasis or scarring. Possible nodule.", two_classes=True)
+    assert report.labels == {
+        "pneumonia": "present",
+        "atelectasis": "present",
+        "scarring": "present",
+        "nodule": "absent",
+    }
 
 
 def test_a_mention_has_the_documented_fields():

@@ -164,7 +164,7 @@ cues:
   returns: [residual, recurred, returned, reaccumulated, reappeared, reinserted, new|second|fresh one, another,
       replaced, resited, reintroduced, recurrence, is back, confirmed, proven, verified, come|came|comes back, others,
       are back, refilled, reformed, redeveloped, recollected, residue, residuum, remnant,
-      some remaining|left|persisting|remains]
+      some remaining|persisting|remains]
   advised: [recommended, advised, suggested, indicated, required, warranted,
       placement|insertion (is|may_be|should_be|would_be) recommended|advised|required|needed|considered|suggested|indicated,
       planned, scheduled, pending, by history, in the past, needed, necessary, recommend, advise, consider,

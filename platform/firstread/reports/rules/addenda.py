@@ -58,6 +58,13 @@ def amended(mentions: list[Mention], amendments: list[Amendment], text: str, ter
                     ]
                 continue
             if not adds:
+                sides = {
+                    old.modifiers.get("laterality")
+                    for old, own in earlier[-_REACH:]
+                    if own and old.status is not ABSENT
+                }
+                if len(sides) == 1 and (side := sides.pop()):
+                    new.modifiers.setdefault("laterality", side)  # "the effusion is large" leaves its side as it was
                 earlier[-_REACH:] = [(old, own) for old, own in earlier[-_REACH:] if not own or _agrees(old, new)]
             earlier.append((new, False))
     kept = [mention for group in standing.values() for mention, _ in group]
@@ -76,7 +83,7 @@ def _corrected_side(tokens: Sequence[Token]) -> str | None:
 
 def _agrees(old: Mention, new: Mention) -> bool:
     """Whether the addendum only repeats the finding, or adds detail to it. Another side or size is a correction."""
-    same = all(old.modifiers.get(kind, value) == value for kind, value in new.modifiers.items())
+    same = all(old.modifiers.get(kind, value) == value for kind, value in new.modifiers.items() if kind != "change")
     return old.status is new.status and same and not old.modifiers.keys() < new.modifiers.keys()
 
 

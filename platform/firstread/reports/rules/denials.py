@@ -97,7 +97,7 @@ def reach(denial: int, clause: list[Phrase], opened: int, index: int) -> Reach:
 
 
 def _denies_given(clause: list[Phrase], index: int) -> bool:
-    """A finding with "the" is taken to be there, unless the denial is of seeing it: "no sign of the", "I do not see the"."""
+    """A finding with "the" is taken to be there, unless the denial is of seeing it: "no sign of the"."""
     lead = clause[index].lead
     if lead & _RELATES or lead & (Cue.OF | Cue.EVIDENCE) == Cue.OF:
         return False  # "not related to the effusion", "no component of the effusion"

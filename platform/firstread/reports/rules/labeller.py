@@ -113,7 +113,7 @@ class Labeller:
         return [
             CueWords(words.kind, plain.in_source(words.span)) if plain else words
             for (_, offset, passage), reading in zip(placed, self._read(placed), strict=True)
-            for words in cue_words_in(passage.tokens, [mention for mention, _, _ in reading.mentions], offset)
+            for words in cue_words_in(passage.tokens, [shared.mention for shared in reading.mentions], offset)
         ]
 
     def forget(self) -> None:

@@ -151,6 +151,8 @@ def _answers_line(tokens: list[Token], index: int) -> bool:
 
 def _field_name(tokens: list[Token], start: int, colon: int, has_colon: bool) -> int:
     """Where the name of a template's field ("Right lung:") starts, or `start` if the colon is ordinary punctuation."""
+    if not has_colon and tokens[colon - 1].term.attributes and not tokens[colon - 1].term.findings:
+        return start  # a description, and then its name
     for first in range(colon - 1, max(start, colon - LONGEST_FIELD_NAME - 1), -1):
         if tokens[first].cue & (UNFINISHED | Cue.ABSENT | Cue.BREAK) & ~Cue.LIST_JOINS:
             break

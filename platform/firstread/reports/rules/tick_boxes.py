@@ -6,10 +6,10 @@ _GAP = r"[^\S\r\n]{0,8}"
 _BOX = re.compile(rf"\[{_GAP}_{{0,2}}\]|\((?!\)){_GAP}\)|[☐□]|([\[(]{_GAP}[xX✓✔√]{_GAP}[\])]|[☑☒✓✔])")
 _TICK, _CROSS = re.compile("[✓✔]"), re.compile("[✗✘]")
 _ZERO = re.compile(r":\s{1,8}0(?=[^\S\r\n]{0,8}(?:[\r\n;]|\.?\Z|[,.]\s))")
-_ROW = r"^([a-z][a-z /-]{2,40}?)[ \t]([ \t]{0,40}(?:yes|no|y|n))[ \t]*(?:\r?\n|\Z)"
+_ROW = rf"^({_GAP}[a-z](?:[a-z/-]|[^\S\r\n]){{2,40}}?)[^\S\r\n]({_GAP}(?:yes|no|y|n)){_GAP}(?:\r?\n|\Z)"
 _ONE_ROW = re.compile(_ROW, re.I | re.M)
 _ROWS = re.compile(rf"(?:{_ROW}){{2,}}", re.I | re.M)
-_ENDS_IN_YES = re.compile(r"[yY](?<=[ \t].)(?i:es)?[ \t]*+\r?$", re.M)
+_ENDS_IN_YES = re.compile(r"[yY](?<=[^\S\r\n].)(?i:es)?[^\S\n]{0,8}$", re.M)
 _LINE = re.compile(r"[^\r\n]+")
 _ANSWER = re.compile(r"\W*(?:yes|no|y|n|present|absent|normal|abnormal)\b\W*", re.I)
 _LAST_WORD = re.compile(r"\w+\W*$")
