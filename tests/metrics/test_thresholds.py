@@ -54,17 +54,31 @@ def test_a_finding_with_many_cases_gets_a_threshold_of_its_own():
     assert thresholds[0] < thresholds[1:].min() / 2
 
 
+def rule_out(cases, others):
+    truth = np.repeat([1, 0], [len(cases), len(others)])
+    return rule_out_threshold(truth, np.concatenate([cases, others]), 0.95, np.arange(len(truth)))
+
+
+@pytest.mark.parametrize("separation", [2, 12])
 @pytest.mark.parametrize("cases", [3, 5, 10, 18, 19, 50, 200])
-def test_rule_out_thresholds_reach_their_sensitivity_on_new_cases(cases):
+def test_rule_out_thresholds_reach_their_sensitivity_on_new_cases(cases, separation):
     random = np.random.default_rng(cases)
     new = np.sort(expit(random.normal(-1, 1.5, 20_000)))
     missed = []
-    for known in expit(random.normal(-1, 1.5, (1500, cases))):
-        threshold = rule_out_threshold(known, 0.95, np.arange(cases))
+    for known in expit(random.normal(-1, 1.5, (1000, cases))):
+        threshold = rule_out(known, expit(random.normal(-1 - separation, 1, 300)))
         assert (known >= threshold).mean() >= 0.95
         missed.append(np.searchsorted(new, threshold) / len(new))
     assert 0.015 < np.mean(missed) < 0.05
     assert np.mean(np.array(missed) <= 0.05) > 0.65
+
+
+def test_a_few_cases_rule_out_as_many_films_where_scores_bunch_at_a_floor():
+    random = np.random.default_rng(0)
+    cases, others = random.normal(1.7, 1, 14), random.normal(0, 1, 300)
+    scales = (lambda x: expit(x - 4), lambda x: expit(np.logaddexp(-5, 3 * x - 7)))
+    plain, bunched = ((scale(others) < rule_out(scale(cases), scale(others))).mean() for scale in scales)
+    assert min(plain, bunched) > 0.1
 
 
 def test_the_error_of_an_auc_is_its_spread_under_chance():

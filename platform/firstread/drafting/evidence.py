@@ -75,9 +75,8 @@ class Evidence(NamedTuple):
 
     def rule_out(self, critical: bool, settings: DraftSettings) -> float:
         """The probability below which the finding is absent."""
-        has = self.truth == 1
         sensitivity = settings.rule_out_sensitivity if critical else settings.other_rule_out_sensitivity
-        return min(rule_out_threshold(self.scores[has], sensitivity, self.patients[has]), _HIGHEST_RULE_OUT)
+        return min(rule_out_threshold(self.truth, self.scores, sensitivity, self.patients), _HIGHEST_RULE_OUT)
 
     def sites_to_borrow(self, critical: bool, settings: DraftSettings) -> list[int]:
         """Empty where site 0 validates the finding alone, or shows that the model does worse there than elsewhere."""

@@ -118,7 +118,7 @@ class Triage(msgspec.Struct):
         if ABNORMAL in triage.assessed and URGENCY in truths:
             critical, scores = truths[URGENCY] == 1, triage.probabilities(findings, probabilities)[ABNORMAL]
             if len(np.unique(patients[critical])) >= settings.min_validation_cases:
-                triage.set_aside_below = rule_out_threshold(scores[critical], SET_ASIDE_SENSITIVITY, patients[critical])
+                triage.set_aside_below = rule_out_threshold(truths[URGENCY], scores, SET_ASIDE_SENSITIVITY, patients)
         return triage
 
     def probabilities(self, findings: Sequence[str], probabilities: np.ndarray) -> dict[str, np.ndarray]:

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.special import bdtrc, expit, logit, stdtrit
+from scipy.special import bdtrc, expit, logit, ndtr, ndtri, stdtrit
 
 from firstread.metrics.classification import Confusion
 
@@ -12,6 +12,8 @@ NEVER = 2.0
 _PRIOR_CASES = 100
 _CONFIDENCE = 0.75
 _EDGE = 1e-6
+_LEAST_SPREAD = 1.2
+"""Of the cases, where that of the non-cases is 1. Ranks understate it, since they end at the top non-case."""
 
 
 def _best_cut(levels: np.ndarray, gains: np.ndarray) -> float:
@@ -65,24 +67,31 @@ def pooled_f1_thresholds(truth: np.ndarray, probabilities: np.ndarray) -> np.nda
     return np.array(thresholds)
 
 
-def rule_out_threshold(case_scores: np.ndarray, sensitivity: float, patients: np.ndarray) -> float:
+def rule_out_threshold(truth: np.ndarray, scores: np.ndarray, sensitivity: float, patients: np.ndarray) -> float:
     """The probability that a new case reaches with the given chance, from the cases of two or more patients.
 
     The k-th lowest of n scores has that sensitivity or more with the chance that k or more of n new cases would be
     missed, whatever their distribution. The rank is the highest for which that is three in four: a margin that shrinks
-    as cases grow. Where even the lowest falls short, the threshold goes below all the cases, to a prediction limit of
-    their log-odds taken as normal, which allows three quarters of the misses and falls quickly as patients get fewer.
+    as cases grow. Where even the lowest falls short, the threshold is estimated, and goes no higher than that case.
     """
-    count = len(np.unique(patients))
-    rank = int((bdtrc(np.arange(count), count, 1 - sensitivity) >= _CONFIDENCE).sum())
-    ordered = np.sort(case_scores)
-    if rank:
-        return float(ordered[(rank - 1) * len(ordered) // count])
-    odds = logit(np.clip(ordered.astype(float), _EDGE, 1 - _EDGE))
-    limit = odds.mean() - stdtrit(count - 1, 1 - _CONFIDENCE * (1 - sensitivity)) * odds.std(ddof=1) * math.sqrt(
-        1 + 1 / count
-    )
-    return float(min(ordered[0], expit(limit)))
+    cases, others, count = np.sort(scores[truth == 1]), np.sort(scores[truth == 0]), len(set(patients[truth == 1]))
+    if rank := int((bdtrc(np.arange(count), count, 1 - sensitivity) >= _CONFIDENCE).sum()):
+        return float(cases[(rank - 1) * len(cases) // count])
+    # A normal prediction limit, in deviations below the mean, that allows three quarters of the misses.
+    reach = stdtrit(count - 1, 1 - _CONFIDENCE * (1 - sensitivity)) * math.sqrt(1 + 1 / count)
+    odds = logit(np.clip(cases.astype(float), _EDGE, 1 - _EDGE))
+    limit = max(expit(odds.mean() - reach * odds.std(ddof=1)), _binormal_limit(cases, others, reach))
+    return float(min(cases[0], limit))
+
+
+def _binormal_limit(cases: np.ndarray, others: np.ndarray, reach: float) -> float:
+    """By the cases' ranks among the sorted non-cases, as in a binormal ROC curve.
+
+    Where scores bunch at a floor, a limit of their log-odds falls below every film and rules out none.
+    """
+    deviates = ndtri((np.searchsorted(others, cases) + 0.5) / (len(others) + 1))
+    below = int(ndtr(deviates.mean() - reach * max(deviates.std(ddof=1), _LEAST_SPREAD)) * (len(others) + 1))
+    return float(others[below - 1]) if below else 0.0
 
 
 def auc_error(cases: int, controls: int) -> float:
