@@ -15,7 +15,7 @@ from tests.images.files import dicom, dicom_file, phantom, picture_file
 
 from firstread.core.errors import OversizedImage, RefusedImage
 from firstread.images import MAX_BYTES, View, decode, load_film
-from firstread.images.dicom import read_tags
+from firstread.images.dicom import decode_dicom, read_tags
 
 GREY = phantom(0)[:, 16:208].copy()
 TWELVE = np.rint(GREY * (4095 / 255)).astype(np.uint16)
@@ -379,7 +379,7 @@ def test_real_chest_files_have_bright_bones_and_one_film_reads_alike_in_two_code
     assert len(films) == 5
     for pixels in films.values():
         assert pixels[24:48, 29:35].mean() > pixels[16:32, 14:22].mean() + 30
-    assert np.abs(films["RG1_J2KI.dcm"] - films["RG1_JLSN.dcm"]).max() <= 3
+    assert np.abs(films["RG1_J2KI.dcm"] - films["RG1_JLSN.dcm"]).mean() < 1
 
 
 def test_real_files_of_other_kinds_are_refused_by_their_tags(public_data):
@@ -409,6 +409,60 @@ def test_a_large_file_gives_the_film_that_its_full_picture_gives(kind, orientati
     film, full = load_film(content, 64), decode(content)
     assert (film.height, film.width) == full.pixels.shape == ((603, 701) if orientation < 5 else (701, 603))
     assert np.abs(film.pixels.astype(int) - load_film(full.pixels, 64).pixels).mean() < 1
+
+
+LARGE = np.array(Image.fromarray(TWELVE.astype(np.float32)).resize((1029, 1203))).clip(0, 4095).astype(np.uint16)
+WINDOW = {"WindowCenter": 2048, "WindowWidth": 4096}
+
+
+def large(pixels=LARGE, bits=12, frame=None, syntax=uid.JPEG2000Lossless, **tags):
+    dataset = dicom(pixels, bits, **tags)
+    dataset.PixelData = encapsulate(
+        [bytes(frame or imagecodecs.jpeg2k_encode(pixels, bitspersample=bits, codecformat="j2k", reversible=True))]
+    )
+    dataset.file_meta.TransferSyntaxUID = syntax
+    return dataset
+
+
+def padded():
+    dataset = large(np.where(np.tri(*LARGE.shape, -900, bool), np.uint16(4095), LARGE // 2))
+    dataset.add_new("PixelPaddingValue", "US", 4095)
+    return dataset
+
+
+EIGHT = (LARGE >> 4).astype(np.uint8)
+REDUCED = {
+    "jpeg 2000": (8, lambda: large(**WINDOW)),
+    "with no window": (8, large),
+    "inverted": (8, lambda: large(4095 - LARGE, photometric="MONOCHROME1", **WINDOW)),
+    "signed": (8, lambda: large((LARGE.astype(np.int16) - 2048), WindowCenter=0, WindowWidth=4096)),
+    "8 bits": (8, lambda: large(EIGHT, 8)),
+    "in tiles, boxed": (8, lambda: large(EIGHT, 8, picture_file(EIGHT, "JPEG2000", tile_size=(500, 500)))),
+    "in bars": (8, lambda: large(np.pad(LARGE, ((0, 0), (83, 70)), constant_values=4095), **WINDOW)),
+    "in wide bars": (8, lambda: large(np.pad(LARGE[::4, ::4], 400), **WINDOW)),
+    "jpeg": (8, lambda: large(EIGHT, 8, picture_file(EIGHT, "JPEG", quality=95), uid.JPEGBaseline8Bit)),
+    "too few levels": (1, lambda: large(EIGHT, 8, picture_file(EIGHT, "JPEG2000", num_resolutions=2))),
+    "scaled by its extremes": (1, lambda: large(bits=16)),
+    "padded": (1, padded),
+    "with an overlay": (
+        1,
+        lambda: large(
+            frame=imagecodecs.jpeg2k_encode(LARGE | np.tri(*LARGE.shape, dtype=np.uint16) << 15, reversible=True),
+            **WINDOW,
+        ),
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", REDUCED)
+def test_a_large_dicom_file_is_decoded_small_only_where_that_gives_the_same_film(kind):
+    factor, make = REDUCED[kind]
+    content = dicom_file(make())
+    film, full = load_film(content, 64), load_film(decode(content).pixels, 64)
+    assert round(full.width / decode_dicom(content, 128).pixels.shape[1]) == factor
+    assert (film.width, film.height) == (full.width, full.height)
+    assert film.crop == (full.crop and pytest.approx(full.crop, abs=2 * factor))
+    assert np.abs(film.pixels.astype(int) - full.pixels).mean() < (3 if kind == "in bars" else 1.5)
 
 
 @pytest.mark.parametrize("kept", [0.1, 0.6, 0.99])

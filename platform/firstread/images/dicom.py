@@ -5,7 +5,7 @@ import logging
 import re
 import warnings
 import zlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pydicom
@@ -18,8 +18,8 @@ from firstread.core import storage
 from firstread.core.errors import OversizedImage, RefusedImage
 from firstread.core.storage import Location
 from firstread.images import compressed
-from firstread.images.display import displayed
-from firstread.images.film import MAX_BYTES, Pixels, is_dicom
+from firstread.images.display import displayed, survives_averaging
+from firstread.images.film import MAX_BYTES, Box, Pixels, is_dicom
 from firstread.images.tags import Tags, refuse_by_tags, values
 
 TRANSFER_SYNTAXES = (*uid.UncompressedTransferSyntaxes, uid.RLELossless, *compressed.SYNTAXES)
@@ -107,11 +107,20 @@ def file_of(dataset: pydicom.Dataset) -> bytes:
     return file.getvalue()
 
 
-def decode_dicom(content: bytes) -> tuple[Pixels, Tags]:
+class DecodedDicom(NamedTuple):
+    pixels: Pixels
+    tags: Tags
+    full_size: tuple[int, int]
+    box: Box | None
+    """Where `pixels` is a reduction, the part of it that the image fills."""
+
+
+def decode_dicom(content: bytes, side_needed: int | None = None) -> DecodedDicom:
     try:
         dataset = _parse(_as_stream(content))
         refuse_by_tags(dataset)
-        return displayed(dataset, _stored(dataset)), Tags.of(dataset)
+        stored, box = _stored(dataset, side_needed)
+        return DecodedDicom(displayed(dataset, stored), Tags.of(dataset), (dataset.Columns, dataset.Rows), box)
     except RefusedImage:
         raise
     except Exception:
@@ -119,7 +128,7 @@ def decode_dicom(content: bytes) -> tuple[Pixels, Tags]:
         raise RefusedImage("The DICOM file is truncated or damaged.") from None
 
 
-def _stored(dataset: pydicom.Dataset) -> NDArray[Any]:
+def _stored(dataset: pydicom.Dataset, side_needed: int | None) -> tuple[NDArray[Any], Box | None]:
     syntax = dataset.file_meta.TransferSyntaxUID
     if syntax not in TRANSFER_SYNTAXES:
         raise RefusedImage("The DICOM file is compressed in a way that firstread does not read.")
@@ -127,9 +136,15 @@ def _stored(dataset: pydicom.Dataset) -> NDArray[Any]:
         if not values(dataset, keyword):
             dataset.pop(keyword, None)
             setattr(dataset, keyword, usual)
+    if (
+        side_needed
+        and (small := compressed.reduced(dataset, side_needed))
+        and survives_averaging(dataset, small.values)
+    ):
+        return small.values, small.box
     if syntax in compressed.SYNTAXES:
-        return _significant(compressed.decompress(dataset), dataset)
-    return _significant(pixel_array(dataset, index=0, correct_unused_bits=False), dataset)
+        return _significant(compressed.decompress(dataset), dataset), None
+    return _significant(pixel_array(dataset, index=0, correct_unused_bits=False), dataset), None
 
 
 def _significant(words: NDArray[Any], dataset: pydicom.Dataset) -> NDArray[Any]:

@@ -32,7 +32,7 @@ def displayed(dataset: Dataset, stored: Values) -> Pixels:
         return to_grey(stored)
     is_padding = _padding(dataset, stored)
     modality = _modality_transform(dataset)
-    voi = _fitting_voi(dataset, stored, modality, is_padding)
+    voi = _fitting_voi(dataset, stored, modality, is_padding) or _own_range(stored, modality, is_padding)
     # The two tags state the same inversion, so together they invert once.
     inverted = photometric == "MONOCHROME1" or term(dataset, "PresentationLUTShape") == "INVERSE"
 
@@ -47,6 +47,16 @@ def displayed(dataset: Dataset, stored: Values) -> Pixels:
     every_value = np.arange(256**stored.itemsize, dtype=codes).view(stored.dtype)
     table = levels_of(every_value)
     return stored if np.array_equal(table, every_value) else in_bands(table.take, stored.view(codes))
+
+
+def survives_averaging(dataset: Dataset, averaged: Values) -> bool:
+    """Whether averaged values show as the full image would. That fails where exact or extreme values decide."""
+    is_padding = _padding(dataset, averaged)
+    if not term(dataset, "PhotometricInterpretation").startswith("MONOCHROME") or is_padding(sampled(averaged)).any():
+        return False
+    if averaged.dtype == np.uint8 or _fitting_voi(dataset, averaged, _modality_transform(dataset), is_padding):
+        return True
+    return bool(display_range(averaged) == (0, 2**dataset.BitsStored - 1))
 
 
 def _padding(dataset: Dataset, stored: Values) -> Transform:
@@ -71,14 +81,15 @@ def _modality_transform(dataset: Dataset) -> Transform:
     return lambda stored: stored.astype(np.float64) * (slope or 1) + intercept
 
 
-def _fitting_voi(dataset: Dataset, stored: Values, modality: Transform, is_padding: Transform) -> Transform:
-    """Tags often outlive a change to the pixels, so the image's own range stands in where none fits."""
+def _fitting_voi(dataset: Dataset, stored: Values, modality: Transform, is_padding: Transform) -> Transform | None:
+    """Tags often outlive a change to the pixels, so there may be none."""
     sample = sampled(stored)
     whole, anatomy = (modality(part[~is_padding(part)]) for part in (sample, middle(sample, 0.6)))
-    for voi in _stated_vois(dataset):
-        if not is_dim(voi(whole)) and not _clips(voi, anatomy):
-            return voi
-    ends = (0, 255) if stored.dtype == np.uint8 else display_range(stored, is_padding(sample))
+    return next((voi for voi in _stated_vois(dataset) if not is_dim(voi(whole)) and not _clips(voi, anatomy)), None)
+
+
+def _own_range(stored: Values, modality: Transform, is_padding: Transform) -> Transform:
+    ends = (0, 255) if stored.dtype == np.uint8 else display_range(stored, is_padding(sampled(stored)))
     black, white = np.sort(modality(np.array(ends))).tolist()
     return partial(stretch, black=black, white=white)
 

@@ -1,6 +1,7 @@
 """The one decoder, for training and inference alike. A file's content decides how it is read, never its name."""
 
 import io
+import math
 import sys
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard, Union
 
@@ -41,6 +42,8 @@ TAGGED_LATERAL = f"This is a lateral view, by its tags; {FRONTAL_ONLY}"
 _TAGGED_OBLIQUE = f"This is an oblique or decubitus view, by its tags; {FRONTAL_ONLY}"
 _FORMATS = ("PNG", "JPEG", "TIFF", "JPEG2000", "BMP", "WEBP", "GIF", "PPM")
 _TIFF_PHOTOMETRIC, _WHITE_IS_ZERO = 262, 0
+_LEAST_GAP = 1.5
+"""Within wide bars, a reduction may keep too little of the film: under this many times the size wanted."""
 
 
 class _Shown(NamedTuple):
@@ -52,11 +55,20 @@ class _Shown(NamedTuple):
     box: Box | None = None
     """Where `picture` is a reduction: the image's own size, and how much of the picture it fills."""
 
-    def at_full_size(self, crop: Crop) -> Crop:
-        if not self.full_size or not self.box:
-            return crop
-        corners = np.rint(np.reshape(crop, (2, 2)) * np.divide(self.full_size, self.box[2:]))
-        left, top, right, bottom = np.minimum(corners, self.full_size).astype(int).ravel().tolist()
+    def without_bars(self) -> Box | None:
+        """In `picture`. A reduction blends a bar into the film's first line, so that goes too."""
+        inside = within_bars(self.picture)
+        if not inside or not self.box or self.full_size == self.picture.size:
+            return inside
+        trimmed = np.not_equal(inside, (0, 0, *self.picture.size))
+        left, top, right, bottom = np.where(trimmed, np.add(inside, (1, 1, -1, -1)), self.box).tolist()
+        return left, top, right, bottom
+
+    def at_full_size(self, part: Box) -> Crop:
+        size = self.full_size or self.picture.size
+        first, last = np.reshape(self.box or (0, 0, *size), (2, 2))
+        corners = np.rint((np.reshape(part, (2, 2)) - first) * size / (last - first)).clip(0, size)
+        left, top, right, bottom = corners.astype(int).ravel().tolist()
         return left, top, right, bottom
 
 
@@ -72,11 +84,23 @@ def load_film(source: ImageSource, size: int, *, any_view: bool = False, childre
         raise ChildImage(
             f"This is the film of a child under {ADULT_AGE}, by its tags, and the model was not validated on children."
         )
-    inside = within_bars(shown.picture)
+    inside = shown.without_bars()
+    if inside and shown.box and min(inside[2] - inside[0], inside[3] - inside[1]) < _LEAST_GAP * size:
+        shown = _shown(source, None)
+        inside = shown.without_bars()
     crop = inside and shown.at_full_size(inside)
     check_legible(shown.full_size or shown.picture.size, crop, size)
-    pixels = squash(shown.picture.crop(inside), size) if inside else squash(shown.picture, size, shown.box)
+    pixels = _squashed(shown.picture, size, inside or shown.box)
     return _film(with_contrast(pixels), shown, crop)
+
+
+def _squashed(picture: Image.Image, size: int, part: Box | None) -> Pixels:
+    """Resizing a part of a picture draws on what lies around it, so that is cut away first."""
+    if not part:
+        return squash(picture, size)
+    left, top = int(part[0]), int(part[1])
+    cut = picture.crop((left, top, math.ceil(part[2]), math.ceil(part[3])))
+    return squash(cut, size, (part[0] - left, part[1] - top, part[2] - left, part[3] - top))
 
 
 def decode(source: ImageSource) -> Film:
@@ -105,8 +129,8 @@ def _shown(source: ImageSource, side_needed: int | None) -> _Shown:
         if is_dicom(content):
             from firstread.images.dicom import decode_dicom
 
-            pixels, tags = decode_dicom(content)
-            return _Shown(Image.fromarray(pixels), tags)
+            pixels, tags, full_size, box = decode_dicom(content, side_needed)
+            return _Shown(Image.fromarray(pixels), tags, full_size, box)
     return _from_picture(content, side_needed)
 
 
