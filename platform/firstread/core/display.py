@@ -42,6 +42,7 @@ def _remarks(reading: "Reading") -> dict[str, str | None]:
         "Worth a look": " ".join(f"{each.sentence} ({each.probability:.0%})" for each in reading.suggestions or ()),
         "Probability of": ", ".join(f"{name} {value:.0%}" for name, value in overall.items() if value is not None),
         "Critical findings that the model cannot judge": ", ".join(reading.not_assessed or ()).replace("_", " "),
+        "Not checked on this site's patients": ", ".join(reading.unchecked or ()).replace("_", " "),
     }
 
 

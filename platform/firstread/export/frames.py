@@ -44,7 +44,8 @@ def _reading_columns(readings: list[Reading]) -> dict[str, pa.Array]:
     columns = _fields(readings, image=_TEXT, status=_TEXT, reason=_TEXT, report=_TEXT, labels=_TEXTS)
     suggested = [None if each.suggestions is None else [one.finding for one in each.suggestions] for each in readings]
     columns["suggested"] = pa.array(suggested, _TEXTS)
-    columns |= _fields(readings, abnormal=_NUMBER, urgency=_NUMBER, not_assessed=_TEXTS, warnings=_TEXTS, model=_TEXT)
+    columns |= _fields(readings, abnormal=_NUMBER, urgency=_NUMBER, not_assessed=_TEXTS, unchecked=_TEXTS)
+    columns |= _fields(readings, warnings=_TEXTS, model=_TEXT)
     columns |= _fields([each.ids for each in readings], **dict.fromkeys(Identifiers.__struct_fields__, _TEXT))
     for finding in dict.fromkeys(name for each in readings for name in each.findings or ()):
         scores = _fields([(each.findings or {}).get(finding) for each in readings], probability=_NUMBER, call=_TEXT)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MAX_ROWS = 1000
 _GONE = HTTPStatus.NOT_FOUND, "The store no longer holds this study."
-_SHOWN_IN_A_ROW = ("labels", "suggestions", "abnormal", "urgency", "not_assessed", "warnings")
+_SHOWN_IN_A_ROW = ("labels", "suggestions", "abnormal", "urgency", "not_assessed", "unchecked", "warnings")
 
 RowId = Annotated[int, Path(ge=1, lt=2**63)]
 

@@ -31,7 +31,7 @@ ABNORMAL = Reading(
     findings={
         "opacity": score(0.4, "indeterminate"),
         "cardiomegaly": score(0.9, "present", 1, 1),
-        "pleural_effusion": score(0.8, "present", 3, 3),
+        "pleural_effusion": replace(score(0.8, "present", 3, 3), places={"left": 0.7, "right": 0.1}),
         "atelectasis": score(0.3, "indeterminate", 2, 0),
         "consolidation": score(0.01, "absent"),
         "pneumothorax": score(0.7, "not_assessed", calibrated=False),
@@ -84,6 +84,7 @@ TEMPLATED = replace(
         *ABNORMAL.suggestions,
     ],
     urgency=0.5,
+    unchecked=["urgency", "edema"],
 )
 REFUSED = Reading("film", "refused", "This is a CT image.", model="known")
 

@@ -84,6 +84,10 @@ def test_warnings_and_the_overall_probabilities_stand_with_what_those_leave_out(
     expect(page.locator("#overall > div")).to_have_text(["Any critical finding81%", "Any finding95%"])
     expect(page.locator("#unassessed summary")).to_contain_text("cannot judge: pneumothorax, pulmonary edema, nodule.")
     expect(page.locator("#unassessed summary")).to_be_in_viewport()
+    open_film(page, "templated")
+    expect(page.locator("#overall > div").first).to_contain_text("not checked at this site")
+    expect(page.locator("#unchecked summary")).to_have_text("Not checked on this site's patients: pulmonary edema.")
+    expect(page.locator("#urgency-unchecked")).to_be_visible()
 
 
 def test_one_key_adds_a_suggestion_once_and_undo_takes_it_out(page):

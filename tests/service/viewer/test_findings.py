@@ -28,6 +28,7 @@ def test_a_real_model_reads_a_dicom_and_looks_for_a_described_finding(visit, cli
 def test_a_finding_shows_its_side_its_heat_map_in_place_and_its_evidence(page):
     open_film(page)
     expect(chosen(page).locator(".name")).to_have_text("Pleural effusion, left")
+    expect(page.locator("#places")).to_have_text("Left side 70%, right side 10%.")
     expect(page.locator("#aspects tr")).to_have_text(["Fluid75%", "Border25%"])
     film, peak = page.locator("#film").bounding_box(), page.locator("#peak").bounding_box()
     assert film["width"] / film["height"] == pytest.approx(2, abs=0.01)

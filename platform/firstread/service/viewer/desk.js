@@ -72,12 +72,12 @@ function showFailure() {
 function remarkOn(film) {
   if (!film || !study.reading) return "";
   if (film.ownReading) return "The findings are this film's, but the draft is another's.";
-  return film.isRead ? study.reading.size.join(" × ") : (film.reason ?? "The model did not read this film.");
+  return film.isRead ? "" : (film.reason ?? "The model did not read this film.");
 }
 
 function showFilmNames() {
   const { film } = shown;
-  say("film-name", [...new Set([study.title, film?.name, remarkOn(film)])].filter(Boolean).join("\n"));
+  say("film-name", `${[...new Set([study.title, film?.name])].filter(Boolean).join(" · ")}\n${remarkOn(film)}`.trim());
   const buttons = byId("films").children;
   if (buttons.length !== study.films.length) {
     byId("films").replaceChildren(...study.films.map((_, index) => element("button", { onclick: () => turnTo(index) })));

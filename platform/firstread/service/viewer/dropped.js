@@ -12,14 +12,18 @@ let readers = 0;
 
 const megabytes = (bytes) => `${Math.ceil(bytes / 1e6).toLocaleString("en")} MB`;
 
+function refuse(reason) {
+  throw Object.assign(new Error(reason), { answer: { status: "refused" } });
+}
+
 class DroppedStudy extends Study {
-  time = new Date();
   ids = {};
   #file;
   #loading = null;
 
-  constructor(file) {
+  constructor(file, time) {
     super();
+    this.time = time;
     this.#file = file;
     this.films = [{ name: file.name, isRead: false, picture: async () => (await this.#send("v1/preview")).blob() }];
   }
@@ -57,16 +61,16 @@ class DroppedStudy extends Study {
   async #send(path, fields, signal) {
     // A service that turns an upload away midway may cut the connection before its reason arrives.
     const [size, limit] = [this.#file.size, setup.limits.image_bytes];
-    if (size > limit) {
-      const reason = `This file has ${megabytes(size)}, and the limit is ${megabytes(limit)}.`;
-      throw Object.assign(new Error(reason), { answer: { status: "refused" } });
-    }
+    if (size > limit) refuse(`This file has ${megabytes(size)}, and the limit is ${megabytes(limit)}.`);
+    await this.#file.slice(0, 1).arrayBuffer().catch(() => refuse("The file has been moved or changed. Open it again."));
     return upload(path, { image: this.#file, ...fields }, signal);
   }
 
   async #read() {
-    this.failure = null;
-    announce();
+    if (this.failure) {
+      this.failure = null;
+      announce();
+    }
     try {
       const response = await this.#send("v1/read", { heat_maps: true });
       this.storeId = Number(response.headers.get(STORED_AS));
@@ -112,7 +116,8 @@ export const droppedStudies = () => all.filter((study) => !study.joined);
 
 /** Lists the files and starts to read them. Gives the first one's study. */
 export function addFiles(files) {
-  const added = files.map((file) => new DroppedStudy(file));
+  const now = new Date();
+  const added = files.map((file) => new DroppedStudy(file, now));
   all.push(...added);
   enqueue(added);
   return added[0];

@@ -51,7 +51,10 @@ export class Listbox {
   }
 
   onChoice(choose) {
-    this.#list.addEventListener("click", ({ target }) => choose(this.#values.get(target.closest("[role=option]"))));
+    const chooseTarget = ({ target }) => choose(this.#values.get(target.closest("[role=option]")));
+    // The list may be redrawn before the button comes up again. A click without a count comes from no mouse.
+    this.#list.addEventListener("mousedown", (event) => event.button || chooseTarget(event));
+    this.#list.addEventListener("click", (event) => event.detail || chooseTarget(event));
     this.#list.addEventListener("keydown", (event) => {
       if (!STEPS[event.key]) return;
       event.preventDefault();

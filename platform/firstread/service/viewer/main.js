@@ -105,7 +105,7 @@ window.addEventListener("beforeunload", (event) => {
   if ([...droppedStudies(), ...storedStudies()].some((study) => study.hasUncopiedEdits)) event.preventDefault();
 });
 connection.addEventListener("restored", () => {
-  refresh();
+  if (!setup.model) refresh();
   retryDropped();
   tryAgain();
 });

@@ -9,6 +9,8 @@ import { phrase, setup } from "./setup.js";
 import { isLongest, storedStudies, unlistedCount } from "./stored.js";
 
 export const studyList = new Listbox(byId("studies"));
+const TIME = new Intl.DateTimeFormat([], { timeStyle: "short" });
+const DAY_AND_TIME = new Intl.DateTimeFormat([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 let drawn = "";
 
 export const query = () => ({
@@ -29,10 +31,7 @@ function gist({ summary, failure }) {
   return concerns({ labels: summary.labels, suggestions: summary.suggestions }).map(name).join(", ") || "Nothing stated or suggested";
 }
 
-function when(time) {
-  const day = time.toDateString() === new Date().toDateString() ? {} : { month: "short", day: "numeric" };
-  return time.toLocaleString([], { ...day, hour: "2-digit", minute: "2-digit" });
-}
+const when = (time) => (time.toDateString() === new Date().toDateString() ? TIME : DAY_AND_TIME).format(time);
 
 function rowOf(study) {
   const { summary, failure } = study;
@@ -65,14 +64,24 @@ function option(study) {
   );
 }
 
+function showUrgencyNote(summaries) {
+  const hasUrgency = summaries.some((summary) => summary.urgency !== undefined);
+  const unassessed = new Set(summaries.flatMap((summary) => summary.not_assessed ?? []));
+  byId("urgency-note").hidden = !summaries.length;
+  say("urgency-meaning", hasUrgency ? "Urgency is the probability of a critical finding." : "This model gives no urgency.");
+  byId("urgency-unchecked").hidden = !summaries.some((summary) => summary.unchecked?.includes("urgency"));
+  showNames(byId("uncovered"), hasUrgency ? "It leaves out" : "It cannot judge", unassessed);
+}
+
 export function showWorklist(open) {
   const { order, search, include_done: includeDone } = query();
   const isWanted = (study) => study.matches(search.toLowerCase()) && (includeDone || !study.done || study === open || study.hasUncopiedEdits);
   // With a store, a dropped file is kept there too.
-  const isDropped = ({ storeId }) => droppedStudies().some((study) => study.storeId === storeId);
+  const droppedIds = new Set(droppedStudies().map((study) => study.storeId));
+  const isTwin = (study) => droppedIds.has(study.storeId) && study !== open && !study.hasUncopiedEdits;
   const groups = [
     ["Opened here", sorted(droppedStudies().filter(isWanted), order)],
-    ["Received", storedStudies(open).filter((study) => isWanted(study) && (!isDropped(study) || study === open || study.hasUncopiedEdits))],
+    ["Received", storedStudies(open).filter((study) => isWanted(study) && !isTwin(study))],
   ];
   const listed = groups.flatMap(([, members]) => members);
   // Most refreshes change nothing, and a row must not be replaced under a click.
@@ -81,10 +90,7 @@ export function showWorklist(open) {
   drawn = rows;
   studyList.select(open);
 
-  const scored = listed.map((study) => study.summary).filter((summary) => summary?.urgency !== undefined);
-  const unassessed = new Set(scored.flatMap((summary) => summary.not_assessed ?? []));
-  byId("urgency-note").hidden = !scored.length;
-  showNames(byId("uncovered"), "It leaves out", unassessed);
+  showUrgencyNote(listed.map((study) => study.summary).filter(Boolean));
   say("no-studies", listed.length ? "" : search ? "No study has that accession number." : "No study is waiting.");
   say("more", unlistedCount() ? `${isLongest() ? "Search for" : "Show"} ${unlistedCount().toLocaleString("en")} more` : "");
   byId("more").disabled = isLongest();
