@@ -33,6 +33,7 @@ def predict(
     template: TemplateOption = None,
     allow_children: AllowChildrenOption = False,
     by_study: ByStudyOption = False,
+    index: Annotated[bool, Option("--index", help="Keep embeddings, and index them for `firstread similar`.")] = False,
     column: Column = None,
     encoding: EncodingOption = "utf-8",
     address: Address = None,
@@ -48,11 +49,15 @@ def predict(
     from firstread.pipeline.archive import ReadImages
     from firstread.pipeline.archive_rows import folder_rows, server_rows, table_rows
     from firstread.pipeline.batch import BatchJob
+    from firstread.pipeline.similar_index import index_results
 
     server = DicomWeb(images) if is_url(images) else None
     model, images = storage.absolute(model), server.root if server else storage.absolute(images)
     described = load_descriptions(describe) if describe else {}
-    work = ReadImages(model, read_manifest(model).id, described, template_for(model, template), allow_children, server)
+    manifest = read_manifest(model)
+    if index and manifest.kind != "reader":
+        raise FirstreadError(f"--index needs a model from `firstread run`; this is a fine-tuned {manifest.kind}.")
+    work = ReadImages(model, manifest.id, described, template_for(model, template), allow_children, server, index)
     if server:
         rows = server_rows(server, by_study)
     elif storage.is_folder(images):
@@ -64,14 +69,15 @@ def predict(
     archive = f"{images} {storage.fingerprint(server.query)}" if server else images
     identity = {"archive": archive, "model": work.model_id, "set of descriptions": storage.fingerprint(work.describe)}
     # A part made under other options would not match the rest.
-    version = (READING_FORMAT, work.template, allow_children)
-    job = BatchJob(
-        work, identity | {"choice of --by-study": by_study}, _IMAGES_PER_PART, unit, version, holds_model=True
-    )
+    version = (READING_FORMAT, work.template, allow_children, index)
+    choices = {"choice of --by-study": by_study, "choice of --index": index}
+    job = BatchJob(work, identity | choices, _IMAGES_PER_PART, unit, version, holds_model=True)
     with _executor(address, changes, out, [model] if server else [model, images]) as executor:
         counts = job.run(rows, out, executor)
     keep_reference(model, work.model_id, out)
     print(f"Read {counts['ok']:,} of {counts.total():,} {unit} into {out}; {counts['refused']:,} were refused.")
+    if index:
+        print(f"Indexed {index_results(out, work.model_id):,} films for `firstread similar`.")
     raise typer.Exit(int(counts["refused"] > 0))
 
 

@@ -34,6 +34,7 @@ COMMANDS = {
     "add-reports": "add_reports:add_reports",
     "serve": "serve:serve",
     "batch": "batch:batch",
+    "similar": "similar:similar",
     "sweep": "sweep:sweep",
     "submit": "submit:submit",
     "job": "submit:job",

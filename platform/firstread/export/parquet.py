@@ -42,7 +42,9 @@ def _beside(keys: pa.Table, records: list[dict[str, Any]], fields: Mapping[str, 
     return pa.Table.from_arrays([*keys.columns, *results.columns], [*keys.column_names, *results.column_names])
 
 
-def readings_table(keys: pa.Table, readings: Sequence[Reading], findings: Iterable[str], by_study: bool) -> pa.Table:
+def readings_table(
+    keys: pa.Table, readings: Sequence[Reading], findings: Iterable[str], by_study: bool, embeddings: bool = False
+) -> pa.Table:
     """Each row of `keys`, and then its record."""
     fields = {
         **({"image": _TEXT, "images": pa.list_(_LISTED_IMAGE)} if by_study else {}),
@@ -63,6 +65,7 @@ def readings_table(keys: pa.Table, readings: Sequence[Reading], findings: Iterab
         "notice": _TEXT,
         "acquisition": _ACQUISITION,
         "ids": _IDS,
+        **({"embedding": pa.list_(pa.float32())} if embeddings else {}),
     }
     return _beside(keys, [{"synthetic": False} | reading.to_dict() for reading in readings], fields)
 

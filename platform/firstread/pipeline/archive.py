@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from http import HTTPStatus
 from itertools import chain, islice
 from typing import Any
@@ -36,6 +36,7 @@ class ReadImages:
     allow_children: bool = False
     server: DicomWeb | None = None
     """Where the images are, if they are not files."""
+    embeddings: bool = False
 
     @cached_property
     def _reader(self) -> Any:
@@ -48,18 +49,18 @@ class ReadImages:
 
     def __call__(self, rows: pa.Table) -> pa.Table:
         by_study, findings = "images" in rows.column_names, [*self._reader.findings, *self.describe]
+        table = partial(readings_table, findings=findings, by_study=by_study, embeddings=self.embeddings)
         if not by_study:
             images = rows["image"].to_pylist()
-            return readings_table(
-                rows.drop_columns("stamp"), self._read(images, [False] * len(images)), findings, by_study
-            )
+            return table(rows.drop_columns("stamp"), self._read(images, [False] * len(images)))
         studies = rows["images"].to_pylist()
         each = iter(self._read(list(chain(*studies)), chain(*rows["laterals"].to_pylist())))
         readings = [study_reading(list(islice(each, len(study)))) for study in studies]
-        return readings_table(rows.drop_columns(["images", "laterals", "stamp"]), readings, findings, by_study)
+        return table(rows.drop_columns(["images", "laterals", "stamp"]), readings)
 
     def _read(self, images: list[str], laterals: Iterable[bool]) -> list[Reading]:
-        options = {"describe": self.describe} if self.describe else {}
+        asked = {"describe": self.describe, "embeddings": self.embeddings}
+        options = {name: value for name, value in asked.items() if value}
         sources = mapped_ahead(lambda each: self._source(*each), zip(images, laterals, strict=True), loading_threads())
         readings: list[Reading] = self._reader.read(sources, names=images, **options)
         return readings

@@ -38,6 +38,10 @@ class _ResultWriter:
         return results.select(["status"]).replace_schema_metadata({"part": name, "digest": digest})
 
 
+def part_names(out: str) -> list[str]:
+    return [name for name in storage.list_files(out) if name.startswith("part-") and name.endswith(".parquet")]
+
+
 def _read_part(location: str, rows: int, recorded: str | None) -> tuple[list[str], str]:
     """A stored part's statuses and digest. A stopped call records no digests, so its parts are decoded whole."""
     content = storage.read_bytes(location)
@@ -97,7 +101,7 @@ class BatchJob:
         record = claim(out, RECORD)
         if differing := [name for name, value in self.identity.items() if record.get(name, value) != value]:
             raise FirstreadError(f"{out} holds the results of another {differing[0]}. Choose a new or empty --out.")
-        present = {name for name in storage.list_files(out) if name.startswith("part-") and name.endswith(".parquet")}
+        present = set(part_names(out))
         kept = {name: len(table) for name, table in parts.items() if name in present}
         counts, digests = _sound_parts(out, kept, record.get("digests", {}))
         # A part that is made again may differ in its bytes, so its old digest goes first.
