@@ -99,7 +99,7 @@ def time_endpoints(folder):
         **{f"`GET {path}`": {} for path in ("/v1/model", "/v1/models", "/healthz", "/metrics", "/docs", "/")},
     }
     started = time.perf_counter()
-    with serving(str(folder / "run/model")) as (server, port), httpx.Client(timeout=60) as client:
+    with serving(str(folder / "run/model")) as (server, port, _), httpx.Client(timeout=60) as client:
         ready_s = time.perf_counter() - started
         header("Request, from one client", "First, ms", "Median of 20, ms")
         for name, options in requests.items():

@@ -36,16 +36,17 @@ def predict(model, paths):
 
 
 @contextmanager
-def serving(model):
+def serving(model, *flags):
+    """Gives the process, its HTTP port, and what it said as it started."""
     environment = {name: value for name, value in os.environ.items() if name != "FIRSTREAD_API_TOKEN"}
     with tempfile.NamedTemporaryFile("w+") as log:
-        server = psutil.Popen([*FIRSTREAD, "serve", model, "--port", "0"], stderr=log, env=environment)
+        server = psutil.Popen([*FIRSTREAD, "serve", model, "--port", "0", *flags], stderr=log, env=environment)
         try:
             while not (found := re.search(r"http://127.0.0.1:(\d+)", Path(log.name).read_text())):
                 if server.poll() is not None:
                     sys.exit(Path(log.name).read_text())
                 time.sleep(0.1)
-            yield server, int(found[1])
+            yield server, int(found[1]), found.string
         finally:
             with suppress(psutil.NoSuchProcess):
                 server.terminate()
@@ -123,7 +124,7 @@ def main():
     films = [(Path(each["image"]).read_bytes(), json.dumps(each["report"]).encode()) for each in records]
 
     started = time.perf_counter()
-    with serving(options.model) as (server, port):
+    with serving(options.model) as (server, port, _):
         start_up = time.perf_counter() - started
         soak(server, port, films, options.clients, WARM_UP_SECONDS)
         outcomes, seconds, cpu, memory = soak(server, port, films, options.clients, options.seconds)

@@ -13,6 +13,7 @@ NOT_RUN = {
     r".*tests[./]benchmarks": "A benchmark takes minutes",
     r"docker |kubectl ": "It needs Docker or Kubernetes",
     r".*\bserve (run|deploy) ": "It starts a Ray of its own, without firstread's guards",
+    r"Orthanc |.*(:8042|--dicom-port)": "It needs Orthanc, as in tests/drills/pacs_drills.py",
     r"\$EDITOR ": "It waits for a person",
 }
 """Every other command is run."""

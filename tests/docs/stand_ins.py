@@ -6,7 +6,8 @@ import shutil
 import yaml
 from tests.datasets.archive import save, write_table
 from tests.docs.manual import ROOT, blocks
-from tests.images.files import dicom, dicom_file
+from tests.images.files import dicom_file
+from tests.studies import film as dicom_film
 
 from firstread.core.tables import Table
 from firstread.datasets.phantoms import write_phantoms
@@ -38,7 +39,7 @@ def write_archive(folder):
     films = sorted((folder / "images").iterdir())[:3]
     for film in films:
         save(folder / "films" / film.name, film.read_bytes())
-    save(folder / "film.dcm", dicom_file(dicom(decode(films[0]).pixels)))
+    save(folder / "film.dcm", dicom_file(dicom_film(1, pixels=decode(films[0]).pixels)))
 
 
 def furnish(folder, archive, run):
