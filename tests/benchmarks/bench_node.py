@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.bench_node MODEL IMAGE_FOLDER [--studies 1000] [--side 2048] [--uploads 12]
 
-Each study is a frontal film of the folder, enlarged and stored in 16 bits, and a copy of it that is tagged as a lateral.
+Each study is a frontal film of the folder, enlarged and stored in 16 bits, and a copy that is tagged as a lateral.
 """
 
 import argparse

@@ -119,7 +119,11 @@ def test_the_manuals_commands_and_its_routing_script_give_results(orthanc, servi
         subprocess.run(
             ["bash", "-ec", command], cwd=tmp_path, env={"PATH": os.environ["PATH"]}, check=True, capture_output=True
         )
-    orthanc.call("POST", "/tools/execute-script", content=blocks(MANUAL, "lua")[0][1])
+    orthanc.stop()
+    configuration = orthanc.folder / "orthanc.json"
+    configuration.write_text(json.dumps(json.loads(configuration.read_text()) | {"LuaScripts": ["route.lua"]}))
+    (orthanc.folder / "route.lua").write_text(blocks(MANUAL, "lua")[0][1])
+    orthanc.start()
     [study] = orthanc.add(routed)
     until(lambda: orthanc.results(study))
     service.settle()

@@ -19,24 +19,8 @@ def test_the_drills_against_orthanc_and_dcmtk(tiny_model, tmp_path):
     need("unshare", "ip", "curl", "Orthanc", "storescu", "echoscu", "dsrdump", "dciodvfy")
     if subprocess.run([*ISOLATED, "true"], capture_output=True).returncode:
         pytest.skip("this machine allows no network namespace")
-    drills = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-xvs",
-        "--tb=short",
-        "-p",
-        "no:cacheprovider",
-        "--basetemp",
-        tmp_path / "t",
-    ]
-    command = [
-        *ISOLATED,
-        "sh",
-        "-c",
-        'ip link set lo up && exec "$@"',
-        "sh",
-        *drills,
-        Path(__file__).with_name("pacs_drills.py"),
-    ]
-    assert subprocess.run(command, env=os.environ | {"DRILLED_MODEL": str(tiny_model)}).returncode == 0
+    in_namespace = [*ISOLATED, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    drills = [sys.executable, "-m", "pytest", "-xv", "--tb=short", Path(__file__).with_name("pacs_drills.py")]
+    settings = {"DRILLED_MODEL": str(tiny_model), "PYTEST_ADDOPTS": f"-p no:cacheprovider --basetemp={tmp_path}/drills"}
+    status = subprocess.run([*in_namespace, *drills], env=os.environ | settings).returncode
+    assert status == 0, "the captured output says which drill failed"

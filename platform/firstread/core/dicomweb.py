@@ -17,9 +17,11 @@ from firstread.core.errors import FirstreadError, OversizedImage, StorageUnavail
 
 TOKEN_VARIABLE = "FIRSTREAD_DICOMWEB_TOKEN"
 PAGE = 200
+DUPLICATE = 0x0111
+"""The status with which some archives refuse an object that they already have."""
 _TIMEOUT_S = 60
 _DICOM, _JSON = 'multipart/related; type="application/dicom"', "application/dicom+json"
-_FAILED_OBJECTS = "00081198"
+_FAILED_OBJECTS, _FAILURE_REASON = "00081198", "00081197"
 
 # It logs each URL, and these hold UIDs.
 logging.getLogger("httpx").setLevel(logging.WARNING)
@@ -75,12 +77,13 @@ class DicomWeb:
         )
 
     @contextmanager
-    def _request(self, method: str, url: str, **options: Any) -> Iterator[httpx.Response]:
+    def _request(self, method: str, url: str, also: int = HTTPStatus.OK, **options: Any) -> Iterator[httpx.Response]:
+        """`also` is a status that the caller deals with, as it does with those of success."""
         try:
             with self._client.stream(method, url, **options) as response:
                 if response.is_server_error or response.status_code == HTTPStatus.TOO_MANY_REQUESTS:
                     raise StorageUnavailable(str(RequestRefused(self.root, response.status_code)))
-                if not response.is_success:
+                if not response.is_success and response.status_code != also:
                     raise RequestRefused(self.root, response.status_code)
                 yield response
         except httpx.TransportError as error:
@@ -131,10 +134,19 @@ class DicomWeb:
         opening, closing = f"--{boundary}\r\nContent-Type: application/dicom\r\n\r\n", f"\r\n--{boundary}--\r\n"
         headers = {"Content-Type": f"{_DICOM}; boundary={boundary}", "Accept": _JSON}
         body = opening.encode() + content + closing.encode()
-        with self._request("POST", f"{self.root}/studies", content=body, headers=headers) as response:
-            response.read()
-        # A page that asks for a login has status 200 too.
-        kind = response.headers.get("Content-Type", "")
-        failed = "json" in kind and response.content and response.json().get(_FAILED_OBJECTS, {}).get("Value")
-        if failed or "html" in kind:
+        with self._request(
+            "POST", f"{self.root}/studies", HTTPStatus.CONFLICT, content=body, headers=headers
+        ) as answer:
+            answer.read()
+        if not _is_receipt(answer):
             raise FirstreadError(f"The DICOMweb server at {self.root} did not store the object.")
+
+
+def _is_receipt(answer: httpx.Response) -> bool:
+    """A duplicate counts as stored. A page that asks for a login does not, though it has status 200."""
+    kind = answer.headers.get("Content-Type", "")
+    if "json" not in kind or not answer.content:
+        return answer.status_code == HTTPStatus.OK and "html" not in kind
+    if failed := answer.json().get(_FAILED_OBJECTS, {}).get("Value"):
+        return all(first_value(each, _FAILURE_REASON) == str(DUPLICATE) for each in failed)
+    return answer.is_success

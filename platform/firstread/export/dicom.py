@@ -109,7 +109,7 @@ def _capture(
     )
     # A page of panels has no orientation, and a viewer would print L and R on it. The film may have a name burned in.
     capture.PatientOrientation, capture.ConversionType, capture.BurnedInAnnotation = None, "WSD", "YES"
-    capture.BodyPartExamined = "CHEST"
+    capture.update({"BodyPartExamined": "CHEST"} if study.status == "ok" else {"Laterality": None})
     capture.SourceImageSequence = [Dataset()]
     capture.SourceImageSequence[0].ReferencedSOPClassUID = source.SOPClassUID
     capture.SourceImageSequence[0].ReferencedSOPInstanceUID = source.SOPInstanceUID

@@ -44,7 +44,10 @@ def remarks(reading: Reading) -> list[ResultNote]:
     found = cautions(reading)
     if reading.report:
         found.append(ResultNote("draft", "Draft report", reading.report))
-    found += [ResultNote("suggestion", "Worth a look", each.sentence) for each in reading.suggestions or ()]
+    found += [
+        ResultNote("suggestion", "Worth a look. Only if you confirm it", each.sentence)
+        for each in reading.suggestions or ()
+    ]
     stated = {*assessed(reading), *(reading.not_assessed or ())}
     if others := [name for name in reading.findings or () if name not in stated]:
         found.append(ResultNote("others_skipped", "Other findings not assessed", in_words(others)))

@@ -24,12 +24,16 @@ def report_content(study: Reading, film: Dataset, key: str) -> Dataset:
         _finding_group(name, score, film if score.call is Call.PRESENT or name in suggested else None, key)
         for name, score in assessed(study).items()
     ]
-    [root] = sr.MeasurementReport(_observer(study), PROCEDURE, [_study_group(study, film, key), *groups])
+    groups.insert(0, _study_group(study, film, key))
+    [root] = sr.MeasurementReport(_observer(study), PROCEDURE, groups)
     # Named once above the groups, the algorithm holds for them all.
     measurements = root.ContentSequence[-1]
     algorithm = sr.AlgorithmIdentification(OWN_MAKER, study.model or "", [f"{OWN_MAKER} {__version__}"])
     measurements.ContentSequence = sr.ContentSequence([*algorithm, *measurements.ContentSequence])
     root.ContentSequence.append(_in_words(study))
+    # Viewers would run the items of a continuous container together, as one sentence.
+    for container in (root, measurements, root.ContentSequence[-1], *(group[0] for group in groups)):
+        container.ContinuityOfContent = "SEPARATE"
     return root
 
 

@@ -156,10 +156,9 @@ def is_own_result(dataset: "Dataset") -> bool:
 
 
 def is_image(dataset: "Dataset") -> bool:
-    """As against a report, a presentation state or a key object note."""
-    return "Rows" in dataset or any(
-        "Image Storage" in getattr(each, "name", "") for each in values(dataset, "SOPClassUID")
-    )
+    """As against a report, a presentation state or a segmentation. Where the class is unknown, one that has pixels."""
+    known = [each.name for each in values(dataset, "SOPClassUID") if getattr(each, "keyword", "")]
+    return "Image Storage" in known[0] if known else "Rows" in dataset
 
 
 def refuse_by_tags(dataset: "Dataset") -> None:

@@ -41,7 +41,8 @@ def add_image(
             return known
         [study] = database.execute(
             "INSERT INTO studies (key, origin, accession_number, received, updated, due) VALUES (?, ?, ?, ?, ?, ?) "
-            "ON CONFLICT (key) DO UPDATE SET updated = excluded.updated, due = excluded.due, attempts = 0 RETURNING id",
+            "ON CONFLICT (key) DO UPDATE SET updated = excluded.updated, due = excluded.due, attempts = 0, "
+            "accession_number = coalesce(nullif(accession_number, ''), excluded.accession_number) RETURNING id",
             (key, origin, tags.accession_number, now, now, due),
         ).fetchone()
         [image] = database.execute(

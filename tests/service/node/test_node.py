@@ -142,6 +142,18 @@ def test_results_reach_a_dicomweb_server_and_only_its_receipt_counts(node_with):
     assert len({each.SOPInstanceUID for _, each in server.stored}) == 4
 
 
+def test_a_destination_that_already_has_a_result_is_not_offered_it_for_ever(node_with, archive):
+    duplicate = json.dumps({"00081198": {"vr": "SQ", "Value": [{"00081197": {"vr": "US", "Value": [0x0111]}}]}})
+    archive.answer = lambda _: 0x0111
+    with web_server() as server:
+        server.replies += [(409, duplicate.encode())] * 2
+        for study, destination in enumerate((archive.address, server.url)):
+            with node_with(destination) as node:
+                send(node.port, film(study))
+                node.settle()
+    assert server.replies == server.stored == archive.received == []
+
+
 def test_an_absent_model_is_waited_for_and_a_failing_one_gets_a_result_that_says_so(node_with, archive, model):
     model.replies += [problem(503, "Away."), *[problem(500, "Broken.")] * 3]
     with node_with(archive.address) as node:

@@ -14,12 +14,11 @@ from pynetdicom import AE, evt
 from pynetdicom.association import Association
 from pynetdicom.status import code_to_category
 
-from firstread.core.dicomweb import DicomWeb, is_url
+from firstread.core.dicomweb import DUPLICATE, DicomWeb, is_url
 from firstread.core.errors import FirstreadError, StorageUnavailable
 from firstread.service.node.options import TITLE_PATTERN, TlsFiles
 
 _RESULT_CLASSES = (uid.Comprehensive3DSRStorage, uid.SecondaryCaptureImageStorage)
-_DUPLICATE = 0x0111
 _CONNECT_S, _ANSWER_S = 10, 60
 _ADDRESS = rf"(?P<tls>tls://)?(?P<title>{TITLE_PATTERN})@(?P<host>[\w.-]+|\[[\da-fA-F:]+\]):(?P<port>\d{{1,5}})"
 
@@ -79,7 +78,7 @@ class DimseDestination:
             raise FirstreadError(f"{self} does not accept {kinds}.") from None
         if status is None:
             raise StorageUnavailable(f"{self} broke off a transfer.")
-        if status != _DUPLICATE and code_to_category(status) not in ("Success", "Warning"):
+        if status != DUPLICATE and code_to_category(status) not in ("Success", "Warning"):
             raise FirstreadError(f"{self} refused a result with status 0x{status:04X}.")
 
 
