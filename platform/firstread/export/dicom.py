@@ -22,7 +22,7 @@ from firstread.images.tags import OWN_MAKER, RESULT_SERIES, text
 REPORT, HEAT_MAPS = "report", "heat_maps"
 _FIRST_SERIES_NUMBER = 9000
 _REFERENCE = ("StudyInstanceUID", "SeriesInstanceUID", "SOPClassUID", "SOPInstanceUID")
-_REQUIRED = ("PatientID", "PatientName", "PatientBirthDate", "PatientSex", "AccessionNumber", "StudyID")
+_BLANK = ("PatientID", "PatientBirthDate", "PatientSex", "AccessionNumber", "StudyID", "StudyDate", "StudyTime")
 
 # It logs UIDs.
 logging.getLogger("highdicom").setLevel(logging.ERROR)
@@ -60,8 +60,8 @@ def dicom_results(
 def _reference(header: Dataset) -> Dataset:
     """highdicom is shown no patient: it stops at a malformed date, and its warnings quote names."""
     image = Dataset()
-    image.update(dict.fromkeys([*_REQUIRED, "StudyDate", "StudyTime"]))
-    image.update({keyword: text(header, keyword) for keyword in _REFERENCE})
+    for keyword in (*_REFERENCE, *_BLANK):
+        setattr(image, keyword, text(header, keyword) if keyword in _REFERENCE else None)
     image.PatientName = "^"
     return image
 
@@ -89,7 +89,7 @@ def _report(
         evidence,
         report_content(study, evidence[0], key),
         is_complete=True,
-        previous_versions=predecessor and [predecessor],
+        previous_versions=[predecessor] if predecessor else None,
         coding_schemes=[scheme],
         **series,
     )
@@ -108,8 +108,11 @@ def _capture(
         **series,
     )
     # A page of panels has no orientation, and a viewer would print L and R on it. The film may have a name burned in.
-    capture.PatientOrientation, capture.ConversionType, capture.BurnedInAnnotation = None, "WSD", "YES"
-    capture.update({"BodyPartExamined": "CHEST"} if study.status == "ok" else {"Laterality": None})
+    capture.PatientOrientation, capture.ConversionType, capture.BurnedInAnnotation = [], "WSD", "YES"
+    if study.status == "ok":
+        capture.BodyPartExamined = "CHEST"
+    else:
+        capture.Laterality = None
     capture.SourceImageSequence = [Dataset()]
     capture.SourceImageSequence[0].ReferencedSOPClassUID = source.SOPClassUID
     capture.SourceImageSequence[0].ReferencedSOPInstanceUID = source.SOPInstanceUID

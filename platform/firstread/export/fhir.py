@@ -43,7 +43,7 @@ def fhir_bundle(study: Reading, tags: Tags) -> Resource:
     for code, probability in ((ABNORMAL, study.abnormal), (URGENCY, study.urgency)):
         if probability is not None:
             values[code.meaning] = _measured(code, probability)
-    source = {"device": {"display": _maker(study)}}
+    source: Resource = {"device": {"display": _maker(study)}}
     if tags.study_uid:
         source["derivedFrom"] = [
             _by_identifier("ImagingStudy", system="urn:dicom:uid", value=f"urn:oid:{tags.study_uid}")

@@ -136,8 +136,8 @@ class BaseReader:
             Reading(name, "refused" if reason else "ok", reason, model=manifest.id, synthetic=manifest.synthetic)
             for name, reason in zip(names, reasons, strict=True)
         ]
-        for reading, film in zip(readings, films, strict=True):
-            _note_origin(reading, film)
+        for reading, loaded in zip(readings, films, strict=True):
+            _note_origin(reading, loaded)
         if accepted := [place for place in decoded if not reasons[place]]:
             self._complete([readings[place] for place in accepted], [decoded[place] for place in accepted], options)
         return readings

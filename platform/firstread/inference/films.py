@@ -36,7 +36,7 @@ def header_of(source: ImageSource) -> "Dataset | None":
     from firstread.images.dicom import read_header
 
     if is_dataset(source):
-        return Tags.of(source)
+        return source
     if isinstance(source, str | Path | bytes):
         with suppress(FirstreadError, PermissionError, NotADirectoryError, ValueError):
             return read_header(source)

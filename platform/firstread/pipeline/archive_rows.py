@@ -75,7 +75,8 @@ def server_rows(server: DicomWeb, by_study: bool) -> Rows:
     studies = server.search("studies", _STUDY, server.query)
     studies.sort(key=lambda study: (first_value(study, _STUDY_DATE), first_value(study, _STUDY)))
     uids = [first_value(study, _STUDY) for study in studies]
-    rows, without = [], 0
+    rows: Rows = []
+    without = 0
     with progress_bar("Listing", len(uids), "studies") as bar:
         for urls in mapped_ahead(lambda uid: sorted(_radiographs(server, uid)), uids, loading_threads()):
             images = [{"image": url, "stamp": ""} for url in urls]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from pydicom import uid
 from pynetdicom import AE, evt
@@ -47,7 +47,8 @@ class DimseDestination:
         entity.connection_timeout, entity.acse_timeout, entity.dimse_timeout = _CONNECT_S, _CONNECT_S, _ANSWER_S
         for kind in _RESULT_CLASSES:
             entity.add_requested_context(kind, [uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian])
-        tls, opened = (self.tls, self.host) if self.tls else None, [(evt.EVT_CONN_OPEN, _tune)]
+        tls = (self.tls, self.host) if self.tls else None
+        opened: list[Any] = [(evt.EVT_CONN_OPEN, _tune)]
         try:
             association = entity.associate(self.host, self.port, ae_title=self.title, tls_args=tls, evt_handlers=opened)
         except OSError as error:
@@ -82,9 +83,9 @@ class DimseDestination:
             raise FirstreadError(f"{self} refused a result with status 0x{status:04X}.")
 
 
-def _tune(event: evt.Event) -> None:
+def _tune(event: Any) -> None:
     """Otherwise each object waits 40 ms for an acknowledgement, and a peer that stops reading holds us up."""
-    connection = event.assoc.dul.socket.socket  # type: ignore[union-attr]
+    connection = event.assoc.dul.socket.socket
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.settimeout(_ANSWER_S)
 

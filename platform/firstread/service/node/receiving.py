@@ -14,7 +14,6 @@ from typing import Any
 from pydicom import Dataset
 from pynetdicom import AE, AllStoragePresentationContexts, build_context, evt
 from pynetdicom.association import Association
-from pynetdicom.sop_class import Verification
 from pynetdicom.transport import ThreadedAssociationServer
 
 from firstread.core.errors import FirstreadError
@@ -36,7 +35,8 @@ MAX_OBJECT_BYTES = MAX_BYTES + 20_000_000
 """A little more than can be read, so that an image just past that limit still gets a result that says so."""
 PDU_BYTES = 2**17
 _SILENCE_S = 60
-_CLASSES = {Verification, *(context.abstract_syntax for context in AllStoragePresentationContexts)}
+_VERIFICATION = "1.2.840.10008.1.1"
+_CLASSES = {_VERIFICATION, *(context.abstract_syntax for context in AllStoragePresentationContexts)}
 # An A-ASSOCIATE-RJ's result, source and reason.
 _CALLER_NOT_RECOGNISED = (1, 1, 3)
 
@@ -68,7 +68,7 @@ class _Receiver:
             (evt.EVT_REJECTED, self._note_rejection),
         ]
 
-    def _negotiate(self, event: evt.Event) -> None:
+    def _negotiate(self, event: Any) -> None:
         """Of the syntaxes that we decode, the sender's first choice is taken, so that it need not convert an image."""
         association, request = event.assoc, event.assoc.requestor.primitive
         if not self._options.admits(association.requestor.address, request.calling_ae_title):
@@ -84,7 +84,7 @@ class _Receiver:
         ]
         self._transfers[association] = _Transfer()
 
-    def _note_rejection(self, event: evt.Event) -> None:
+    def _note_rejection(self, event: Any) -> None:
         self._transfers.pop(event.assoc, None)
         request, reason = event.assoc.requestor.primitive, event.assoc.acceptor.primitive.reason_str
         caller = f"{request.calling_ae_title}@{event.assoc.requestor.address}"
@@ -165,10 +165,10 @@ def receiving(store: Store, options: NodeOptions) -> Iterator[tuple[int, threadi
         PDU_BYTES,
         _SILENCE_S,
     )
-    entity.add_supported_context(Verification)
+    entity.add_supported_context(_VERIFICATION)
     tls, handlers = options.tls.server_context(), _Receiver(store, options).handlers()
     try:
-        listener = entity.make_server((options.host, options.port), evt_handlers=handlers, server_class=_Listener)
+        listener: Any = entity.make_server((options.host, options.port), evt_handlers=handlers, server_class=_Listener)
     except OSError as error:
         raise FirstreadError(
             f"Cannot listen on {options.host}, port {options.port}: {error.strerror}. Try another --dicom-port."
