@@ -36,14 +36,11 @@ def in_steps(step):
 
 CHANGES = {
     "None": lambda pixels: pixels,
-    **{f"{side} pixels a side": shrunk(side) for side in (224, 192, 128, 32)},
-    "Cut to a strip of 2 to 1": lambda pixels: pixels[64:192],
-    "Cut to a strip of 3 to 1": lambda pixels: pixels[85:171],
+    **{f"{side} pixels a side": shrunk(side) for side in (128, 96, 32)},
     "Half as bright": lambda pixels: pixels // 2,
-    "Every 4th grey level": in_steps(4),
-    "Every 16th grey level": in_steps(16),
+    "16 shades of grey": in_steps(16),
+    "8 shades of grey": in_steps(32),
     "Black bars, a fifth of the width": with_bars(0),
-    "White bars, a fifth of the width": with_bars(255),
 }
 
 

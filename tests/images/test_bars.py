@@ -47,7 +47,7 @@ def captioned():
 )
 def test_bars_are_found_as_exports_leave_them(make, crop):
     film = load_film(make(), 256)
-    assert film.crop == pytest.approx(crop, abs=film.width // 500)
+    assert film.crop == pytest.approx(crop, abs=film.width // 250 * (film.width > 1000))
     assert np.abs(film.pixels.astype(int) - FILM).mean() < 3
 
 

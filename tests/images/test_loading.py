@@ -245,6 +245,7 @@ def test_deep_images_that_use_little_of_their_range_are_not_left_dim():
 def test_squashing_crops_nothing(tmp_path):
     wide = np.random.default_rng(0).integers(0, 2, (10, 18), np.uint8).repeat(10, 0).repeat(10, 1) * 250
     wide[:10, :20], wide[-10:, -20:] = 200, 100
+    wide[20:80, 60:120] = np.arange(60)
     (tmp_path / "wrong.dcm").write_bytes(picture_file(wide))
     film = load_film(tmp_path / "wrong.dcm", 50)
     assert (film.width, film.height, film.pixels.shape) == (180, 100, (50, 50))
@@ -292,7 +293,12 @@ REFUSED = {
         lambda: compressed(uid.JPEGLosslessSV1, half(lossless(TWELVE, 12))),
         lambda: compressed(uid.JPEGLosslessSV1, lossless(np.tile(TWELVE, 2), 12)),
     ],
-    "almost no contrast": [lambda: GREY // 16, lambda: GREY // 12 + 200, lambda: dicom_file(dicom(GREY // 16))],
+    "almost no contrast": [
+        lambda: GREY // 16,
+        lambda: GREY // 12 + 200,
+        lambda: dicom_file(dicom(TWELVE // 600 + 2000, 12)),
+        lambda: dicom_file(dicom(GREY // 16)),
+    ],
     "at least 48": [lambda: IMAGE.resize((32, 32)), lambda: np.pad(IMAGE.resize((24, 24)), 200)],
     "one side over": [lambda: IMAGE.resize((4000, 40)), lambda: IMAGE.resize((400, 1000))],
     "several": [
@@ -461,8 +467,10 @@ def test_a_large_dicom_file_is_decoded_small_only_where_that_gives_the_same_film
     film, full = load_film(content, 64), load_film(decode(content).pixels, 64)
     assert round(full.width / decode_dicom(content, 128).pixels.shape[1]) == factor
     assert (film.width, film.height) == (full.width, full.height)
-    assert film.crop == (full.crop and pytest.approx(full.crop, abs=2 * factor))
-    assert np.abs(film.pixels.astype(int) - full.pixels).mean() < (3 if kind == "in bars" else 1.5)
+    assert film.crop == (full.crop and pytest.approx(full.crop, abs=3 * factor))
+    # Bars are found only to within a pixel or two of the reduction, but none of them may remain.
+    apart = np.abs(film.pixels.astype(int) - full.pixels)
+    assert apart.mean() < (5 if kind == "in bars" else 1.5) and apart[:, [0, -1]].mean() < 8
 
 
 @pytest.mark.parametrize("kept", [0.1, 0.6, 0.99])

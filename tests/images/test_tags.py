@@ -68,6 +68,7 @@ def region(value, scheme, meaning):
     ("tags", "cause"),
     [
         (region("818981001", "SCT", "Abdomen"), "abdomen"),
+        (region("T-D4000", "SRT", "Bauch"), "abdomen"),
         (region("122495006", "SCT", "Brustwirbelsaeule"), "spine"),
         (region("T-11100", "SNM3", ""), "skull"),
         (region("7", "99LOCAL", "Left knee"), "knee"),

@@ -12,6 +12,7 @@ from firstread.images.film import FRONTAL_ONLY, Pixels
 
 # In grey levels spanned. About one real film in a hundred is dim, and one in a thousand is washed out.
 _DIM, _WASHED_OUT, _FEWEST_LEVELS = 128, 90, 32
+_FEWEST_SHADES = 16
 _SAMPLES = 128
 _COLOUR_LEVELS = 6.0
 _BAND = 2**16
@@ -84,6 +85,16 @@ def display_range(values: NDArray[Any], padding: NDArray[np.bool_] | None = None
                 low = float(inner[inner >= dark - 3 * spread].min())
     full = 1.0 if high <= 1 else 2.0 ** int(high).bit_length() - 1
     return (0.0, full) if low >= 0 and high - low > 0.45 * full else (low, high)
+
+
+def check_shades(picture: Image.Image) -> None:
+    """Before squashing, which fills the gaps between them. Stretching makes a few stored values span every level."""
+    sample = picture.resize((_SAMPLES, _SAMPLES), Image.Resampling.NEAREST)
+    if (shades := np.count_nonzero(sample.histogram())) < _FEWEST_SHADES:
+        raise RefusedImage(
+            f"The image is blank, or has almost no contrast: it has {shades} shades of grey, "
+            f"and {_FEWEST_SHADES} are needed."
+        )
 
 
 def with_contrast(pixels: Pixels) -> Pixels:

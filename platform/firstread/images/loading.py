@@ -30,7 +30,7 @@ from firstread.images.film import (
     is_dicom,
     squash,
 )
-from firstread.images.grey import to_grey, with_contrast
+from firstread.images.grey import check_shades, to_grey, with_contrast
 from firstread.images.tags import Tags
 
 if TYPE_CHECKING:
@@ -56,12 +56,12 @@ class _Shown(NamedTuple):
     """Where `picture` is a reduction: the image's own size, and how much of the picture it fills."""
 
     def without_bars(self) -> Box | None:
-        """In `picture`. A reduction blends a bar into the film's first line, so that goes too."""
+        """In `picture`. A reduction blends a bar into the film's first two lines, so those go too."""
         inside = within_bars(self.picture)
         if not inside or not self.box or self.full_size == self.picture.size:
             return inside
         trimmed = np.not_equal(inside, (0, 0, *self.picture.size))
-        left, top, right, bottom = np.where(trimmed, np.add(inside, (1, 1, -1, -1)), self.box).tolist()
+        left, top, right, bottom = np.where(trimmed, np.add(inside, (2, 2, -2, -2)), self.box).tolist()
         return left, top, right, bottom
 
     def at_full_size(self, part: Box) -> Crop:
@@ -90,6 +90,7 @@ def load_film(source: ImageSource, size: int, *, any_view: bool = False, childre
         inside = shown.without_bars()
     crop = inside and shown.at_full_size(inside)
     check_legible(shown.full_size or shown.picture.size, crop, size)
+    check_shades(shown.picture)
     pixels = _squashed(shown.picture, size, inside or shown.box)
     return _film(with_contrast(pixels), shown, crop)
 

@@ -10,7 +10,9 @@ from PIL import Image, ImageFile
 
 from firstread.images.film import Box
 
-_START = b"\xff\x4f\xff\x51"
+_START, _CODING_STYLE = b"\xff\x4f\xff\x51", b"\xff\x52"
+# The second moments of the low-pass filters of the reversible and the irreversible wavelet.
+_REVERSIBLE_SPREAD, _IRREVERSIBLE_SPREAD = -0.5, 0.46
 
 
 class Reduction(NamedTuple):
@@ -46,12 +48,23 @@ def reduced_jpeg2000(frame: bytes, size: tuple[int, int], side_needed: int) -> R
     except OSError:
         return None
     # Pillow makes the values fill an unsigned word.
-    values = np.pad(words >> (8 * words.itemsize - bits), (0, 1), "edge")
+    is_reversible = stream[stream.index(_CODING_STYLE, 45) + 13] == 1
+    averages = _as_averages(words >> (8 * words.itemsize - bits), factor, is_reversible)
+    values = np.rint(averages).clip(0, 2**bits - 1).astype(words.dtype)
     if signed:
         values = (values - (1 << bits - 1)).view(f"i{words.itemsize}")
     # Each value is centred on the first pixel of its block, and not on the block.
     start = (1 - 1 / factor) / 2
     return Reduction(values, (start, start, start + width / factor, start + height / factor), bits)
+
+
+def _as_averages(values: NDArray[Any], factor: int, is_reversible: bool) -> NDArray[np.float32]:
+    """As sharp as plain averages of the full image, since a model notices. It gains a last row and column."""
+    spread = _REVERSIBLE_SPREAD if is_reversible else _IRREVERSIBLE_SPREAD
+    beside = (1 - factor**-2) * (1 / 12 - spread / 3) / 2
+    lines = np.pad(values, (1, 2), "edge").astype(np.float32)
+    lines = (1 - 2 * beside) * lines[1:-1] + beside * (lines[:-2] + lines[2:])
+    return (1 - 2 * beside) * lines[:, 1:-1] + beside * (lines[:, :-2] + lines[:, 2:])
 
 
 def reduced_jpeg(frame: bytes, size: tuple[int, int], side_needed: int) -> Reduction | None:

@@ -35,8 +35,10 @@ _ELSEWHERE = re.compile(
     "ABDOMEN|PELVIS|HIP|SKULL|HEAD|BRAIN|NECK|JAW|SPINE|COCCYX|SHOULDER|CLAVICLE|BREAST|EXTREMITY|LIMB|"
     r"HUMERUS|ELBOW|ARM\b|WRIST|HAND|FINGER|THUMB|FEMUR|THIGH|KNEE|TIBIA|FIBULA|PATELLA|LEG\b|ANKLE|FOOT|TOE\b|"
     r"CALCANEUS|JOINT|SCAPULA|SACRUM|ILIUM|VERTEBRA|CRANIUM|MANDIBLE|MAXILLA|MASTOID|FACIAL|NASAL|ORBIT|SINUS|ZYGOMA|"
-    r"\bKUB\b|URINARY|BLADDER|STOMACH|INTESTINE|COLON"
+    r"\bKUB\b|URINARY|BLADDER|STOMACH|INTESTINE|COLON|TEETH|TOOTH|DENTAL"
 )
+_RETIRED_REGIONS = {"113345001": "Abdomen", "12921003": "Pelvis"}
+"""The standard has replaced these codes, but older machines still write them."""
 _DIGITAL_X_RAY_FOR_PROCESSING = "1.2.840.10008.5.1.4.1.1.1.1.1"
 _UNITS_IN_A_YEAR = {"Y": 1, "": 1, "M": 12, "W": 365.25 / 7, "D": 365.25}
 _OLDEST = 125
@@ -201,4 +203,7 @@ def _body_parts(dataset: "Dataset") -> Iterator[str]:
         from pydicom.sr.coding import Code
 
         code = Code(term(region, "CodeValue"), term(region, "CodingSchemeDesignator").replace("SNM3", "SRT"), "")
-        yield from (known.meaning.upper() for known in Collection("CID4009").concepts.values() if known == code)
+        retired = [Code(value, "SCT", meaning) for value, meaning in _RETIRED_REGIONS.items()]
+        yield from (
+            known.meaning.upper() for known in (*Collection("CID4009").concepts.values(), *retired) if known == code
+        )
