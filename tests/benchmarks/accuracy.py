@@ -27,6 +27,7 @@ NIH_FINDINGS = [
     *("atelectasis", "cardiomegaly", "pleural_effusion", "infiltrate"),
     *("mass", "nodule", "pneumonia", "pneumothorax"),
 ]
+NIH_MORE_FINDINGS = [*NIH_FINDINGS, "consolidation", "edema", "emphysema", "fibrosis", "pleural_thickening"]
 
 
 def first_of_each_study(images):
@@ -83,7 +84,7 @@ def print_pointing(observer, sample, refused):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model")
-    parser.add_argument("data", type=Path, help="the folder that holds openi/ and nih/")
+    parser.add_argument("data", type=Path, help="the folder that holds openi/, nih/ and nih_more/")
     parser.add_argument("--split", choices=["val", "test"], default="val")
     given = parser.parse_args()
     observer, data, split = Observer(given.model), given.data, given.split
@@ -91,6 +92,7 @@ def main():
     answers = partial(read, observer, given.model, split)
     print_findings("Open-i", *answers(data / "openi/labels.csv", first_of_each_study), OPENI_FINDINGS)
     print_findings("NIH", *answers(data / "nih/labels.csv"), NIH_FINDINGS)
+    print_findings("More of NIH", *answers(data / "nih_more/labels.csv"), NIH_MORE_FINDINGS)
     print_pointing(observer, *answers(data / "nih/boxes.csv"))
 
 
