@@ -1,12 +1,17 @@
 """Images made from an archive's frontal films, to teach the view check what the archive itself does not hold."""
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
 from firstread.images.edges import SIDE, Floats
-from firstread.images.film import Pixels, squash
+from firstread.images.film import Box, Pixels, squash
+
+Shades = NDArray[Any]
+"""An image of SIDE pixels a side, whose grey levels are not yet rounded or clipped."""
 
 _Y, _X = (np.mgrid[:SIDE, :SIDE].astype(np.float32) + 0.5) / SIDE
 # In widths or heights of a lung box, outwards from its left, top, right and bottom edge.
@@ -16,7 +21,7 @@ _CUT_SHARE = (0.1, 0.14, 0.1, 0.22)
 _OUTWARDS, _FILM = np.array([-1, -1, 1, 1]), np.array([0.0, 0, 1, 1])
 
 
-def _view(film: Pixels, box: NDArray[np.floating], degrees: float = 0, shade: int = 0) -> Floats:
+def _view(film: Pixels, box: NDArray[np.floating], degrees: float = 0, shade: int = 0) -> Shades:
     """The part of a film in a box given in shares of its side, which may reach beyond the film."""
     picture = Image.fromarray(film).rotate(degrees, Image.Resampling.BILINEAR, fillcolor=shade)
     corners = np.rint(box * len(film)).astype(int)
@@ -26,12 +31,12 @@ def _view(film: Pixels, box: NDArray[np.floating], degrees: float = 0, shade: in
     return squash(canvas, SIDE).astype(np.float32)
 
 
-def _cloud(random: Generator, cells: int) -> Floats:
+def _cloud(random: Generator, cells: int | np.integer) -> Shades:
     """Smooth noise from 0 to 1."""
     return squash(random.integers(0, 256, (cells, cells), np.uint8), SIDE).astype(np.float32) / 255
 
 
-def exposed(image: Floats, random: Generator) -> Pixels:
+def exposed(image: Shades, random: Generator) -> Pixels:
     """As another machine might show it: with its own curve, sharpness, shading and labels."""
     if random.random() < 0.3:
         image = image * (0.6 + 0.6 * _cloud(random, random.integers(2, 4)))
@@ -48,13 +53,13 @@ def exposed(image: Floats, random: Generator) -> Pixels:
     return np.asarray(picture)
 
 
-def lateral(film: Pixels, random: Generator) -> Floats:
+def lateral(film: Pixels, random: Generator) -> Shades:
     """A lateral film framed anew, facing either way."""
     image = _view(film, _FILM - _OUTWARDS * random.uniform(-0.04, 0.14, 4), random.normal(0, 4))
     return image[:, ::-1] if random.random() < 0.5 else image
 
 
-def chest(film: Pixels, lungs: Floats, random: Generator) -> tuple[Floats, NDArray[np.bool_]]:
+def chest(film: Pixels, lungs: Floats, random: Generator) -> tuple[Shades, NDArray[np.bool_]]:
     """The film framed anew and often made sicker, and whether its left, top, right and bottom cut into the lungs."""
     edges, span = lungs.ravel(), np.tile(lungs[1] - lungs[0], 2)
     cut = random.random(4) < _CUT_SHARE
@@ -72,7 +77,7 @@ def chest(film: Pixels, lungs: Floats, random: Generator) -> tuple[Floats, NDArr
     return (image[:, ::-1], cut[[2, 1, 0, 3]]) if random.random() < 0.15 else (image, cut)
 
 
-def _sickened(image: Floats, lungs: Floats, random: Generator) -> Floats:
+def _sickened(image: Shades, lungs: Floats, random: Generator) -> Shades:
     """Lungs that are partly or wholly white, as in intensive care."""
     (left, top), (right, bottom) = lungs
     body, haze = np.quantile(image[:, SIDE * 3 // 8 : SIDE * 5 // 8], 0.6), np.zeros_like(image)
@@ -86,10 +91,11 @@ def _sickened(image: Floats, lungs: Floats, random: Generator) -> Floats:
     return image + haze.clip(0, 0.9) * np.maximum(body - image, 0)
 
 
-def _fragment(film: Pixels, lungs: Floats, random: Generator) -> Floats:
+def _fragment(film: Pixels, lungs: Floats, random: Generator) -> Shades:
     """A shoulder, a neck, a spine, one lung or the abdomen."""
     (left, top), (right, bottom) = lungs
-    x, y = sorted(random.uniform(0, 1, 2)), random.uniform(0, 0.5)
+    x, y = 0.7 * random.uniform(0, 1, 2).min(), random.uniform(0, 0.5)
+    box: Box
     match random.integers(4):
         case 0:
             box = (random.uniform(0, 0.25), min(bottom - random.uniform(0, 0.12), 0.8), random.uniform(0.75, 1), 1)
@@ -103,12 +109,12 @@ def _fragment(film: Pixels, lungs: Floats, random: Generator) -> Floats:
                 random.uniform(0.5, 1),
             )
         case _:
-            box = (x[0] * 0.7, y, x[0] * 0.7 + random.uniform(0.15, 0.3), y + random.uniform(0.2, 0.5))
+            box = (x, y, x + random.uniform(0.15, 0.3), y + random.uniform(0.2, 0.5))
     image = _view(film, np.array(box), random.normal(0, 6))
     return image[:, ::-1] if random.random() < 0.5 else image
 
 
-def _limbs(texture: Floats, random: Generator) -> Floats:
+def _limbs(texture: Shades, random: Generator) -> Shades:
     """Bright shafts in soft tissue on a dark ground: one limb, a pair, or a fan of fingers."""
     image, heading = np.zeros((SIDE, SIDE), np.float32), random.normal(0, 0.15 if random.random() < 0.6 else 1)
     count = random.choice([1, 1, 1, 2, 3, 5])
@@ -127,21 +133,23 @@ def _limbs(texture: Floats, random: Generator) -> Floats:
     return image * (1 + random.uniform(0, 1) * (texture / 255 - 0.6)) + random.uniform(0, 50)
 
 
-def not_a_chest(film: Pixels, lungs: Floats, random: Generator) -> Floats:
+def not_a_chest(film: Pixels, lungs: Floats, random: Generator) -> Shades:
+    """Limbs, noise, or a fragment of the film, which may be turned or made symmetric."""
     image = _fragment(film, lungs, random)
     match random.integers(8):
         case 0 | 1:
-            return _limbs(np.rot90(image, random.integers(4)), random)
+            return _limbs(np.rot90(image, int(random.integers(4))), random)
         case 2:
-            image = 255 * sum(
+            clouds = (
                 share * _cloud(random, random.integers(2, 4) * 2**at)
                 for at, share in enumerate(random.dirichlet([1] * 4))
             )
+            image = 255 * np.sum([*clouds], axis=0)
             image = (image + image[:, ::-1]) / 2 if random.random() < 0.5 else image
         case 3:
-            image = np.rot90(image, random.integers(4))
+            image = np.rot90(image, int(random.integers(4)))
         case 4:
-            image = np.rot90((image + image[:, ::-1]) / 2, 2 * random.integers(2))
+            image = np.rot90((image + image[:, ::-1]) / 2, 2 * int(random.integers(2)))
     if random.random() < 0.3:
         # A skull, a trunk or a round field, with air around it.
         (x, y), (width, height) = random.normal(0.5, 0.04, 2), random.uniform(0.3, (0.55, 1))

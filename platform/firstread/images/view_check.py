@@ -39,7 +39,8 @@ INVERTED = "By its pixels this chest film is a negative, with dark bones. Export
 _CHESTS_A_FILM, _FEWEST_CHESTS, _MOST_CHESTS = 15, 400, 6000
 # Real body parts come nearer to a chest than imitations do, so a film needs this share of the usual film's logit.
 _MARGIN = 0.32
-_PLAINLY_LATERAL = 2.0
+_PLAINLY = 2.0
+"""The logit from which a network is taken to be sure."""
 
 
 class Verdict(NamedTuple):
@@ -99,7 +100,8 @@ class ViewCheck:
         return [verdict.refusal for verdict in self.verdicts(pixels)]
 
     def _accepts(self, features: Floats) -> NDArray[np.bool_]:
-        return (self.frontals.logits(features)[:, 0] > 0) & (self._as_lateral(features) <= 0)
+        """What was learnt of laterals may come from another archive, so it does not overrule a plain frontal."""
+        return self.frontals.logits(features)[:, 0] > np.where(self._as_lateral(features) > 0, _PLAINLY, 0)
 
     def _as_lateral(self, features: Floats) -> Floats:
         return self.laterals.logits(features)[:, 0] if self.laterals else np.zeros(len(features), np.float32)
@@ -108,7 +110,7 @@ class ViewCheck:
         """A film is called turned or inverted only if undoing that would have it read."""
         small = reduced(image)
         features = describe(np.array([*(np.rot90(small, turns) for turns in range(4)), 255 - small]))
-        if self._as_lateral(features)[0] > _PLAINLY_LATERAL:
+        if self._as_lateral(features)[0] > _PLAINLY:
             return LATERAL_OR_OTHER if isinstance(self.frontals, Distances) else LATERAL
         accepted = self._accepts(features)
         return TURNED if accepted[1:4].any() else INVERTED if accepted[4] else UNFAMILIAR
