@@ -30,7 +30,7 @@ def stored_statistics(pixels: Any, rows: NDArray[np.int64]) -> Iterator[dict[str
         yield from map(image_statistics, pixels[rows[start : start + _AT_ONCE]])
 
 
-def _bands(image: NDArray[np.float32], levels: int) -> list[float]:
+def _bands(image: NDArray[np.floating], levels: int) -> list[float]:
     """The mean strength of each level of a Laplacian pyramid, the finest first."""
     strengths = []
     for _ in range(levels):
