@@ -93,7 +93,7 @@ def training_step(manifest: Manifest, cohorts: dict[str, Cohort] | None = None) 
         manifest.training.get("source"),
         cohorts or counts,
         [each for each in (data.get("patient_set"), *data.get("other_patient_sets", ())) if each],
-        msgspec.convert(data.get("split_rule"), SplitRule | None),  # type: ignore[arg-type]
+        msgspec.convert(data.get("split_rule"), SplitRule | None),
         {name: getattr(drawn, name) for name in ("seed", "val_fraction", "test_fraction")},
     )
 

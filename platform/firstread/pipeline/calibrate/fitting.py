@@ -51,14 +51,13 @@ def _calibration(observer: Observer, shards: Shards, logits: np.ndarray, rows: n
 
 
 def _with_unchecked(decision: dict[str, Any], source: CallRule, validation: Validation) -> dict[str, Any]:
-    covered = dict(zip(source.findings, (validation.targets >= 0).any(axis=0), strict=True))
+    covered = {name: truth.max() >= 0 for name, truth in zip(source.findings, validation.targets.T, strict=True)}
     unchecked = [name for name in source.thresholds if not covered[name]]
-    merged = {"unchecked": unchecked}
     for field in _BY_FINDING:
         values = decision[field] | {name: cut for name, cut in getattr(source, field).items() if name in unchecked}
         decision = decision | {field: {name: values[name] for name in source.findings if name in values}}
     reasons = {name: reason for name, reason in decision["not_assessed"].items() if name not in unchecked}
-    return decision | merged | {"not_assessed": reasons}
+    return decision | {"unchecked": unchecked, "not_assessed": reasons}
 
 
 def _with_details_of(decision: dict[str, Any], source: DecisionRule) -> dict[str, Any]:
@@ -79,8 +78,8 @@ def fit_to(
     model, reader, raw = observer.model, observer.reader, {name: each[rows] for name, each in raw.items()}
     calibration = _calibration(observer, shards, raw["logits"], rows)
     seen = np.isin(model.findings, model.seen)
-    scores = with_calibration(raw, calibration, seen.astype(int), reader and reader.predictor)
-    validation = Validation(shards, model.findings, scores, reader and reader.vocabulary, SPLIT, rows)
+    scores = with_calibration(raw, calibration, seen.astype(int), reader.predictor if reader else None)
+    validation = Validation(shards, model.findings, scores, reader.vocabulary if reader else None, SPLIT, rows)
     # The evidence of this site's cases takes the place of a count of training cases.
     settings = replace(settings, min_training_cases=0)
     fitted = validation.rule(settings) if reader else validation.call_rule(settings)
