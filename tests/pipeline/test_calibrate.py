@@ -85,7 +85,7 @@ def test_it_keeps_the_weights_and_refits_the_rest_on_the_rows_that_are_not_test(
     used = [row for row in rows if row["split"] != "test"]
     assert f"Calibrated on {len(used)} images" in printed
     assert f"Set aside: {len(rows) - len(used)} test images" in printed
-    assert "pleural_effusion" in printed
+    assert "pleural effusion" in printed and "cannot judge: pneumoperitoneum" in printed
 
     readings = Reader.load(work / "model").read([row["image"] for row in used])
     outcome = new.training["calibration"]["findings"]

@@ -137,7 +137,9 @@ def calibrate_model(
             section: source.settings[section] | {"one_study_per_patient": data.one_study_per_patient},
         }
         folder.write_manifest(local, manifest)
-        write_card(local, calibration_metrics(Observer(local), fit.validation, cohort))
+        write_card(local, calibration_metrics(after := Observer(local), fit.validation, cohort))
+        outcome = msgspec.structs.replace(outcome, cannot_cover=after.cannot_cover())
+        manifest.training["calibration"] = msgspec.to_builtins(outcome)
     return outcome
 
 
@@ -159,7 +161,7 @@ def _cohort(fit: Fit) -> Cohort:
 def _notes(fit: Fit, studies: Studies, no_children: str | None) -> list[str]:
     notes = validation_notes(fit.decision, studies.sites if studies.sites[1:] else [], None)
     if not fit.details_checked and (fit.decision["details"] or fit.decision["sides"]):
-        notes.append("This site gave no reports, so the sides and other details in drafts are unchecked here.")
+        notes.append("This site gave no reports, so drafts may state sizes and other details that are unchecked here.")
     if no_children:
         return [*notes, f"The model is not validated on children: {no_children}."]
     return [*notes, "The model is validated on this site's children, and reads their films."]
@@ -173,7 +175,6 @@ def _describe(
     manifest.id, manifest.version = storage.fingerprint(source.id, digests), __version__
     manifest.synthetic = source.synthetic or studies.is_synthetic
     manifest.training = source.training | {
-        "calibration": msgspec.to_builtins(outcome),
         "validation_notes": outcome.notes,
     }
     patient_sets = [table.patient_set for table in studies.tables]

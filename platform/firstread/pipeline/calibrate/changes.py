@@ -26,6 +26,7 @@ _STANDINGS: dict[tuple[bool, bool], Standing] = {
     (True, False): "no longer assessed",
     (False, False): "not assessed",
 }
+_COUNTED = ((1, Call.PRESENT), (0, Call.PRESENT), (1, Call.ABSENT))
 _WIDTH = 116
 
 
@@ -37,8 +38,10 @@ class FindingChange(msgspec.Struct, frozen=True):
     expected_before: float | None
     """The sum of the source's probabilities, where those were calibrated. The new ones sum to the cases."""
     auc: float | None
+    stated: tuple[int, int]
+    false_alarms: tuple[int, int]
     denied: tuple[int, int]
-    """Cases called absent."""
+    """Cases called present, non-cases called present, and cases called absent."""
     reason: str | None
     more_cases: int | None
     """The further patients with the finding that validation needs. None where more would not help."""
@@ -55,6 +58,8 @@ class Outcome(msgspec.Struct, frozen=True):
     triage: dict[str, str]
     """What became of `abnormal` and `urgency`."""
     notes: list[str]
+    cannot_cover: list[str] = []
+    """The critical findings that the new model does not assess."""
 
 
 def finding_changes(
@@ -62,7 +67,7 @@ def finding_changes(
 ) -> dict[str, FindingChange]:
     validation, rule, model, phraser = fit.validation, fit.rule, source.model, Phraser(source.lexicon)
     before, after = model.calibration.probabilities(logits[validation.rows]), validation.scores["probabilities"]
-    denied = [each.calls(scores) == Call.ABSENT for each, scores in ((model.rule, before), (rule, after))]
+    calls = np.stack([model.rule.calls(before), rule.calls(after)])
     patients, changes = patient_numbers(validation.patients, 0), {}
     for column, name in enumerate(rule.findings):
         if (validation.targets[:, column] < 0).all():
@@ -75,13 +80,17 @@ def finding_changes(
             reason = unworded
         elif reason:
             more = Evidence(truth, after[:, column], patients).more_cases_needed(name in rule.critical, settings)
-        was, now = (int(each[truth == 1, column].sum()) for each in denied)
+        stated, false_alarms, denied = (
+            tuple((calls[:, truth == value, column] == call).sum(axis=1).tolist()) for value, call in _COUNTED
+        )
         changes[name] = FindingChange(
             _STANDINGS[name in model.rule.thresholds, name in rule.thresholds],
             int((truth == 1).sum()),
             round(float(before[truth >= 0, column].sum()), 1) if name in model.calibrated else None,
             plain(auc(truth, after[:, column])),
-            (was, now),
+            stated,
+            false_alarms,
+            denied,
             reason,
             more,
         )
@@ -111,15 +120,16 @@ def _table(changes: dict[str, FindingChange]) -> list[str]:
     if not shown:
         return []
     width = max(map(len, [*shown, "finding"]))
-    lines = ["", f"  {'finding':<{width}}  {'cases':>6}  expected before   AUC  cases denied: before    now"]
+    titles = "".join(f"{title:>14}" for title in ("cases stated", "false alarms", "cases denied"))
+    lines = ["", f"  {'finding':<{width}}  {'cases':>6}  expected before   AUC{titles}"]
     for name, change in sorted(shown.items(), key=lambda item: (item[1].reason is not None, -item[1].cases)):
-        was = "" if change.standing == "newly assessed" else figure(change.denied[0], 0)
-        now = "" if change.reason else figure(change.denied[1], 0)
+        pairs = (change.stated, change.false_alarms, change.denied)
+        calls = "".join(f"{f'{was:,} -> {now:,}':>14}" for was, now in pairs)
         lines.append(
-            f"  {name:<{width}}  {change.cases:>6,}  {figure(change.expected_before, 0):>15}  "
-            f"{figure(change.auc, 2):>4}  {was:>20}  {now:>5}  {change.standing}"
+            f"  {words(name):<{width}}  {change.cases:>6,}  {figure(change.expected_before, 0):>15}  "
+            f"{figure(change.auc, 2):>4}{calls}  {change.standing}"
         )
-    return lines
+    return [*lines, "  Each arrow goes from the source model to the new one, on these images."]
 
 
 def _needs(changes: dict[str, FindingChange]) -> list[str]:
@@ -163,4 +173,6 @@ def summary_lines(outcome: Outcome) -> list[str]:
             f"thresholds: {', '.join(map(words, unchecked))}."
         )
     lines += [f"`{name}` is {standing}." for name, standing in outcome.triage.items()]
+    if blind := ", ".join(map(words, outcome.cannot_cover)):
+        lines += _wrapped(f"No call or score covers these critical findings, which the model cannot judge: {blind}.")
     return lines + [line for note in outcome.notes for line in _wrapped(note)]
