@@ -31,7 +31,7 @@ from firstread.pipeline.selection import Selection, index_row, thumbnails
 from firstread.reports import Labeller
 
 # An inherited view check gives way where it refuses more than this share of at least so many films.
-_REFIT_FROM = ((0.5, 1), (0.02, 300))
+REFIT_FROM = ((0.5, 1), (0.02, 300))
 
 
 class Prepared(NamedTuple):
@@ -55,8 +55,7 @@ class Preparation:
     borrowed_check: ViewCheck | None = None
     inherited_check: ViewCheck | None = None
     """A starting model's, which is kept unless these films are unfamiliar to it."""
-    refit_from: float = math.inf
-    """With this many films, the inherited check learns them even if it would admit them."""
+    refit_from: Sequence[tuple[float, int]] = REFIT_FROM
     keep_pixels: bool = True
 
     def run(self, executor: Executor) -> Prepared:
@@ -137,12 +136,10 @@ class Preparation:
         frontals, laterals = self._training_thumbnails(parts)
         if (inherited := self.inherited_check) is None:
             return ViewCheck.fit(frontals, laterals)
-        if len(frontals) >= self.refit_from:
-            return ViewCheck.fit(frontals, laterals, start=inherited)
         refused = inherited.refusals(frontals).count(UNFAMILIAR) / len(frontals)
-        if not any(refused > share and len(frontals) >= least for share, least in _REFIT_FROM):
+        if not any(refused > share and len(frontals) >= least for share, least in self.refit_from):
             return inherited
-        say("These films are unlike those that the model was trained on, so the view check learns them too.")
+        say("The view check learns these films too.")
         return ViewCheck.fit(frontals, laterals, start=inherited)
 
     def _training_thumbnails(self, parts: dict[str, list[StudyImage]]) -> tuple[Pixels, Pixels]:

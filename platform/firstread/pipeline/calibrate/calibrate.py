@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from firstread import __version__
 from firstread.core import storage
@@ -134,6 +135,7 @@ def calibrate_model(
         section = "data" if source.kind == "reader" else "finetune"
         manifest.settings = source.settings | {
             "drafts": msgspec.to_builtins(drafts),
+            # So that `evaluate` reads these tables' patients as they were read here.
             section: source.settings[section] | {"one_study_per_patient": data.one_study_per_patient},
         }
         folder.write_manifest(local, manifest)
@@ -144,13 +146,9 @@ def calibrate_model(
 
 
 def _children_left_out(fit: Fit) -> list[LeftOut]:
-    rows, used = (
-        fit.validation.shards.rows(SPLIT).select(["row", "image"]).to_pylist(),
-        set(fit.validation.rows.tolist()),
-    )
-    return [
-        LeftOut(row["row"], Reason.CHILD, image=row["image"]) for place, row in enumerate(rows) if place not in used
-    ]
+    rows = fit.validation.shards.rows(SPLIT).select(["row", "image"])
+    unused = rows.take(np.setdiff1d(np.arange(len(rows)), fit.validation.rows))
+    return [LeftOut(row["row"], Reason.CHILD, image=row["image"]) for row in unused.to_pylist()]
 
 
 def _cohort(fit: Fit) -> Cohort:
@@ -174,9 +172,7 @@ def _describe(
     digests = digest_folder(local, [name for name in storage.list_files(local) if name != folder.MANIFEST])
     manifest.id, manifest.version = storage.fingerprint(source.id, digests), __version__
     manifest.synthetic = source.synthetic or studies.is_synthetic
-    manifest.training = source.training | {
-        "validation_notes": outcome.notes,
-    }
+    manifest.training = source.training | {"validation_notes": outcome.notes}
     patient_sets = [table.patient_set for table in studies.tables]
     step = Step("calibrate", __version__, source.id, {CALIBRATION_ROWS: cohort}, patient_sets)
     manifest.training = with_step(manifest, source, step).training

@@ -23,14 +23,13 @@ from firstread.inference.base import in_lanes
 from firstread.inference.folder import Manifest
 from firstread.lexicon import Lexicon
 from firstread.pipeline.executor import LocalExecutor, Work
-from firstread.pipeline.sharding import Preparation
+from firstread.pipeline.sharding import REFIT_FROM, Preparation
 from firstread.reports import Labeller
 from firstread.settings.data import DataSettings
 
 SPLIT = "train"
 """The split of the shards that holds all the films, since that is the one which a view check is fitted to."""
-_VIEW_CHECK_FROM = 200
-"""Fewer films would teach a view check less than they might make it forget."""
+_REFUSES_TOO_MANY, _FILMS_TO_LEARN_FROM = 0.01, 100
 
 
 class _Threads(LocalExecutor):
@@ -76,6 +75,8 @@ def prepare_films(
     studies: Studies, settings: DataSettings, observer: Observer, scratch: str
 ) -> tuple[Shards, list[LeftOut]]:
     model, labeller = observer.model, Labeller(observer.lexicon)
+    # A view check of release 0.2.0 is refitted whatever it refuses, since it cannot notice anatomy that is cut off.
+    tolerated = _REFUSES_TOO_MANY if model.view_check.cuts else -1
     preparation = Preparation(
         studies,
         labeller,
@@ -85,7 +86,7 @@ def prepare_films(
         overrides=label_overrides(settings, labeller),
         # One that was fitted to phantoms would refuse some real films, and the other way round.
         inherited_check=model.view_check if model.manifest.synthetic == studies.is_synthetic else None,
-        refit_from=_VIEW_CHECK_FROM,
+        refit_from=(*REFIT_FROM, (tolerated, _FILMS_TO_LEARN_FROM)),
     )
     shards, left_out, _ = preparation.run(_Threads())
     for note in (*studies.notes, *shards.summary.notes):
