@@ -17,7 +17,7 @@ PROSE = [text for text in CASES if "\n" not in text and not re.search(r"[☐☒]
 OTHER_SIDE = {"left": "right", "right": "left"}
 # Abbreviations and lobes that name a side in other words, and the verb.
 FIXED_SIDE = re.compile(
-    r"\b([lr][uml]l|[lr]t?|lingula\w*|middle lobe|rij|lij|rigth|write|[lr]mb|left after|left in situ|is left)\b",
+    r"\b([lr][uml]l|[lr]t?|lingula\w*|middle lobe|rij|lij|rigth|rihgt|write|\w+(left|right)|(left|right)\w+|[lr]mb|left after|left in situ|is left)\b",
     re.IGNORECASE,
 )
 

@@ -1,5 +1,6 @@
 """The lexicon: the shipped findings and modifiers, with a user's additions checked and merged in."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from firstread.lexicon.typos import Typos
 from firstread.lexicon.words import split_words
 
 _NEW_FINDING = {"type": "anatomical_finding", "criticality": 5, "location": "lung", "sided": True}
+_RELATION = re.compile("^(above|below|around)_")
 _INHERITED = ("type", "criticality", "location", "sided")
 
 
@@ -175,9 +177,9 @@ def _check_references(lexicon: Lexicon) -> None:
     places = [*anatomy["organs"], *lexicon.modifiers["location"]]
     for finding in (lexicon.findings[name] for name in additions.findings):
         for place in (finding.location, *finding.wrong_sites):
-            _require(place, places, f"location of '{finding.name}'")
+            _require(_RELATION.sub("", place), places, f"location of '{finding.name}'")
         for organ in (*finding.signs, *finding.not_in):
-            _require(organ, [*places, *lexicon.findings], f"organ of '{finding.name}'")
+            _require(_RELATION.sub("", organ), [*places, *lexicon.findings], f"organ of '{finding.name}'")
         for attribute in (attribute for attributes in finding.signs.values() for attribute in attributes):
             _require(attribute, anatomy["attributes"], f"sign of '{finding.name}'")
     for kind in additions.cues:

@@ -6,6 +6,8 @@ organs:
       pulm, hemi thorax]
     locations: [apex, upper_lobe, middle_lobe, lingula, lower_lobe, upper_zone, mid_zone, lower_zone, base,
       retrocardiac, cardiophrenic_angle]
+  hemithorax: {terms: [hemithorax, hemi thorax, thoracic|chest cavity, subpulmonic, subpulmonary, apicolateral,
+      interlobar]}
   lung_volume: {terms: [(lung|pulmonary|inspiratory) volume]}
   interstitium: {terms: [interstitium, interstitial, (interstitial|lung|bronchovascular|pulmonary) marking,
       broncho vascular marking, bronchovascular|lung pattern, bv marking]}
@@ -17,7 +19,8 @@ organs:
   heart:
     terms: [heart|cardiac (size|silhouette|shadow|contour|outline), cardiopericardial silhouette,
       cardiothoracic ratio, ctr, cardiothymic silhouette|shadow|contour, cardio thoracic ratio, ct ratio,
-      cardia size|shadow, transverse cardiac diameter]
+      cardia size|shadow, transverse cardiac diameter, hart (size), cardiothoracic index,
+      cardiopericardial (shadow|outline|contour), c / t ratio, ct index]
   heart_border: {terms: [heart|cardiac border|margin]}
   chamber: {locations: [atrium, ventricle]}
   cardiomediastinum: {terms: [cardiomediastinal|cardio_mediastinal (silhouette|contour|shadow|outline),
@@ -28,7 +31,8 @@ organs:
   pericardium: {terms: [pericardium, pericardial (sac|space|cavity), pericardiac, peri cardial]}
   lymph_node: {terms: [(lymph) node, lymph, nodal, lymphnode, ln]}
   bowel: {terms: [(small|large) bowel, colon, colonic, gastric bubble, bowel|intestinal loop|loops,
-      loop|loops of (small|large) bowel|intestine|colon, gas|air filled (bowel) loop|loops], locations: [stomach]}
+      loop|loops of (small|large) bowel|intestine|colon, gas|air filled (bowel) loop|loops, stomach bubble],
+      locations: [stomach]}
   abdomen: {terms: [liver, hepatic, spleen, splenic, renal, kidney, adrenal, gallbladder, pelvic], locations: [abdomen]}
   bone: {terms: [bone, bony, osseous, skeletal, skeleton, marrow, bony thorax|cage, thoracic cage|skeleton, cortex],
       locations: [rib, clavicle, sternum]}
@@ -38,7 +42,7 @@ organs:
       larynx, laryngeal, glottic, subglottic, cerebral, subcut (.), sub cutaneous, pectoral|pectoralis (muscle),
       subcutaneous plane|fat, scalp, face, flank],
     locations: [chest_wall]}
-  subphrenic_space: {terms: [subphrenic|subdiaphragmatic|infradiaphragmatic|sub_diaphragmatic (space)]}
+  subphrenic_space: {terms: [subphrenic|subdiaphragmatic|infradiaphragmatic|sub_diaphragmatic (space), sub phrenic]}
   arm_or_neck_vein: {terms: [jugular|ij|subclavian|axillary vein,
       brachiocephalic|innominate (vein)]}
   breast: {terms: [breast]}
@@ -63,7 +67,8 @@ attributes:
       well aerated|expanded|inflated, fully expanded|inflated, nad, napd, nacpd,
       negative chest|study|exam|examination|radiograph|cxr, nothing acute|abnormal|significant|active, nml, nl, wnls,
       not remarkable, non remarkable, physiologic, physiological, age appropriate, appropriate for age, clean, ok,
-      okay, is|are free, unobscured, healthy, pristine]
+      okay, is|are free, unobscured, healthy, pristine,
+      negative portable|ap|pa|frontal|single_view|two_view|0_view|0_views|pediatric|supine|upright chest|study|exam|radiograph]
   midline: [midline, central, centrally]
   well_placed: [well|appropriately|satisfactorily|correctly|adequately|properly positioned|placed|sited|situated,
     good|appropriate|satisfactory|standard|expected|correct|adequate|proper|acceptable position|positioning|placement|location]
@@ -102,60 +107,76 @@ attributes:
       could|can|may be (slightly) advanced|retracted|pulled_back|withdrawn (by) 0,
       has|have migrated|slipped|fallen_back, needs (to_be) pulled|pushed back|in, pull back, push in, pulled too far,
       at|abuts|abutting|touching|touches|on|just_at the carina, at the level of the carina, low position|placement,
-      high position|placement, above the thoracic inlet, above the clavicles, at|above the vocal cords]
+      high position|placement, above the thoracic inlet, above the clavicles, at|above the vocal cords, intrapulmonary,
+      endobronchial position|placement, too close (to the carina),
+      is|lies|appears (rather|quite|slightly|a_little) deep|short|arterial,
+      at the gej|goj|ge_junction|gastroesophageal_junction|esophagogastric_junction,
+      not in|within the pleural space|cavity, not in|within the stomach|trachea|svc|vein,
+      in|into|within the left atrium, selective|selectively (right|left) intubation|intubating,
+      goes|runs|passes|heads up the|into_the neck, wrong place|way, out of position|place,
+      tip overlies|overlying the liver]
   coiled: [coiled, coils, coiling, looped, loops, curled, curls, curling, loop, looping, makes|forms a loop]
   abnormal: [abnormal, air fluid level|levels, fluid level|levels, soft tissue density,
-      no|without|devoid_of|absent|absence_of|lack_of|loss_of|paucity_of (visible|peripheral) lung|vascular|bronchovascular markings,
-      pleural line|edge]
+      no|without|devoid_of|absent|absence_of|lack_of|loss_of|paucity_of (visible|peripheral) lung|vascular|bronchovascular markings]
   enlarged: [enlarged, enlargement, enlarging, dilated, dilation, dilatation, bulky,
       larger|bigger than normal|expected|usual,
       above|beyond|exceeds|exceeding (the) (upper_limit_of|upper_limits_of) normal, globular, boot|flask|egg shaped,
       water bottle (shaped|configuration), megaly,
-      more|greater than (one) half (of) the thoracic|chest|transverse (width|diameter), exceeds half]
-  large: [large, big]
+      more|greater than (one) half (of) the thoracic|chest|transverse (width|diameter), exceeds half,
+      bigger|larger than it should be, generous, more|greater than half (of) the (width|diameter|chest|thorax),
+      not normal in size, outside|beyond (the) normal limits|range, oversized, abnormally large|big]
+  large: [large, big, massive, huge, voluminous]
   borderline: [borderline]
   increased: [(slightly|minimally|markedly) increased, increase]
   decreased: [decreased, diminished, reduced, small, smaller, lower]
   prominent: [prominent, prominence, fullness, accentuated, accentuation, plump, bulging, bulge]
-  widened: [widened, widening, wide, wider than normal|expected|usual, broad, broadened, broadening]
+  widened: [widened, widening, wide, wider than normal|expected|usual, broad, broadened, broadening, wider, broader]
   congested: [congested, engorged, distended, distension, distention, redistributed]
   indistinct: [indistinct, indistinctness]
   coarse: [coarse, coarsened, coarsening]
   thickened: [thickened, thickening]
   cap: [cap, caps]
   hazy: [hazy, shadow, shadows, mottling, mottled, veiled, cloudy, clouding, spot, spots, patch, patches, focus,
-      foci, opacify]
+      foci, opacify, white, whiter, patchy|streaky|hazy|confluent|fluffy change|changes, soft tissue density]
   lucent: [lucent, lucency, lucencies, translucent, translucency, transradiant, transradiancy, hypertranslucent,
-      hypertranslucency, darker, blacker, radiolucent, radiolucency]
+      hypertranslucency, darker, blacker, radiolucent, radiolucency, lucent|radiolucent|hairline line|lucency,
+      linear lucency]
   blunted: [blunted, blunting, blunt, obliterated, obliteration, meniscus, blunts]
   obscured: [obscured, obscuration, obscuring, obscures, silhouetting, silhouetted, effaced, effacement,
       loss of (the) definition|outline|silhouette]
   shifted: [shift, shifted, shifting, deviated, deviation, shifts, deviates,
       pushed|pulled|drawn|displaced to|toward|towards, displacement, deviating, off midline,
       displace|displaces|displacing|pushes|pushing|push|draws|pulls the,
-      shifts|shifting|deviates|deviating|pulling the]
+      shifts|shifting|deviates|deviating|pulling the, tug,
+      pulled|pushed|displaced|drawn rightward|leftward|rightwards|leftwards|over|across, herniates across,
+      moved|swung|swings|drifted (over) to|toward|towards, off center|centre,
+      not (in_the) central|midline|centered|centred, is|are|appears displaced]
   tortuous: [tortuous, tortuosity, unfolded, unfolding, uncoiled, uncoiling, elongated, elongation]
   ectatic: [ectatic, ectasia]
   calcified: [calcified, calcification, calcifications, calcific]
-  elevated: [elevated, elevation, raised, (too) high, high riding, tented, tenting]
+  elevated: [elevated, elevation, raised, (too) high, high riding, tented, tenting, higher than normal|usual|expected,
+      sits|lies|placed higher, higher than it should be]
   low: [(too) low, low lying]
   flattened: [flattened, flattening, flat, low flat, flattens]
   curved: [curvature, curve]
   broken: [fractured, broken, break, breaks, crack, cracked, cracks, discontinuity, step off, buckle, buckling,
       shattered, cortical step, step in the cortex, step deformity, step, stepoff, disrupted, disruption, interrupted,
-      breach, snapped, splintered, comminuted, comminution]
+      breach, snapped, splintered, comminuted, comminution, in two|several|multiple pieces|fragments, crushed, burst,
+      fragmented, stove in]
   hash: ["# (s)"]
   collapsed: [collapse, collapsed, compression]
-  fluid: [fluid, (pleural|pericardial) effusion|effusions, pleural|pericardial fluid|eff]
+  fluid: [fluid, (pleural|pericardial) effusion|effusions, pleural|pericardial fluid|eff, pus]
   air: [air, gas, gas|air bubbles|locules|pockets,
       air|gas outline|outlines|outlining|tracks|tracking|dissects|dissecting, streak|streaks of air|gas,
       lucency|lucencies outline|outlines|outlining|track|tracks|tracking|dissect|dissects|dissecting,
-      lucent streak|streaks]
+      lucent streak|streaks, free air|gas]
   escaped_air: [air|gas outline|outlines|outlining|tracks|tracking|dissects|dissecting, streak|streaks of air|gas,
       lucency|lucencies outline|outlines|outlining|track|tracks|tracking|dissect|dissects|dissecting,
       lucent streak|streaks]
   bowel_loops: [bowel|intestinal loop|loops, loop|loops of (small|large) bowel|intestine|colon,
-      gas|air filled (bowel) loop|loops, abdominal contents|viscera]
+      gas|air filled (bowel) loop|loops, abdominal contents|viscera, stomach|gastric bubble]
+  pleural_line: [pleural line|edge]
+  lucent_line: [lucent|radiolucent|hairline line|lucency, linear lucency]
   emphysema: [emphysema]
   tube: [tube, catheter, drain]
   line: [line (tip)]

@@ -6,10 +6,10 @@ cues:
     besides, otherwise, so|such that, with the exception of, there, nevertheless, therefore, thus, because, save for,
     ", only|just", i, we, ", as a|an|the", otherwise negative, nil else, and definite, instead, elsewhere than,
     anywhere but|except, save, bar, barring, excepting, with exception of, aside from, other then,
-    beyond the known|previously|above|described, all but a|an]
+    beyond the known|previously|above|described, all but a|an, unlike the|on]
   comma: [",", "[", ")", ". ,", comma]
   dash: ["-"]
-  colon: [":", ": n", "=", "? :"]
+  colon: [":", ": n", "=", "? :", ": denied"]
   and: [and, "&", as well as, plus, +, as|so is|are|has|have|was|were|should|does|do,
     has|have spread|extended to]
   or: [or, nor, and / or, and or, /, . or|nor, nor can|could]
@@ -28,7 +28,8 @@ cues:
       area|areas|region|regions|focus|foci|patch|patches|degree|amount|element|component|episode|episodes of,
       pocket|pockets|locule|locules|collection|collections|band|bands|streak|streaks|rim|segment|segments of,
       accumulation|onset|form|kind|type|complication|complications|sequela|sequelae|source|site|sites of,
-      one|two|some|half|many|several|few|component|portion|remainder of the, not all|every (of)]
+      one|two|some|half|many|several|few|component|portion|remainder of the, not all|every (of),
+      shows|showed|demonstrates (complete|full|interval) resolution of]
   to: [to]
   in: [in, within, at, "on", involving, involves, affecting, throughout, into, enters, inside, distends, fills,
     occupies,
@@ -66,7 +67,7 @@ cues:
       having, should be placed|inserted, suggests, indicates,
       was|were seen|present|noted|reported|described|visible|evident|in_place on|in|at (the) prior|previous|last|earlier|outside|admission|presentation,
       was|were present|seen|noted|there previously|yesterday|before|initially|earlier, is free, is free of|from,
-      is (very) common|usually|often|sometimes]
+      is (very) common|usually|often|sometimes, in question is|was]
   plural_verb: [are, were, have, appear, remain, show, demonstrate, reveal, lie, terminate, persist, do, seem, stay,
       contain, exhibit, see, identify, appreciate, detect, find, visualize, observe, discern, perceive, display,
       depict, look, notice, saw, prove, proves, complain, endorse, experience, experienced, experiencing, suffer,
@@ -85,7 +86,10 @@ cues:
       was|were seen|present|noted|reported|described|visible|evident|in_place on|in|at (the) prior|previous|last|earlier|outside|admission|presentation,
       was|were present|seen|noted|there previously|yesterday|before|initially|earlier, clinically, initially,
       originally, by the resident|referrer|team|registrar,
-      initial|preliminary|original|first read|report|interpretation]
+      initial|preliminary|original|first read|report|interpretation,
+      pre procedure|procedural|operative|op|biopsy|drain|insertion|treatment, preoperative, preprocedure,
+      preprocedural, preop, pretreatment, morning, overnight, monday|tuesday|wednesday|thursday|friday|saturday|sunday,
+      in|since|from|of|on may, jan|feb|apr|jun|jul|aug|sep|sept|oct|nov|dec]
   part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course, one,
       of the two|three|four, most|much|majority|bulk|part of,
       one|two|some|half|many|several|few|component|portion|remainder of the, the whole|entire, half the,
@@ -116,7 +120,8 @@ cues:
       i retract|withdraw, no|nil|without sign|signs|evidence at all of, no trace is|was left of,
       no trace|sign|evidence is|was (now) seen|left|visible|found of, nothing is seen of, is|are free of|from,
       not|wouldn_t|don_t call|term|label|diagnose (this|it) (as), does|do not amount to, not amounting to,
-      not meet|meeting (the) criteria for]
+      not meet|meeting (the) criteria for, not|don_t think|believe|feel (that) he|she|the_patient is_in|has, ø,
+      n / e / o, no signs|sign|evidence whatsoever of]
   not: [not, cannot, can t, no longer, isn|aren|wasn|weren|doesn|don|didn|hasn|haven|couldn t,
       unable|difficult|hard|impossible to, not possible to, not able to, not yet, by no means, challenging to,
       ceased to be, xxxx longer, dont|doesnt|didnt|isnt|arent|wasnt|werent|hasnt|havent|cant|couldnt,
@@ -127,7 +132,8 @@ cues:
       (left) in place|situ, confirmed, reproduced, "yes", "[ + )", positive, recognized, depicted, displayed,
       redemonstrated, manifest, developed, recurred, occurred, occur, recur, reaccumulated, exist, exists, made out,
       discerned, can (also|still|again|now) be seen|appreciated|identified|visualized|noted|observed, can see,
-      evidenced, verified, supported, substantiated, corroborated, replicated]
+      evidenced, verified, supported, substantiated, corroborated, replicated, come back, returned, reappeared,
+      redeveloped, materialized, materialised, supervened, ensued, "[ y|yes )"]
   vaguely: [difficult|hard|challenging to, well, as well, as clearly, adequately, optimally]
   states: [enlarged, widened, elevated, raised, flattened, blunted, tortuous, unfolded, prominent, dilated,
       congested, calcified, shifted, deviated, increased, low, thickened]
@@ -141,7 +147,10 @@ cues:
       is|was incorrect|erroneous, should be disregarded|ignored|deleted, is|was (hereby) retracted,
       was|is a dictation|typographical|transcription|typing error, was|is a typo|mistake, is|was a false positive,
       is|was not borne out, was misreported|misread, no longer there, not there (any) (more|now|today),
-      is no longer in the chest|esophagus|abdomen|airway]
+      is no longer in the chest|esophagus|abdomen|airway,
+      was|were (purely|merely|only) projectional|artifactual|technical|spurious,
+      was|were due to (the) magnification|projection|rotation|technique, not in evidence, ": denied",
+      not a consideration|possibility|diagnosis, "[ n )"]
   suffix: [free, out, uncertain, unclear]
   doubted: [if any|present, is|are|remains|remain uncertain|unclear|in_doubt, not possible, uncertain, unclear,
       but|though|although not confirmed|proven|certain|definite|definitive|conclusive, unconfirmed,
@@ -188,18 +197,20 @@ cues:
       is|are all|both out, completely|fully|totally|entirely regressed|receded, taken away|off, melted|faded away,
       is a thing of the past, dcd, decannulation, (has|have) left no trace, healed completely|without_trace,
       run its course, is|are history, disappearing completely, relocated, been repaired, was repaired, wedged out,
-      shelled out]
+      shelled out, is a matter of history, re aerated, reaerated, reopened, re opened, recruited,
+      tapped|drained|aspirated (to) dry|dryness]
   going: [clearing of, tract|site of|from (a|the) prior|previous|former,
     resolution|removal|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation (of),
     resorption|reabsorption|extraction|elimination of, former, has replaced, replaces, replacing, in place of,
-    cleared of]
+    cleared of, shows|showed|demonstrates (complete|full|interval) resolution of]
   partly: [partial, partially, partly, nearly, almost, near complete|completely|total, incomplete, incompletely,
     largely, mostly, not (yet) completely|fully|entirely|totally, all but, some, slight, slightly, further, continued,
     gradual, minimal, mild, modest, slow, ongoing, continuing, progressive, virtually, practically, considerably,
     in part, far from, not quite, hardly, scarcely, barely, inadequately, inadequate, poorly, insufficiently,
     unsuccessful, unsuccessfully, attempted, attempt at, failed, half, suboptimally]
   planned: [should, must, will, to be, needs, until, ensure, assure, document, confirm, verify, before, prior to,
-    awaiting, recommend, recommended, advise, advised, requires, pre, about to, due for, plan, planning]
+    awaiting, recommend, recommended, advise, advised, requires, pre, about to, due for, plan, planning, have expected,
+    expect, hope, hoped]
   probably: [probable, probably, prob (.), likely, presumed, presumably, presumptive, favored, favor, favors, favoring,
     strongly|highly|most suggestive|suspicious|concerning (of|for)]
   hedge: [possible, possibly, probable, probably, poss|prob (.), likely, may, might, could, can, maybe, perhaps,
@@ -256,7 +267,10 @@ cues:
       smoking causes|can_cause|increases, can|may be used to, symptoms of which, common causes of,
       information about|on, leaflet about|on, learn more about, questions about,
       you|your (doctor) develop|notice|experience|may_have|might_have, test|tests for, tested for,
-      the query|question (raised|asked) was|is (of|whether), asked about|regarding]
+      the query|question (raised|asked) was|is (of|whether), asked about|regarding,
+      limits|limiting|limit|hinders|reduces|precludes|impairs (the) detection|sensitivity|visualization of|for,
+      limited for, limited evaluation|assessment|sensitivity for,
+      suboptimal|inadequate for detecting|assessing|evaluating]
   history: [year|yr|years old, yo, y / o, history|hx of, h / o, treated for, previous episode of,
       patient with|had|has_had (a) prior|previous|past|remote, past history of, history|indication is|was,
       requisition|referral|request|referrer|history mentions|states|describes|reports, after the|a recent,
@@ -278,7 +292,10 @@ cues:
       past episode of, follow up of treated, used to have, once had, recovered from, cured of, completed treatment for,
       what was called|termed|labeled|labelled|read_as|interpreted_as,
       what had been called|described_as|reported_as|thought_to_be, repaired, repair of, previous repair of,
-      in remission from, post treatment for, operated for, surgery for, resection for]
+      in remission from, post treatment for, operated for, surgery for, resection for, in 0 there was|were,
+      not known to have, last week|month|year|time there was|were, at presentation|diagnosis|birth there was|were,
+      yesterday s film|study|radiograph had, before surgery|treatment|drainage there was|were,
+      has|have (previously) had a|an, had had]
   change: [change, changes, changed, difference, different, altered, alteration, improvement, progression,
     deterioration, grown, growth, shrunk, progressed, alter, differ, differs, progress]
   compares: [(essentially|grossly) unchanged|stable|similar, as before]
@@ -293,7 +310,7 @@ cues:
   referral: ["?", query, patient with, case of, staging, follow up (of), followup (of), f / u, assess, evaluate]
   except: [except (for), apart|aside from, other than, with the exception of, save for, elsewhere than,
       anywhere but|except, save, bar, barring, excepting, with exception of, aside from, other then,
-      beyond the known|previously|above|described, all but a|an, besides]
+      beyond the known|previously|above|described, all but a|an, besides, unlike the|on]
   # Dropped before parsing, so that "no definite evidence of" reads as "no".
   filler: [evidence, sign, signs, feature, features, definite, definitely, definitively, convincing, convincingly,
       obvious, clearly, entirely, completely, fully, totally, significant, significantly, substantially, appreciably,
@@ -307,7 +324,8 @@ cues:
       altogether, wholly, simply, unequivocally, quite, evid (.), any trace|remnant|hint|suggestion of,
       sig|signif|def|obv|assoc|adj|prev|esp|appx|fr|pt|mr|mrs|ms|prof ., "true", actual, real, clear cut, definitive,
       unequivocal, conclusive, described|noted|mentioned|reported|stated above|below,
-      above described|noted|mentioned|reported, aforementioned]
+      above described|noted|mentioned|reported, aforementioned, re accumulation|development|appearance of (the),
+      reappearance of (the)]
   evidence: [evidence|evid|sign|signs|support for, evid . of|for, e / o, absence|lack of,
       represent|represents|representing|indicate|indicates|indicating, consistent|compatible with, in keeping with,
       c / w, indicative|characteristic|typical|diagnostic of, such as, including, e . g ., i . e .,
@@ -338,15 +356,26 @@ notices:
     disregard|ignore (the) above|previous|prior|original|earlier|preceding (report),
     report (above) is|was withdrawn|retracted|void, report (above) was dictated|issued|entered|signed in error,
     wrong|incorrect study|images|film|exam]
-  ratio: [cardiothoracic ratio, ctr]
-  homonym: [icd]
+  ratio: [cardiothoracic ratio, ctr, cardiothoracic index, c / t ratio, ct ratio, cardio thoracic ratio]
+  homonym: [icd, drain, wire, wires, line, blood]
+  # One kind of a finding. An addendum that denies it removes no other kind.
+  subtype: [hemothorax, hemothoraces, htx, empyema, chylothorax, pyothorax, hydropneumothorax, hemopneumothorax,
+      pyopneumothorax, loculated fluid (collection), flail (chest|segment), compression|wedge|burst fracture,
+      greenstick,
+      collapse, collapsed, abscess, honeycombing, air bronchogram|bronchograms, kerley (a|b) (line|lines), bleb, blebs,
+      pneumatocele, (cardiac|pericardial) tamponade, pneumopericardium, metastasis, metastases, mets,
+      metastatic disease, lymphoma, mesothelioma, lymphangitic spread, carcinomatosis, pleural plaque|plaques,
+      (pulmonary|lung) contusion|contusions, ground_glass|groundglass (opacity|opacities), white_out, whiteout,
+      miliary pattern|disease|spread, bronchopneumonia, pneumonitis, aneurysm, deep sulcus (sign), bowel obstruction]
   # Below the findings, the text from one of these to the next header is a leaflet.
   leaflet: [what is|are|causes a|an, this report|information|section|leaflet|summary is (intended|meant|written) for,
       frequently asked questions, for more information, dear patient, understanding your, your results explained,
       you may see|notice|read (the) words|terms, message from your]
   # A sentence with one of these says nothing of this film, unless it gives a side, a place or a size.
   general: [guideline, guidelines, people, patients, smokers, is|are (very) common|usually|often|sometimes,
-      you may|might|should|can|will]
+      you may|might|should|can|will, seek (urgent|immediate) medical|urgent|immediate|emergency,
+      call|contact|see|ask|tell your, talk|speak to|with your, can be (a) sign|signs|symptom|symptoms,
+      is a test|picture, are tests|pictures]
 
 # A word that takes another meaning beside one of some words or organs, unless one of others is in its sentence too.
 homonyms:
@@ -356,6 +385,22 @@ homonyms:
       empyema hemothorax hemopneumothorax expansion expanded reexpanded re clamped draining subcutaneous surgical tip
     unless: lead leads wire wires electrode electrodes generator device chamber atrium ventricle pacemaker pacer
       biventricular pectoral heart cardiomegaly implantation implanted
+  drain:
+    means: chest drain
+    beside: pneumothorax hydropneumothorax hemothorax empyema pleura fissure apex intercostal hemithorax
+    unless: mediastinum pericardium abdomen wound surgical axillary breast biliary to
+  wire:
+    means: sternal wires
+    beside: sternum sternotomy cabg
+    unless: pacing pacemaker pacer epicardial
+  line:
+    means: central line
+    beside: jugular subclavian ij ijv brachiocephalic
+    unless: picc catheter cvc central arterial artery skin pleura port
+  blood:
+    means: hemothorax
+    beside: pleura hemithorax layering
+    unless: flow vessels vessel pressure
 
 headers:
   findings: [(radiographic|imaging|chest) finding|findings, report text, description, observations, interpretation,
@@ -363,7 +408,8 @@ headers:
   impression: [conclusion, conclusions, opinion, summary, imp, assessment, "conclusion|impression [ s )",
       final|radiological|radiologic|radiographic diagnosis, impression|impressions, impn, inference]
   addendum: [addendum, addenda, addended (report), amendment, amended report, correction, corrected report, erratum,
-      scratch|strike that, supplementary|revised|amended report|impression|findings, addendum report|note, late entry]
+      scratch|strike that, supplementary|revised|amended report|impression|findings, addendum report|note, late entry,
+      delete|cancel|disregard|ignore that]
   history: [(clinical|patient|medical|relevant|brief) history|hx|indication|indications, "indication [ s )",
       clinical (information|info|details|question|data|notes|statement|context), question, symptoms,
       signs and symptoms, reason (for) (the|this) (exam|examination|study|request|referral),
@@ -377,30 +423,34 @@ headers:
       information|note|notes|message|advice for|to (the) patient|patients,
       about this|your test|exam|examination|report|x_ray|results, what (does) this mean|means, disclaimer,
       general information, c / o, clinical profile|impression|features|concern|suspicion,
-      referral (note|reason|diagnosis), lay summary, glossary, clinical query|note, chief complaints, complaints]
+      referral (note|reason|diagnosis), lay summary, glossary, clinical query|note, chief complaints, complaints,
+      for (the) patient|patients, patient friendly summary|report, plain language summary, in plain english|words,
+      what this means for you]
   technique: [technique, comparison, comparisons, comparison study|studies|exam|film, exam, examination, procedure,
     study, view, views, prior, priors]
   closing: [recommendation, recommendations, "recommendation [ s )", notification, communication, signed by,
       dictated by, plan, advice, action, actions, electronically signed (by),
-      reported|verified|authorized|authorised|approved|transcribed by, attestation, advise]
+      reported|verified|authorized|authorised|approved|transcribed by, attestation, advise, signed, signature,
+      consultant|reporting radiologist, digitally signed (by), read by, interpreted by, typed by]
   final: [final report|impression|interpretation|read|reading|findings|result|opinion|conclusion,
     attending (radiologist) report|impression|interpretation|read|review|overread,
-    official|definitive|formal|verified|consultant report|read|interpretation]
+    official|definitive|formal|verified|consultant report|read|interpretation, final]
   provisional: [provisional|preliminary|prelim|interim|draft|resident|overnight|initial (findings) impression|report|read|reading|interpretation|result|opinion,
     provisional|preliminary findings, wet read|reading, pfi, prelim,
     ed|er|emergency (physician) impression|interpretation|read,
     ai|cad|algorithm|automated (triage) result|output|flag|read|impression|findings,
-    radiographer (s) comment|impression, red dot, ed|er provisional|preliminary read|report|impression]
+    radiographer (s) comment|impression, red dot, ed|er provisional|preliminary read|report|impression, preliminary,
+    provisional]
 
 # Phrases that mean none of the findings whose words they hold, and words that only look like misspelt ones.
-ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|glenoid cavity, bone density,
+ignore: [mass effect, body mass, cystic fibrosis, abdominal|oral|glenoid cavity, bone density,
     fat density, needle aspiration, contrast infiltration, breast density|shadow, tumor marker, gram negative,
     withdrawn by|to|into|slightly|approximately|about|0, pulled back, azygos|azygous lobe|fissure,
     urinary tract infection, foley|urinary catheter, injection, inflection, rejection, scanning, sparring,
     osteogenic, arteritis, concussion, simulator, clapping, starring, funding, upper airway, post contrast,
     post procedure, calcified cartilage, costochondral calcification, low grade, high grade, lower than, higher than,
     out of, no prior|previous|comparison|old film|films|study|studies|imaging|exam|radiograph|radiographs,
-    without contrast|comparison, not insignificant, in|since|from|of|on may, may 0,
+    without contrast|comparison, not insignificant, may 0,
     is|was|are|been|tract|space left after, left behind,
     left|right (lateral) decubitus, left|right lateral view|film|radiograph|projection, clinical setting|correlation,
     social history, physical exam|examination, in size, cm|mm . in diameter|size|length, in appearance, in contour,
@@ -438,7 +488,10 @@ ignore: [mass effect, body mass, cystic fibrosis, chest|thoracic|abdominal|oral|
     left|right side down|up|dependent, left|right handed, bb marker, marker bb, left|right (side) marker, r|l marker,
     left|right anterior|posterior oblique, was|were clear|normal yesterday|previously|before|earlier|initially,
     previously clear|normal, was|were previously clear|normal, not (very) much,
-    wrong|incorrect to say|report that there is no]
+    wrong|incorrect to say|report that there is no,
+    cuff (is|appears) overinflated|hyperinflated|overdistended|over_inflated,
+    radiopaque|radio_opaque marker|line|tip|stripe, ex vacuo, radio opaque, hour glass, cannot be denied (that),
+    message|voicemail|messages (was|has_been) left, left a message|voicemail]
 
 # Fragments of British spellings, and the American ones that the terms use.
 spellings: {gastroesoph: gastroesoph, oedem: edem, oesoph: esoph, haem: hem, aemia: emia, paed: ped, aetiol: etiol,

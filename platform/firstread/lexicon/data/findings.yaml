@@ -18,7 +18,9 @@ opacity:
      radiodense shadow|lesion, soft tissue shadow, snowstorm (appearance|pattern), whited out, white out lung, blush,
      smudge, infiltrative shadow, acinar shadow|pattern, confluent shadow, cotton wool shadow|appearance,
      loss of translucency|lucency|aeration, reduced|decreased|diminished translucency|transradiancy, spine sign,
-     butterfly opacity|shadowing, batwing opacity|shadowing, bat|bats|bat_s wing|wings opacity|shadowing],
+     butterfly opacity|shadowing, batwing opacity|shadowing, bat|bats|bat_s wing|wings opacity|shadowing, streaking,
+     stranding, cloudiness, fogging, blotchy (change), infiltrative pattern, veil,
+     soft tissue (density) opacity|opacification],
    signs: {lung: [hazy, lesion]}, not_in: [bone, spine, soft_tissue, breast, abdomen, joint, limb]}
 airspace_disease:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: airspace disease,
@@ -29,7 +31,8 @@ consolidation:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: consolidation,
    terms: [consolidation, consolidated, consol, collapse / consolidation, consolidation / collapse,
      consolidative (opacity|opacification|change|process|density), consolidn, consolid, consolidating, consolidate,
-     collapse consolidation, hepatization, consolidatory change|patch, consolidative patch|area|disease, solid lung, con solidation]}
+     collapse consolidation, hepatization, consolidatory change|patch, consolidative patch|area|disease, solid lung,
+     con solidation]}
 infiltrate:
   {type: anatomical_finding, parent: opacity, criticality: 7, location: lung, sided: true, phrase: infiltrate,
    terms: [infiltrate, infiltration, infiltrative (change|process|opacity), infiltrated, infil, infilt, infiltr,
@@ -40,9 +43,10 @@ atelectasis:
    terms: [atelectasis, atelectases, atelectatic (change|band|lung), atx, atel, collapse, collapsed,
      collapse / consolidation, consolidation / collapse, hypoventilatory change, atelect, atelec, microatelectasis,
      collapse consolidation, atalectasis, atelectatic segment|lobe, golden s sign, s sign of golden,
-     luftsichel (sign), airless, fleischner line, ssa, deaerated, atelectactic, atelecatsis, atelectic, atelactatic,
+     luftsichel (sign), airless, fleischner line, ssa, deaerated, atelectactic, atelectic, atelactatic,
      at electasis, a telectasis, juxtaphrenic peak, flat waist sign, derecruitment, derecruited,
-     de recruitment, collapsing, nonaerated lung|lobe, fibroatelectatic (change|band), fibro atelectatic (change|band)],
+     de recruitment, collapsing, nonaerated lung|lobe, fibroatelectatic (change|band), fibro atelectatic (change|band),
+     deflated, not aerated, unaerated, nonaerated, non aerated, at a|e lectasis],
    not_in: [bone, spine, abdomen]}
 edema:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, diffuse: true, phrase: pulmonary edema,
@@ -51,7 +55,8 @@ edema:
      bat|bats|bat_s wing|wings (pattern|appearance|opacity|shadowing|distribution),
      batwing (pattern|appearance|opacity|shadowing), butterfly pattern|shadowing|opacity, pulmonary adema,
      waterlogged, batwing|bat_wing|butterfly (perihilar) infiltrate, apo, flooded lung, lung water, pulmonary oed,
-     pulmonary ed, p . edema, interstitial fluid, (pulmonary) a|e dema|deema, adema],
+     pulmonary ed, p . edema, interstitial fluid, (pulmonary) a|e dema|deema, adema, fluid in|within (the|both) lungs,
+     alveolar fluid, lungs are|look|appear wet],
    not_in: [soft_tissue, abdomen, joint, breast, neck, limb, bone]}
 vascular_congestion:
   {type: anatomical_finding, criticality: 6, location: lung, diffuse: true, phrase: pulmonary vascular congestion,
@@ -61,7 +66,7 @@ vascular_congestion:
      elevation of|in (the) pulmonary venous pressure, pvh, stag antler (sign), overcirculation, shunt vascularity,
      hypervolemia, cephalad redistribution, hypervascularity, hyperemic lung, pulmonary hyperemia, fluid overloaded,
      volume overloaded, upper lobe blood flow redistribution, inverted mustache|moustache sign, antler sign,
-     equalization of (pulmonary) (blood) flow],
+     equalization of (pulmonary) (blood) flow, overcirculated, overperfused, hypervascular lung],
    signs: {vessels: [enlarged, prominent, congested, increased, indistinct], lung: [congested]}}
 interstitial_markings:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, diffuse: true,
@@ -78,18 +83,20 @@ nodule:
      miliary mottling|pattern|shadow|shadowing|disease|spread, cannonball|cannon_ball (lesion|shadow|opacity),
      coin shadow|opacity, micronodularity, micronodular pattern|change, tuberculoma, hamartoma, nodual,
      nodular deposit, miliary (nodulation), nodulation, nodule like lesion, ggn,
-     millet seed (like) shadow|lesion|opacity, pulmonary nodular focus|foci, cannon ball],
+     millet seed (like) shadow|lesion|opacity, pulmonary nodular focus|foci, cannon ball,
+     military mottling|pattern|shadow|nodule, soft tissue (density) nodule],
    not_in: [soft_tissue, breast, neck, abdomen]}
 mass:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: mass,
    terms: [(pulmonary|lung) mass (lesion), lung|pulmonary|parenchymal lesion,
      masslike|mass_like opacity|opacification|density, masslike|mass_like lesion, sol, space occupying lesion,
      mass lesion, pancoast (tumor|lesion), thymoma, teratoma, hydatid cyst, mycetoma, aspergilloma, fungus|fungal ball,
-     bronchogenic cyst, tumoral mass],
+     bronchogenic cyst, tumoral mass, mas],
    not_in: [breast, neck, abdomen, limb]}
 granuloma:
   {type: anatomical_finding, criticality: 2, location: lung, sided: true, phrase: granuloma,
-   terms: [granuloma, granulomata, granulomatous calcification, ghon focus|complex]}
+   terms: [granuloma, granulomata, granulomatous calcification, ghon focus|complex,
+     ghon|ghon_s|ghons focus|complex|lesion, ranke complex, simon focus|foci, assmann focus]}
 cavity:
   {type: anatomical_finding, criticality: 8, location: lung, sided: true, phrase: cavitation,
    terms: [cavity, cavitation, cavitary|cavitating (lesion|change), abscess, cavitated, cavitatory (lesion|change),
@@ -133,7 +140,8 @@ hyperinflation:
      overinflation|overinflated|overexpansion|overexpanded, hyper|over inflation|inflated|expansion|expanded|aerated,
      air trapping, barrel chest, increased retrosternal airspace|air_space|clear_space|space, hyper aeration,
      overaerated, overaeration, overdistended, voluminous lung, hyperinflate, gas trapping, barrel shaped chest,
-     overdistension, overdistention, hyperexpansile, over distended|distension|aeration, hyperaerate, hypererated],
+     overdistension, overdistention, hyperexpansile, over distended|distension|aeration, hyperaerate, hypererated,
+     lungs are (very) large|big|voluminous, large lungs],
    signs: {lung_volume: [increased, large, elevated]}, not_in: [abdomen]}
 hyperlucency:
   {type: anatomical_finding, criticality: 4, location: lung, sided: true, phrase: hyperlucency,
@@ -150,7 +158,7 @@ bronchovascular_crowding:
 # Pleura
 pleural_abnormality:
   {type: anatomical_finding, criticality: 5, location: pleura, sided: true, phrase: pleural abnormality,
-   terms: [pleural abnormality|disease|process|reaction], signs: {pleura: [abnormal]}}
+   terms: [pleural abnormality|disease|process|reaction, pleural pathology|lesion], signs: {pleura: [abnormal]}}
 pleural_effusion:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 7, location: pleura, sided: true,
    phrase: pleural effusion,
@@ -164,8 +172,11 @@ pleural_effusion:
      pleural air|gas or|and|nor fluid, pleural fluid or|and|nor air|gas, hemothoraces, hydrothoraces,
      parapneumonic collection|fluid, blood in the pleural space|cavity, fluidothorax, lamellar collection,
      pleural eff ., pl effn, effn, pleural effn, pleural opacity with (a) meniscus, urinothorax, bilothorax,
-     infusothorax, fluid in the chest, pleural|plural a|of|e fusion, ef fusion],
-   signs: {pleura: [fluid], fissure: [fluid], costophrenic_angle: [fluid], base: [fluid]},
+     infusothorax, fluid in the chest, pleural|plural a|of|e fusion, ef fusion, hemo|hydro /|or|and pneumothorax,
+     pneumo /|or|and hemothorax, "hemo - or pneumothorax", pneumothorax / hemothorax, hemothorax / pneumothorax,
+     fluid layers|layering],
+   signs: {pleura: [fluid], fissure: [fluid], costophrenic_angle: [fluid], base: [fluid], hemithorax: [fluid],
+     around_lung: [fluid], apex: [fluid]},
    not_in: [joint, limb]}
 pneumothorax:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 10, location: pleura, sided: true,
@@ -177,7 +188,10 @@ pneumothorax:
      pleural fluid or|and|nor air|gas, apical air (collection), new motor axe|ax, new|pneuma|numo|nemo thorax,
      pnemo thorax, double diaphragm sign, extrapulmonary air|gas, intrapleural air|gas, pneumothoracis, pnthx,
      pthx, hydroptx, lung (has|is) fallen|retracted|separated|pulled (away) from the chest wall, pleural separation,
-     separation of the (visceral) pleura, interpleural distance|gap], signs: {pleura: [air], apex: [air]}}
+     separation of the (visceral) pleura, interpleural distance|gap, hemo|hydro /|or|and pneumothorax,
+     pneumo /|or|and hemothorax, "hemo - or pneumothorax", pneumothorax / hemothorax, hemothorax / pneumothorax,
+     air gap, dropped lung],
+     signs: {pleura: [air], apex: [air, pleural_line], hemithorax: [air], around_lung: [air, lucent]}}
 pleural_thickening:
   {type: anatomical_finding, parent: pleural_abnormality, criticality: 3, location: pleura, sided: true,
    phrase: pleural thickening,
@@ -196,7 +210,7 @@ cardiomegaly:
    terms: [cardiomegaly, cardiac enlargement, cardio megaly, biventricular|biatrial|multichamber|chamber enlargement,
      cardiomeg, cardiac megaly, megalocardia, cor bovinum, cardio megally, cardiomegally, cmg, wall to wall heart,
      cardiomyopathic heart, cardio megalia, cardiomegalia, card megaly, cardia megaly, lv|la|ra|rv enlargement, lve,
-     lae],
+     lae, enlarged cardia, cardia is enlarged],
    signs: {heart: [enlarged, large, increased, elevated, prominent, borderline, widened],
      cardiomediastinum: [enlarged, large, borderline], chamber: [enlarged]}}
 pericardial_effusion:
@@ -205,14 +219,14 @@ pericardial_effusion:
      (cardiac|pericardial) tamponade, effusion around|surrounding|surrounds|about the heart,
      pleuropericardial effusion, pericardial eff, pericardial but no|not pleural effusion, fluid surrounds the heart,
      heart is surrounded by fluid],
-   signs: {pericardium: [fluid]}}
+   signs: {pericardium: [fluid], around_heart: [fluid]}}
 mediastinal_widening:
   {type: anatomical_finding, criticality: 8, location: mediastinum, phrase: mediastinal widening,
    terms: [mediastinal widening],
    signs: {mediastinum: [widened, enlarged, prominent], cardiomediastinum: [widened, prominent]}}
 mediastinal_shift:
   {type: anatomical_finding, criticality: 8, location: mediastinum, phrase: mediastinal shift,
-   terms: [mediastinal|midline shift, tracheal deviation],
+   terms: [mediastinal|midline shift, tracheal deviation, tracheal|mediastinal pull|traction|tug],
    signs: {mediastinum: [shifted], trachea: [shifted], cardiomediastinum: [shifted], heart: [shifted]}}
 pneumomediastinum:
   {type: anatomical_finding, criticality: 9, location: mediastinum, phrase: pneumomediastinum,
@@ -268,7 +282,8 @@ hernia:
    terms: [(hiatal|hiatus|diaphragmatic|paraesophageal|bochdalek|morgagni) hernia, intrathoracic stomach,
      herniation of (the) stomach|bowel, herniated stomach, herniae, hiatal|hiatus|gastric herniation,
      stomach has|is herniated, hh, cdh,
-     herniated bowel|viscera, herniation of abdominal contents|viscera, collar sign, gastrothorax, thoracic stomach],
+     herniated bowel|viscera, herniation of abdominal contents|viscera, collar sign, gastrothorax, thoracic stomach,
+     colon|stomach|bowel|intestine (is|lies|seen) in|within|into the (left|right) chest|hemithorax|thorax|thoracic_cavity],
    signs: {lung: [bowel_loops], chest: [bowel_loops]}, not_in: [soft_tissue]}
 pneumoperitoneum:
   {type: anatomical_finding, criticality: 10, location: abdomen, phrase: pneumoperitoneum,
@@ -277,7 +292,8 @@ pneumoperitoneum:
      cupola sign, free peritoneal|intra_peritoneal|sub_diaphragmatic|infradiaphragmatic air|gas,
      sub diaphragmatic (free) air|gas, infradiaphragmatic|peritoneal (free) air|gas, extraluminal air|gas,
      falciform ligament sign, double wall sign, new mo peritoneum],
-   signs: {subphrenic_space: [air, lucent]}}
+   not_in: [pleura, hemithorax, mediastinum, pericardium], signs: {subphrenic_space: [air, lucent],
+     below_diaphragm: [air, lucent], abdomen: [escaped_air], bowel: [escaped_air]}}
 bowel_distension:
   {type: anatomical_finding, criticality: 5, location: abdomen, phrase: bowel distension,
    terms: [ileus, bowel obstruction, gaseous distension, small|large bowel obstruction, sbo,
@@ -295,8 +311,9 @@ fracture:
      cortical break|disruption, break in the cortex, fracture line|fragment, frx, greenstick, buckle|torus fracture,
      flail, frac, disruption|discontinuity|breach|interruption of|in (the) (bony) cortex,
      cortical discontinuity|breach|interruption, fxd, metaphyseal corner (lesion), bucket handle lesion, avulsion,
-     avulsed, stove in chest],
-   signs: {bone: [broken], spine: [broken], joint: [broken], rib: [hash], clavicle: [hash], sternum: [hash]},
+     avulsed, stove in chest, fracture dislocation|subluxation],
+   signs: {bone: [broken, lucent_line], spine: [broken], joint: [broken], rib: [hash], clavicle: [hash],
+     sternum: [hash], shoulder: [lucent_line]},
    not_in: [device, tube_or_line]}
 bone_deformity:
   {type: anatomical_finding, criticality: 3, location: bone, sided: true, phrase: bony deformity,
@@ -312,7 +329,9 @@ degenerative_change:
      spondylotic (change), osteophyte, osteophytosis, osteophytic (change), spurring, arthritis, osteoarthritis,
      arthropathy, arthrosis, arthritic|osteoarthritic (change), dish, diffuse idiopathic skeletal hyperostosis,
      syndesmophyte, spondylitic change, spondylophyte, spur, oa, disc space narrowing, joint space narrowing|loss,
-     enthesophyte, enthesopathy, disc narrowing, loss of disc height]}
+     enthesophyte, enthesopathy, disc narrowing, loss of disc height,
+     age related (bony|osseous|spinal|skeletal) change, wear and tear,
+     marginal lipping, lipping, senile change, bony lipping]}
 scoliosis:
   {type: anatomical_finding, criticality: 2, location: spine, phrase: scoliosis,
    terms: [scoliosis, scoliotic,
@@ -334,7 +353,8 @@ bone_lesion:
 dislocation:
   {type: anatomical_finding, criticality: 6, location: shoulder, sided: true, phrase: dislocation,
    terms: [dislocation, dislocated, subluxation, subluxed, acromioclavicular|ac|shoulder (joint) separation,
-     acromioclavicular|ac joint (is) widened|widening|disruption|disrupted|separated, dissociation, diastasis],
+     acromioclavicular|ac joint (is) widened|widening|disruption|disrupted|separated, dissociation, diastasis,
+     fracture dislocation|subluxation],
      not_in: [device, tube_or_line]}
 
 # After surgery
@@ -364,7 +384,7 @@ pneumonia:
    not_in: [soft_tissue, abdomen, bone, joint]}
 aspiration:
   {type: disease, criticality: 7, location: lung, sided: true, phrase: aspiration,
-   terms: [aspiration (pneumonitis), aspirated, aspirational]}
+   terms: [aspiration (pneumonitis), aspirated, aspirational, foreign body aspiration]}
 emphysema:
   {type: disease, criticality: 4, location: lung, sided: true, diffuse: true, phrase: emphysema,
    terms: [(pulmonary) emphysema, emphysematous (change|disease), copd / emphysema, emphysema / copd, emphasema,
@@ -406,7 +426,7 @@ malignancy:
      lymphomatous (involvement), neuroblastoma, carcinoid, plasmacytoma, lung primary, leukemic infiltration,
      kaposi (s) (sarcoma), seminoma, germ cell tumor, hodgkin (s) (disease|lymphoma), nhl, wilms (tumor), osteosarcoma,
      ewing (s) (sarcoma), blastoma, scc, bac, lymphangitic carcinomatosis|disease|metastases, pleural deposit,
-     tumor deposit]}
+     tumor deposit, metastatic spread|involvement]}
 sarcoidosis:
   {type: disease, criticality: 4, location: lung, phrase: sarcoidosis, terms: [sarcoidosis, sarcoid]}
 ards:
@@ -435,7 +455,8 @@ endotracheal_tube:
    terms: [endotracheal|orotracheal|nasotracheal|endo_tracheal (tube), ett, et tube, breathing tube, intubated,
      intubation, reintubated, reintubation, extubated, extubation, et, e . t (.) tube, e . t . t, e t tube,
      double lumen (endotracheal|endobronchial) tube, dlt, endobronchial tube, et tip, ettube, oett, e t t,
-     endotrachial (tube), ventilation|ventilator tube, tracheal tube, et t], signs: {trachea: [tube]}}
+     endotrachial (tube), ventilation|ventilator tube, tracheal tube, et t, endotracheal|et tub],
+     signs: {trachea: [tube]}}
 tracheostomy_tube:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: trachea, phrase: tracheostomy tube,
    terms: [tracheostomy|tracheotomy|trach (tube|cannula), trachy (tube), trache (tube), shiley, tt tube]}
@@ -448,7 +469,7 @@ enteric_tube:
      corpak, njt, ndt, n . g (.) tube, n g tube, energy tube, oro gastric tube, infant feeding tube, esophageal tube,
      nasogastric drain, ng line, rt in situ, ift, nasal gastric tube, and g tube, in g tube, feeding catheter|line,
      orojejunal (tube), weighted tube, fine bore tube, stomach tube, freka (tube), kangaroo tube, nasoenteral (tube),
-     oroenteric (tube), ng t, og t],
+     oroenteric (tube), ng t, og t, ng|nasogastric|feeding tub],
    signs: {stomach: [tube], esophagus: [tube]}}
 chest_tube:
   {type: tube_line, parent: tube_or_line, criticality: 6, location: pleura, sided: true, phrase: chest tube,
@@ -460,7 +481,8 @@ chest_tube:
      thoracic vent|catheter|tube, malecot (catheter), tube thoracostomy, heimlich valve, argyle (tube|drain|catheter),
      portex drain, wayne catheter, decompression catheter|needle|cannula, rocket drain, aspira (catheter|drain),
      pleurocath, pleur x (catheter|drain), chest tubing, test tube, intercostal tubing,
-     thoracic drainage tube|catheter],
+     thoracic drainage tube|catheter, chest tub, ic tube|drain, i . c . d (tube), i / c tube|drain, ict,
+     water seal (chest) drain|drainage|tube, under water (seal) drain],
    signs: {pleura: [tube]}}
 central_venous_catheter:
   {type: tube_line, parent: tube_or_line, criticality: 5, location: svc, sided: true, phrase: central venous catheter,
@@ -497,20 +519,22 @@ malpositioned_endotracheal_tube:
   {type: tube_line_placement, parent: endotracheal_tube, criticality: 10, location: trachea,
    phrase: malpositioned endotracheal tube,
      terms: [mainstem|main_stem|endobronchial|esophageal (bronchus|bronchial) intubation],
-   signs: {endotracheal_tube: [malpositioned, low, elevated]}, wrong_sites: [main_bronchus, esophagus]}
+   signs: {endotracheal_tube: [malpositioned, low, elevated]}, wrong_sites: [main_bronchus, esophagus, bronchi, lung,
+     below_trachea, stomach]}
 malpositioned_enteric_tube:
   {type: tube_line_placement, parent: enteric_tube, criticality: 9, location: stomach,
     phrase: malpositioned enteric tube,
-   signs: {enteric_tube: [malpositioned, elevated]}, wrong_sites: [main_bronchus, esophagus, trachea, lower_lobe, neck]}
+   signs: {enteric_tube: [malpositioned, elevated]}, wrong_sites: [main_bronchus, esophagus, trachea, lower_lobe, neck,
+     bronchi, lung, pleura, above_diaphragm]}
 malpositioned_central_line:
   {type: tube_line_placement, parent: central_venous_catheter, criticality: 8, location: svc, sided: true,
    phrase: malpositioned central venous catheter,
    signs: {central_venous_catheter: [malpositioned, coiled, low, elevated]}, wrong_sites: [ventricle, azygos_vein,
-     neck, aorta]}
+     neck, aorta, pleura]}
 malpositioned_chest_tube:
   {type: tube_line_placement, parent: chest_tube, criticality: 8, location: pleura, sided: true,
    phrase: malpositioned chest tube, signs: {chest_tube: [malpositioned]},
-   wrong_sites: [abdomen, chest_wall]}
+   wrong_sites: [abdomen, chest_wall, soft_tissue, below_diaphragm]}
 
 # Devices
 device:
@@ -577,7 +601,14 @@ foreign_body:
      marble, whistle, pen cap, nut and bolt, arrowhead, gravel, missile (fragment), shell|bomb|blast fragment,
      ballistic material, catheter|wire|line|lead fragment, retained (epidural) catheter tip|fragment,
      surgical sponge|swab|instrument, textiloma, gauze (piece),
-     dental bridge|prosthesis|plate, avulsed tooth, retained|lost (suture) needle, f . b]}
+     dental bridge|prosthesis|plate, avulsed tooth, retained|lost (suture) needle, f . b, arrow (tip|head), harpoon,
+     spear (tip), splinter, shard, skewer, wire fragment, lead shot, shot pellet, nail,
+     piece|pieces|sliver|bit of glass|metal|wire|plastic|wood|shrapnel|catheter|guidewire,
+     broken (off) guidewire|guide_wire|catheter_tip, sheared (off) guidewire|catheter, hairclip, staple pin, peanut,
+     lego, bottle cap, (radio) opaque foreign body|object|material, glass, impaled, impaling, impalement,
+     retained (epicardial|pacing|pacemaker) wire|lead fragment, suture|surgical needle, toy (part|piece), bead,
+     screw cap, zipper pull, ring pull, drain|tube|tubing|cannula|needle|guide_wire|port fragment,
+     foreign body aspiration|inhalation|ingestion, taser (barb|dart|probe), barb, fish hook, fishhook]}
 
 # Technical quality
 low_lung_volumes:

@@ -10,18 +10,19 @@ laterality:
       left (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) right,
       right (side) (is) (slightly|much) greater|more|worse|larger|less|smaller than (the|on_the) left,
       left >|< right, right >|< left, l >|< r, r >|< l, than (on|in|at) (the) left|right, bil (.), bibas (.), b l,
-      bl, bilaterial]
+      bl, bilaterial, by basilar|basal]
 location:
   apex: [(lung|pulmonary) apex, apical, apically, biapical, bi apical]
-  upper_lobe: [rul, lul]
+  upper_lobe: [rul, lul, upper low|load|lob]
   middle_lobe: [rml, mid lobe]
   lingula: [lingular]
-  lower_lobe: [rll, lll]
+  lower_lobe: [rll, lll, lower low|load|lob]
   upper_zone: [upper, upper (lung) zone|field, upper lung|chest|hemithorax, ruz, luz, uz]
   mid_zone: [mid, middle, mid|middle (lung) zone|field, mid|middle lung|chest|hemithorax, midlung (zone|field),
       midzone, rmz, lmz, mz]
   lower_zone: [lower, lower (lung) zone|field, lower lung|chest|hemithorax, rlz, llz, lz]
-  base: [lung base, basal, basilar, basally, bibasilar, bibasal, bibasally, bi basilar|basal, bibas (.)]
+  base: [lung base, basal, basilar, basally, bibasilar, bibasal, bibasally, bi basilar|basal, bibas (.), bass,
+      by basilar|basal]
   retrocardiac: [retro cardiac, behind|posterior_to the heart]
   hilum: [hilar, hilus, perihilar, parahilar, infrahilar, suprahilar, bihilar, juxtahilar, retrohilar, peri hilar,
       para hilar]
@@ -31,7 +32,8 @@ location:
   fissure: [fissural]
   pleura: [pleural (space|cavity|surface), pleurae, plural (space|cavity)]
   diaphragm: [hemidiaphragm, diaphragmatic, hemi diaphragm, hemidiaphragmatic,
-      dome|domes|cupola|leaf|leaflet of (the) diaphragm, hemidome, dome, diaphragmatic dome|cupola, cupolae, hemicupola]
+      dome|domes|cupola|leaf|leaflet of (the) diaphragm, hemidome, dome, diaphragmatic dome|cupola, cupolae,
+      hemicupola, cupola]
   mediastinum: [mediastinal, paratracheal, aortopulmonary|ap window, subcarinal]
   trachea: [tracheal, carina]
   main_bronchus: [mainstem|main_stem (bronchus), bronchus intermedius, lobe bronchus, bronchial tree, main bronchi,

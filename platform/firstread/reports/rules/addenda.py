@@ -14,6 +14,7 @@ from firstread.reports.rules.neighbours import follows
 from firstread.reports.rules.scanning import Token
 
 _REACH = 20  # tokens
+_STEM = 6  # letters that a singular and its plural share
 _OTHER_SIDE = {"left": "right", "right": "left"}
 _LEVELS = {
     **dict.fromkeys(("apex", "upper_lobe", "upper_zone"), "upper"),
@@ -54,7 +55,9 @@ def amended(mentions: list[Mention], amendments: list[Amendment], text: str, ter
                     earlier[-_REACH:] = [
                         (old, own)
                         for old, own in earlier[-_REACH:]
-                        if old in amendment.mentions or _survives(old, new, definite)
+                        if old in amendment.mentions
+                        or _is_other_kind(old, new, text, terms)
+                        or _survives(old, new, definite)
                     ]
                 continue
             if not adds:
@@ -76,6 +79,8 @@ def _corrected_side(tokens: Sequence[Token]) -> str | None:
     sides = [side for token in tokens if (side := token.term.modifiers.get("laterality")) in _OTHER_SIDE]
     if len(sides) == 1 and tokens[0].term.notice == "slip":
         return sides[0]
+    if len(set(sides)) == len(sides) == 2 and any(token.word == "read" for token in tokens[:2]):
+        return sides[0]  # "read left for right"
     between = [before.cue for before, token in pairwise(tokens) if token.cue & Cue.THE or token.term.modifiers]
     contrasts = len(set(sides)) == len(sides) == 2 and any(cue & (Cue.NOT | Cue.NEGATION) for cue in between[1:])
     return sides[0] if contrasts and not any(token.term.attributes for token in tokens) else None
@@ -85,6 +90,12 @@ def _agrees(old: Mention, new: Mention) -> bool:
     """Whether the addendum only repeats the finding, or adds detail to it. Another side or size is a correction."""
     same = all(old.modifiers.get(kind, value) == value for kind, value in new.modifiers.items() if kind != "change")
     return old.status is new.status and same and not old.modifiers.keys() < new.modifiers.keys()
+
+
+def _is_other_kind(old: Mention, denial: Mention, text: str, terms: TermTable) -> bool:
+    """Whether the denial names only a subtype, as "no empyema" does, and the mention does not name that one."""
+    said, denied = (split_words(text[slice(*mention.span)]) for mention in (old, denial))
+    return terms.get(denied, UNKNOWN).notice == "subtype" and denied[-1][:_STEM] not in [word[:_STEM] for word in said]
 
 
 def _survives(old: Mention, denial: Mention, definite: bool) -> bool:

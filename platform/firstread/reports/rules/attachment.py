@@ -102,17 +102,18 @@ def _leads_up_to(clause: list[Phrase], index: int, head: int, trailing: bool) ->
 
 def _changes_subject(clause: list[Phrase], index: int, head: int) -> bool:
     """Whether the phrase belongs to a circumstance or to something that the lexicon does not know."""
+    is_other_organ = clause[index].organs and not clause[index].lead & Cue.OF
     for place in range(index, max(head, index - _REACH), -1):
         phrase = clause[place]
         if phrase.lead & (Cue.NEGATION | Cue.NOT | Cue.AFTER | Cue.REQUEST | Cue.HISTORY):
             return True
-        if phrase.used and place < index and (clause[head].head or clause[index].organs or place < index - 1):
+        if phrase.used and place < index and (clause[head].head or is_other_organ or place < index - 1):
             return True
         if phrase.lead & Cue.AND and phrase.lead & Cue.VERB:
             return False  # "does not reach the stomach and ends in the esophagus"
         if phrase.lead & Cue.LINKS and phrase.unknown:
             return True
-        if phrase.lead & Cue.WITH and phrase.lead & Cue.THE and phrase.organs:
+        if phrase.lead & Cue.WITH and phrase.lead & Cue.THE and phrase.organs and not clause[head].is_equipment:
             return True  # "with the left lung compressed"
     return False
 

@@ -33,6 +33,8 @@ def absorbed_by_change(tokens: list[Token], index: int) -> bool:
             for absorbed in tokens[index:place]:
                 drop(absorbed)
             token.term, token.cue = UNCHANGED, Cue.COMPARES
+            if next_is(tokens, place, Cue.OR) and describes_finding(tokens, place + 1):
+                tokens[place + 1].cue |= Cue.NEGATION  # "no change or new effusion"
             return True
         if token.term.findings or token.term.organs or token.cue & ~(Cue.PARTLY | Cue.SEEN | Cue.ADDS):
             break
@@ -79,7 +81,7 @@ def settle_gone(tokens: list[Token], index: int) -> None:
             token.cue = Cue.GOING
     elif index and tokens[index - 1].term.findings and not token.cue & Cue.OF:
         token.cue = Cue.GONE  # "chest tube removal"
-    elif not token.cue & Cue.OF and follows(tokens, index, Cue.AFTER, reach=1):
+    elif not token.cue & Cue.OF and (follows(tokens, index, Cue.AFTER) or next_is(tokens, index, PAUSES | Cue.VERBS)):
         token.cue = 0  # "post removal pneumothorax"
 
 

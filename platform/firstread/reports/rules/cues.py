@@ -26,6 +26,7 @@ from firstread.reports.rules.sentences import LONGEST_FIELD_NAME
 _LONGEST_VALUE = 30
 _EARLIER = ("prior", "previous", "earlier")
 _TRANSIENT = ("pneumothorax", "pneumonia", "pleural_effusion", "consolidation", "edema", "aspiration", "infiltrate")
+_LEADS_TO_FILM = Cue.VERBS | Cue.SEEN | Cue.IN | Cue.THE | Cue.A | Cue.OF | Cue.EVIDENCE | Cue.NOTICE
 _VIEWS = ("lateral", "frontal", "outside")
 
 
@@ -76,7 +77,8 @@ def _settle_unassessed(tokens: list[Token], index: int) -> None:
     if next_is(tokens, index, Cue.AND) and next_is(tokens, index + 1, Cue.VERBS):
         drop(tokens[index])  # more is said: "could be missed and is not excluded"
         return
-    answers = tokens[index].cue & Cue.ADVISED or follows(tokens, index, Cue.COLON, reach=1)
+    is_bare = index == 1 and tokens[0].term.findings and not tokens[0].term.organs  # not "the" effusion
+    answers = is_bare or tokens[index].cue & Cue.ADVISED or follows(tokens, index, Cue.COLON, reach=1)
     tokens[index].cue &= Cue.UNASSESSED if answers else Cue.REQUEST
 
 
@@ -138,18 +140,20 @@ def _settle_elsewhere(tokens: list[Token], index: int) -> None:
         if is_past and not follows(tokens, index, Cue.THE | Cue.GOING | Cue.NEGATION):
             token.cue = Cue.HISTORY
         return
-    is_dated = token.cue & Cue.HISTORY or token.word == "previously" or follows(tokens, index, Cue.IN, reach=2)
+    if token.word == "previously" and next_is(tokens, index, Cue.STATES) and next_is(tokens, index + 1, PAUSES):
+        drop(tokens[index + 1])  # "the heart, previously enlarged, is normal"
+    is_dated = token.cue & Cue.HISTORY or token.word == "previously" or follows(tokens, index, Cue.IN)
     if is_dated and token.word not in _VIEWS and not next_is(tokens, index, Cue.CONJUNCTIONS):
-        _recall_denial(tokens[max(index - 2 * REACH, 0) : index])
+        _recall(tokens[max(index - 3 * REACH, 0) : index])
 
 
-def _recall_denial(before: list[Token]) -> None:
-    """A denial says nothing of this film in "no effusion was seen on the last one"."""
+def _recall(before: list[Token]) -> None:
+    """Neither "there was an effusion" nor "no effusion" speaks of this film, if it goes on with "on the last one"."""
     named = False
     for token in reversed(before):
-        if token.cue & Cue.NEGATION and named:
+        if named and (token.cue & Cue.NEGATION or (token.cue & Cue.VERBS and token.word in ("was", "were"))):
             token.cue = Cue.HISTORY
-        if token.cue & ~(Cue.VERBS | Cue.SEEN | Cue.IN | Cue.THE | Cue.OF | Cue.EVIDENCE) or token.word == "as":
+        if token.cue & ~_LEADS_TO_FILM or token.word == "as":
             break
         named = named or bool(token.term.findings)
 
@@ -181,7 +185,7 @@ def _distant_not(tokens: list[Token], index: int) -> int | None:
 
 def _settle_absent(tokens: list[Token], index: int) -> None:
     opens_list = index == 0 and next_is(tokens, index, Cue.COLON)
-    answers = follows(tokens, index, Cue.COLON | Cue.DASH, reach=1)
+    answers = follows(tokens, index, Cue.COLON | Cue.DASH, reach=1) or (index and tokens[index].word == "[")
     if index and tokens[index].word.startswith("neg") and names_unknown_thing(tokens[index - 1]):
         tokens[index].cue = 0  # "PET negative"
     elif (
@@ -209,7 +213,13 @@ def _describes_next(tokens: list[Token], index: int) -> bool:
 
 def _was_absent(tokens: list[Token], index: int) -> bool:
     """As in "was absent on the last film"."""
-    return not tokens[index].cue & Cue.TODAY and names_other_film(tokens, index)
+    return not tokens[index].cue & Cue.TODAY and (names_other_film(tokens, index) or _which_was(tokens, index, index))
+
+
+def _which_was(tokens: list[Token], first: int, last: int) -> bool:
+    """Whether a denial is like that of "a mass which was not seen", with no word of today after it."""
+    is_past = first > 1 and tokens[first - 1].word in ("was", "were") and tokens[first - 2].cue & Cue.WHICH
+    return bool(is_past) and not any(token.cue & Cue.TODAY for token in tokens[last : last + REACH])
 
 
 def _settle_hedge(tokens: list[Token], index: int) -> None:
@@ -251,7 +261,7 @@ def _is_bare_answer(rest: list[Token], name: list[Token]) -> bool:
 
 
 def _settle_negation(tokens: list[Token], index: int) -> None:
-    if absorbed_by_change(tokens, index) or (tokens[index].cue & Cue.OR and denies_change(tokens, index)):
+    if absorbed_by_change(tokens, index) or (tokens[index].word in ("neither", "nor") and denies_change(tokens, index)):
         return
     after = tokens[index + 1].cue if index + 1 < len(tokens) else Cue.BREAK
     if after & (Cue.BREAK | Cue.COMMA | Cue.DASH) and follows(tokens, index, Cue.COLON | Cue.DASH, reach=1):
@@ -260,7 +270,7 @@ def _settle_negation(tokens: list[Token], index: int) -> None:
         tokens[index].cue = tokens[index + 1].cue = 0  # "no resolution of"
     elif after & Cue.EVIDENCE and next_is(tokens, index + 1, Cue.GOING):
         tokens[index].cue = tokens[index + 2].cue = 0  # "no sign of resolution of"
-    elif index and tokens[index - 1].cue & Cue.HISTORY:
+    elif index and tokens[index - 1].cue & Cue.HISTORY and tokens[index - 1].word != "patient":
         tokens[index].cue = Cue.HISTORY  # "previously there was no" says nothing of this film
 
 
@@ -292,7 +302,7 @@ def _negate_next_cue(tokens: list[Token], index: int) -> None:
             token.term, token.cue = token.term if token.term.findings else UNCHANGED, 0
             return
         if token.cue & (Cue.SEEN | Cue.HEDGE):
-            if names_other_film(tokens, place) and not negator.cue & Cue.TODAY:
+            if (names_other_film(tokens, place) or _which_was(tokens, index, place)) and not negator.cue & Cue.TODAY:
                 drop(negator)  # "not seen on the last film" says that it is there now
                 return
             if token.cue & Cue.SEEN and place + 1 < len(tokens) and tokens[place + 1].cue == Cue.TO:

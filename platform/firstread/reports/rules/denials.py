@@ -84,7 +84,7 @@ def reach(denial: int, clause: list[Phrase], opened: int, index: int) -> Reach:
             return DENIES if lacks_noun and denial != Cue.NOT and not lead & (Cue.THE | _ASIDES) else ENDS
         return DENIES
     if lead & _ASIDES:
-        return PASSES if phrase.head else DENIES
+        return PASSES if phrase.head or (phrase.attributes and lead & Cue.THE) else DENIES
     if lead & Cue.HEDGE:
         return ENDS if before.head and phrase.head else DENIES  # "no effusion possible pneumonia"
     if lead & (Cue.THE | Cue.A):
@@ -103,8 +103,20 @@ def _denies_given(clause: list[Phrase], index: int) -> bool:
         return False  # "not related to the effusion", "no component of the effusion"
     if lead & Cue.NOT and not lead & Cue.VERBS and any(p.lead & Cue.GONE for p in clause[max(index - 3, 0) : index]):
         return False  # "the edema has resolved, not the effusion"
-    said = [after for after in clause[index + 1 : index + 2] if not (after.head or after.lead & Cue.LIST_JOINS)]
-    return not any(after.lead & Cue.GONE or "change" in after.modifiers for after in said)  # "the effusion resolving"
+    head = clause[index].head
+    if head and any(token.start > head.start and not may_be_adjective(token.word) for token in clause[index].unknown):
+        return False  # it is the subject of another verb: "I do not think that the effusion needs"
+    said = [
+        after
+        for after in clause[index + 1 : index + 2]
+        if not (after.head or after.lead & (Cue.LIST_JOINS | Cue.WHICH))
+    ]
+    is_described = any(
+        after.lead & Cue.VERBS and (after.modifiers or after.unknown or after.attributes) for after in said
+    )
+    return not (
+        is_described or any(after.lead & (Cue.GONE | Cue.REQUEST) or "change" in after.modifiers for after in said)
+    )
 
 
 def _list_goes_on(denial: int, clause: list[Phrase], opened: int, index: int) -> bool:
@@ -145,7 +157,13 @@ def _stands_for_next(phrase: Phrase) -> bool:
 
 
 def _is_noun(attribute: Token) -> bool:
-    return not attribute.term.modifiers and attribute.term.attributes[0] not in ("abnormal", "lucent", "hazy")
+    return not attribute.term.modifiers and attribute.term.attributes[0] not in (
+        "abnormal",
+        "lucent",
+        "hazy",
+        "pleural_line",
+        "lucent_line",
+    )
 
 
 def _has_noun(phrase: Phrase) -> bool:

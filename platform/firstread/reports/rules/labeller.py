@@ -100,7 +100,7 @@ class Labeller:
         if not (mentions or normal):
             terms = [t.term for section, _, passage in placed if section in READ_SECTIONS for t in passage.tokens]
             if reason := why_unlabelled(terms, marks, notices, compares):
-                return LabelledReport("unlabelled", {}, [], complete=False, reason=reason)
+                return LabelledReport("unlabelled", {}, [], complete=False, reason=reason, unmatched=unmatched)
         reason = why_incomplete(mentions, notices, normal, compares)
         if unmatched and not reason:
             reason = "The report states something that the lexicon does not know."

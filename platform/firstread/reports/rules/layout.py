@@ -123,7 +123,7 @@ class ReportLayout:
                 for passage in block.passages:
                     if (
                         passage.aside
-                        and section in READ_SECTIONS
+                        and (section or "findings") in READ_SECTIONS
                         and (was_read or (placed and _concludes(placed[-1][2])))
                     ):
                         if passage.aside == "general":

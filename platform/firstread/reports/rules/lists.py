@@ -41,7 +41,7 @@ def ends_list(scope: int, clause: list[Phrase], opened: int, index: int) -> bool
     ):
         return True  # "hyperinflation without consolidation, consistent with emphysema"
     if phrase.lead & (Cue.LINKS | Cue.VERBS) and not phrase.lead & HEDGES:
-        return bool(phrase.lead & Cue.VERBS)  # "no opacity, such as pneumonia"
+        return bool(phrase.lead & Cue.VERBS or scope == Cue.NOT)  # "no opacity, such as pneumonia"
     if scope & (Cue.NOT | Cue.HEDGE) and not any(p.head for p in clause[opened : min(index, opened + LONGEST_LIST)]):
         adjectives = (
             before.modifiers and phrase.head and index == opened + 1 and clause[opened].lead & Cue.LIST_JOINS == 0

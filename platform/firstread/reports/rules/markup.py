@@ -20,6 +20,7 @@ _INLINE = {
     *("small", "span", "strong", "sub", "sup", "tt", "u", "wbr"),
 }
 _NOT_SHOWN = {"del", "s", "script", "strike", "style", "title"}
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "legend", "caption"}
 _SECTION = re.compile("history|indication|comparison|technique|findings|impression|conclusion|addendum")
 _OPENS_WITH = {"br": "\n", "li": "\n• ", "dd": ": "}
 
@@ -103,7 +104,7 @@ class _HtmlText(HTMLParser):
         self._lines = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
         self._hidden_by: str | None = None
         self._cells = 0
-        self._last = ""
+        self._last_text = ""
         self.feed(_BARE_MARK.sub(lambda mark: _HIDE[mark[0]], source))
         self.close()
 
@@ -118,7 +119,7 @@ class _HtmlText(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self._hidden_by is None:
             self.plain.copy(data.translate(_SHOW), self._offset())
-            self._last = data.rstrip()[-1:] or self._last
+            self._last_text = data.rstrip() or self._last_text
 
     def handle_entityref(self, name: str) -> None:
         self._put(html.unescape(f"&{name.lower()};"), len(name) + 2)
@@ -135,8 +136,8 @@ class _HtmlText(HTMLParser):
                 self._put("☒" if "checked" in given else "☐")
         elif tag in ("td", "th"):
             self._cells += 1
-            self._put(" " if self._cells == 1 or self._last == ":" else ": " if self._cells == 2 else "; ")
-        elif tag == "dd" and self._last == ":":
+            self._put(" " if self._cells == 1 or self._last_text.endswith(":") else ": " if self._cells == 2 else "; ")
+        elif tag == "dd" and self._last_text.endswith(":"):
             self._put(" ")
         elif section := _SECTION.search(tag):  # XML names its sections by their tags
             self._put(f"\n\n{section[0]}: ")
@@ -147,5 +148,7 @@ class _HtmlText(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         if tag == self._hidden_by:
             self._hidden_by = None
+        elif tag in _HEADINGS and _SECTION.fullmatch(self._last_text.strip().lower()):
+            self._put(":\n\n")
         elif tag not in _INLINE and tag not in ("br", "li", "dt", "td", "th", "input"):
             self._put("\n\n")

@@ -27,7 +27,11 @@ _BEFORE_PREDICATE = Cue.VERBS | Cue.ABUTS | Cue.COLON
 _STARTS_ANEW = Cue.BREAK | Cue.NEGATION
 _SHAPES_CLAUSE = Cue.BREAK | Cue.DASH | Cue.ABUTS | Cue.VERBS | Cue.LIST_JOINS | Cue.WITH
 _MOST_UNKNOWN = 30
-_BELOW = ("under", "underneath", "beneath", "below", "inferior")
+_RELATIONS = {
+    **dict.fromkeys(("under", "underneath", "beneath", "below", "inferior", "beyond", "past", "distal"), "below_"),
+    **dict.fromkeys(("above", "superior", "proximal", "short"), "above_"),
+    **dict.fromkeys(("around", "surrounding", "surrounds", "between", "lateral"), "around_"),
+}
 _CLOSES = Cue.ANYTHING | Cue.SEEN
 _SHADOWS = ("opacity", "airspace_disease", "costophrenic_blunting", "interstitial_markings")
 _OPENS_NOUN_PHRASE = frozenset(("laterality", "size", "severity", "change"))
@@ -48,8 +52,8 @@ class Phrase(msgspec.Struct, gc=False):
     unknown: tuple[Token, ...] = ()
     """Its words that are no term."""
     is_closed: bool = False
-    is_below: bool = False
-    """Its preposition is "under" or the like."""
+    relation: str = ""
+    """What its preposition makes of its organ: above_, below_ or around_."""
     status: Status | None = Status.PRESENT
     """None where the report only asks."""
     recalled: bool = False
@@ -88,11 +92,13 @@ def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
         term, cue = token.term, token.cue
         if lead := cue & _LEADS:
             if phrase.first is not None or (phrase.lead & _MAY_STAND_ALONE and _leads_away(phrase.lead, cue)):
+                if cue & Cue.COLON and phrase.implied_side == "bilateral" and not phrase.head:
+                    phrase.implied_side = None  # the heading "Lungs:" gives no side
                 phrase = Phrase(0 if lead & _NOT_DETERMINERS else Cue.ABUTS)
                 phrases.append(phrase)
             phrase.lead |= cue
             if cue & Cue.NEAR:
-                phrase.is_below = token.word in _BELOW
+                phrase.relation = _RELATIONS.get(token.word, "")
             if not (term.findings or term.attributes or (term.modifiers and not lead & Cue.BACKWARD)):
                 continue
         elif term is UNKNOWN:
@@ -177,6 +183,9 @@ def _is_full(phrase: Phrase, token: Token) -> bool:
         return not may_be_adjective(phrase.unknown[-1].word)  # "without suction | right pneumothorax"
     if not phrase.organs:
         return False
+    is_object = term.findings and phrase.unknown and phrase.unknown[-1].start > phrase.organs[-1].start
+    if is_object and phrase.lead & Cue.PREPOSITIONS and not may_be_adjective(phrase.unknown[-1].word):
+        return True  # "air under the diaphragm follows | surgery"
     last = phrase.attributes[-1] if phrase.attributes else None
     if last is not None and not last.term.modifiers:
         if phrase.is_predicate:

@@ -47,6 +47,13 @@ def assign_statuses(clause: list[Phrase]) -> int:
                 unclaimed |= lead & Cue.BACKWARD
             if lead & Cue.GONE and clause[opened].lead & Cue.HEDGE and clause[opened].lead & Cue.WHICH:
                 subjects = []  # "I doubt that it has resolved"
+            if (
+                lead & Cue.GONE
+                and applies
+                and scope == Cue.NEGATION
+                and not any(p.head for p in clause[max(opened, index - LONGEST_LIST) : index + 1])
+            ):
+                subjects = []  # "nor has it cleared"
             for subject in subjects or ():
                 _apply(said, subject)
             scope = 0

@@ -14,7 +14,7 @@ _REACH = 4  # tokens
 
 def read_ratio(tokens: list[Token], text: str) -> None:
     """Makes the number the word that it amounts to, unless the sentence has a word of its own."""
-    name = next((index for index, token in enumerate(tokens) if token.word in ("ctr", "cardiothoracic")), None)
+    name = next((index for index, token in enumerate(tokens) if token.term.notice == "ratio"), None)
     if name is None or any(token.term.attributes for token in tokens):
         return
     number = next((token for token in tokens[name + 1 : name + 1 + _REACH] if token.word == "0"), None)

@@ -144,7 +144,8 @@ def elliptical(
             if all(phrase.status is not ABSENT for phrase in placed):
                 last.sites = [site | last.sites[0] for site in sites]  # "There is a nodule. It is on the left."
         elif same_sentence and (pronoun or not subject.unknown):
-            named = bool(pronoun or marks & _AFFIRMS or (last.gone and marks & Cue.VERBS and not subject.organs))
+            contrasts = last.gone or (last.status is ABSENT and not any(phrase.attributes for phrase in clause))
+            named = bool(pronoun or marks & _AFFIRMS or (contrasts and marks & Cue.VERBS and not subject.organs))
             if last.gone and (subject.lead | placed[0].lead) & Cue.NOT:  # "the right has resolved but not the left"
                 return [Statement(last.finding, PRESENT, sites, last.start, last.end)]
             return _on_other_side(last, placed[0], sites, unclaimed, named)
@@ -154,11 +155,12 @@ def elliptical(
 def _keeps_part(clause: list[Phrase], last: Statement) -> bool:
     """Whether it goes on from "has cleared" with "but persists at the base", or from a denial with an exception."""
     subject = clause[0]
-    if subject.lead & Cue.EXCEPT:
+    if subject.lead & Cue.EXCEPT and not subject.marks & Cue.ELSEWHERE:
         names_other = subject.attributes or not all(may_be_adjective(token.word) for token in subject.unknown)
         is_known = subject.lead & Cue.THE and ("location" in subject.modifiers or "change" in subject.modifiers)
         names_other = names_other and not is_known  # "the known deposit", "the fifth rib"
-        is_part = subject.marks & Cue.PRONOUN or subject.lead & Cue.WHICH or (subject.modifiers and not names_other)
+        is_placed = subject.modifiers or any("laterality" in phrase.modifiers for phrase in clause[1:3])
+        is_part = subject.marks & Cue.PRONOUN or subject.lead & Cue.WHICH or (is_placed and not names_other)
         return bool(is_part or (last.gone and not last.finding.is_equipment))
     graded = subject.modifiers.keys() & {"size", "severity"} and subject.status is not ABSENT
     if graded and (subject.marks & Cue.PRONOUN or not (subject.organs or subject.unknown or subject.attributes)):

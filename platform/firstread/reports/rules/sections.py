@@ -35,15 +35,15 @@ def _opens_sentence(tokens: list[Token], index: int) -> bool:
 
 
 def _colon_of_long_header(tokens: list[Token], index: int) -> int | None:
-    """Where a history's header ends that has words of its own, as "Question for the radiologist:" has."""
-    if tokens[index].term.header == "history":
-        for place, token in enumerate(tokens[index + 1 : index + LONGEST_FIELD_NAME + 1], index + 1):
+    """Where a header ends that has words of its own, as "Question for the radiologist:" has."""
+    if tokens[index].term.header in ("history", "provisional", "final"):
+        for place, token in enumerate(tokens[index + 1 : index + LONGEST_FIELD_NAME + 2], index + 1):
             if token.cue & Cue.COLON:
                 return place
             if token.term.header in READ_SECTIONS:
                 break
             if not (token.term is UNKNOWN or token.term.header) and not token.cue & (
-                Cue.THE | Cue.TO | Cue.OF | Cue.NEAR | Cue.OR
+                Cue.THE | Cue.TO | Cue.OF | Cue.NEAR | Cue.OR | Cue.IN
             ):
                 break
     return None

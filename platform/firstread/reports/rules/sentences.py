@@ -136,7 +136,9 @@ def _answers(tokens: list[Token], index: int) -> bool:
         return False
     if not tokens[index - 1].cue & (Cue.COLON | Cue.DOUBTED):
         return False
-    return index + 1 == len(tokens) or bool(tokens[index + 1].cue & Cue.STOP) or "\n" in tokens[index + 1].gap
+    if tokens[index].word == "yes" or index + 1 == len(tokens):
+        return True
+    return bool(tokens[index + 1].cue & Cue.STOP) or "\n" in tokens[index + 1].gap
 
 
 def _answers_line(tokens: list[Token], index: int) -> bool:
@@ -160,6 +162,9 @@ def _field_name(tokens: list[Token], start: int, colon: int, has_colon: bool) ->
             above = tokens[start:first]  # "Left" above "lung:"
             qualifies = len(above) < LONGEST_FIELD_NAME and all(
                 not token.term.findings and (len(above) == 1 or token.term.modifiers) for token in above
+            )
+            qualifies = qualifies or (
+                first > start + 1 and tokens[first - 2].cue & Cue.NEGATION and not tokens[first - 1].term.findings
             )
             if has_colon or not (qualifies or tokens[first - 1].cue & UNFINISHED):
                 return first

@@ -14,7 +14,10 @@ from firstread.reports.rules.scanning import Token
 _REACH = 12  # phrases
 _WHOLE = frozenset(("lung", "chest", "study"))
 _SAID_OF_SUBJECT = Cue.VERBS | Cue.ABUTS | Cue.COLON
-_THINGS = frozenset(("fluid", "air", "lucent", "lesion", "hazy", "bowel_loops"))  # attributes that are nouns
+_PLACES = Cue.OF | Cue.IN | Cue.NEAR | Cue.TO
+_THINGS = frozenset(
+    ("fluid", "air", "lucent", "lesion", "hazy", "bowel_loops", "pleural_line", "lucent_line")
+)  # attributes that are nouns
 
 
 class Sign(msgspec.Struct, gc=False):
@@ -39,9 +42,10 @@ class Signs:
         for attribute, organs in self._denials.items():
             self._findings |= {(attribute, organ): names for organ, names in organs.items()}
 
-    def between(self, attribute: Token, organ: Token, below: bool = False) -> list[str]:
-        """`below` tells air under the diaphragm from air along it."""
-        for name in ("subphrenic_space",) if below and "diaphragm" in organ.term.organs else organ.term.organs:
+    def between(self, attribute: Token, organ: Token, relation: str = "") -> list[str]:
+        """`relation` tells air below the diaphragm from air along it."""
+        names = organ.term.organs
+        for name in (*(relation + name for name in names), *names) if relation else names:
             for quality in attribute.term.attributes:
                 if found := self._findings.get((quality, name)):
                     return found
@@ -60,7 +64,7 @@ class Signs:
                 source.used = source.used or (is_normal and not source.head)
                 organs = [source.head] if source.head and source.head.term.organs else reversed(source.organs)
                 for organ in organs:
-                    if organ is not attribute and (names := self.between(attribute, organ, source.is_below)):
+                    if organ is not attribute and (names := self.between(attribute, organ, source.relation)):
                         for name in names:
                             signs.setdefault((name, id(source)), Sign(name, denies, attribute, organ, source))
                         source.used = source.head is None
@@ -121,7 +125,8 @@ def _sources(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Phr
     is_thing = not _THINGS.isdisjoint(attribute.term.attributes)
     for place in range(index + 1, min(index + 5, len(clause))):
         after = clause[place]
-        points = after.lead & (Cue.OF if subjects else Cue.OF | Cue.IN | Cue.NEAR) or attribute.cue & Cue.NEAR
+        points = after.lead & (Cue.OF if subjects else _PLACES) or attribute.cue & Cue.NEAR
+        points = points and not (subjects and after.lead & Cue.LIST_JOINS)
         points = points or (is_thing and after.lead == Cue.ABUTS | Cue.THE)  # "air outlines the heart"
         shares = (
             after.lead & Cue.LIST_JOINS

@@ -26,10 +26,11 @@ from firstread.reports.rules.signs import Sign, Signs, calls_all_normal
 from firstread.reports.rules.unmatched import unmatched_spans
 
 _MOST_ANTECEDENTS = 6
+_PART_OF_IT = Cue.PART | Cue.PRONOUN
 _ASSERTED = (PRESENT, UNCERTAIN)
 _REVISITS = Cue.HISTORY | Cue.RETURNS
 _PLACES = frozenset(("laterality", "location", "implied"))
-_JUGULAR = ("jugular", "ij")
+_JUGULAR = ("jugular", "ij", "ijv", "rij", "lij")
 _BODY_WALL = ("chest_wall", "neck")
 
 
@@ -102,17 +103,18 @@ class SentenceParser:
                 refers_back = bool(marks & (Cue.PRONOUN | Cue.COMPARES))
                 parse.compares = parse.compares or bool(marks & Cue.COMPARES and _is_about_whole(clause))
                 stated = []
-                for last in _antecedents(earlier, marks) if earlier else ():
+                for last in _antecedents(earlier, clause, marks) if earlier else ():
                     stated += elliptical(clause, last, unclaimed, marks, bool(parse.statements))
-                if has_rest and (said := _said_of_placement(clause)):
+                if (has_rest and _said_of_placement(clause)) or (marks & _PART_OF_IT and _names_part(clause[0])):
                     refers_back = True
-                    stated += self._misplaced_tubes(earlier[-1:], said)
-                    has_rest = not stated
+                    stated += (misplaced := self._misplaced_tube(clause, earlier))
+                    has_rest = has_rest and not misplaced
             if has_rest:
                 parse.unmatched += unmatched_spans(clause, signs)
             parse.refers_back = parse.refers_back or (refers_back and not parse.statements)
             parse.statements += stated
-            earlier = stated or earlier
+            is_aside = clause[0].lead & Cue.WHICH and clause is not clauses[0]
+            earlier = [*earlier[-_MOST_ANTECEDENTS:], *stated] if is_aside else stated or earlier
         return parse
 
     def _stated(self, clause: list[Phrase], heads: list[int], signs: dict[int, list[Sign]]) -> list[Statement]:
@@ -140,6 +142,9 @@ class SentenceParser:
                 copy_place(stated[index][0], stated[index + 1])
                 if groups[index + 1].head.lead & (Cue.OR | Cue.VERSUS):
                     copy_grade(stated[index][0], stated[index + 1])
+        last = groups[-1].head
+        if last.lead & Cue.DASH and not last.lead & Cue.NEGATION and groups[0].head.is_shadow and stated[0]:
+            copy_place(stated[0][0], stated[-1])  # a description, and then its name
         for index in reversed(range(len(links))):
             if links[index][1] and stated[index + 1]:
                 copy_place(stated[index + 1][0], stated[index])
@@ -155,7 +160,7 @@ class SentenceParser:
             # "Effusion" is pleural unless an organ says otherwise; "pericardial and pleural effusions" are both.
             if moved := [name for organ in organs if head.term.attributes for name in self._signs.between(head, organ)]:
                 names = list(dict.fromkeys([*names, *moved] if head.term.is_compound else moved))
-            else:
+            if len(names) > 1 or not moved:
                 names = [name for name in names if not _lies_elsewhere(self._findings[name], organs)]
         if phrase.gone and _is_there_after_all(group):
             phrase.status, phrase.gone = PRESENT, False
@@ -173,25 +178,23 @@ class SentenceParser:
 
     def _misplacements(self, tube: Statement, group: Described) -> list[Statement]:
         finding = self._misplaced.get(tube.finding.name)
-        # A drain that projects over the chest wall may well be inside it.
-        within = Cue.IN if tube.finding.location == "pleura" else Cue.IN | Cue.OVER
-        places = [part for part in group.parts if "location" in part.modifiers and part.lead & within]
-        if finding is not None and (vein := _wrong_vein(tube, group)):
-            return [Statement(finding, vein.status or PRESENT, tube.sites[:1], tube.start, tube.end)]
-        if finding is None or not places or places[-1].modifiers["location"] not in finding.wrong_sites:
+        if finding is None or tube.recalled:
             return []
-        if places[-1].status not in (PRESENT, UNCERTAIN) or tube.recalled:
+        place = _wrong_vein(tube, group) or _wrong_place(group, finding)
+        if place is None or place.status not in _ASSERTED:
             return []
-        site = tube.sites[0] | {"location": places[-1].modifiers["location"]}
-        return [Statement(finding, places[-1].status, [site], tube.start, tube.end)]
+        site = tube.sites[0] | {kind: value for kind, value in place.modifiers.items() if kind == "location"}
+        return [Statement(finding, place.status or PRESENT, [site], tube.start, tube.end)]
 
-    def _misplaced_tubes(self, tubes: list[Statement], said: Token) -> list[Statement]:
-        """For "It should be pulled back", said of the tube before."""
-        return [
-            Statement(self._misplaced[tube.finding.name], PRESENT, tube.sites[:1], said.start, said.end)
-            for tube in tubes
-            if tube.finding.name in self._misplaced and tube.status is PRESENT
-        ]
+    def _misplaced_tube(self, clause: list[Phrase], earlier: list[Statement]) -> list[Statement]:
+        """For "It should be pulled back" and "Its tip is in the bronchus", said of the tube before."""
+        tube = earlier[-1] if earlier else None
+        if tube is None or tube.status is not PRESENT or not (finding := self._misplaced.get(tube.finding.name)):
+            return []
+        said = _said_of_placement(clause)
+        if not said and (place := _wrong_place(Described(0, clause[0], clause), finding)) and place.status is PRESENT:
+            said = place.organs[-1] if place.organs else place.first
+        return [Statement(finding, PRESENT, tube.sites[:1], said.start, said.end)] if said else []
 
     def _signed(self, group: Described, sign: Sign) -> Statement | None:
         phrase, finding = group.head, self._findings[sign.finding]
@@ -222,11 +225,31 @@ class SentenceParser:
         )
 
 
-def _antecedents(earlier: list[Statement], marks: int) -> list[Statement]:
+def _antecedents(earlier: list[Statement], clause: list[Phrase], marks: int) -> list[Statement]:
     """What a clause with no finding may speak of: the last one, or with a plural verb the whole list."""
-    if not marks & Cue.PLURAL_VERB:
+    if earlier[-1].finding.is_equipment and clause[0].modifiers.keys() & {"size", "severity"}:
+        earlier = [each for each in earlier if not each.finding.is_equipment] or earlier  # "a small one" is no tube
+    if not marks & Cue.PLURAL_VERB and "number" not in clause[-1].modifiers:  # "the right has all three"
         return earlier[-1:]
     return [statement for statement in earlier[:_MOST_ANTECEDENTS] if statement.status is earlier[0].status]
+
+
+def _wrong_place(group: Described, finding: Finding) -> Phrase | None:
+    """The last place that is given for a tube, if it must not end there."""
+    # A drain that projects over the chest wall may well be inside it.
+    over = 0 if finding.location == "pleura" else Cue.OVER
+    lead = 0
+    place, names = None, set[str]()
+    for part in group.parts:
+        lead = lead if part.lead & Cue.OF else part.lead  # "at the origin of the bronchus"
+        organs = {name for organ in part.organs for name in organ.term.organs}
+        if part.relation and (related := {part.relation + name for name in organs}.intersection(finding.wrong_sites)):
+            place, names = part, related
+        elif lead & Cue.IN and organs:
+            place, names = part, organs
+        elif lead & over and "location" in part.modifiers:
+            place, names = part, {part.modifiers["location"]}
+    return None if names.isdisjoint(finding.wrong_sites) else place
 
 
 def _wrong_vein(line: Statement, group: Described) -> Phrase | None:
@@ -236,7 +259,14 @@ def _wrong_vein(line: Statement, group: Described) -> Phrase | None:
         return None
     from_arm = line.finding.name == "picc" or (group.head.head is not None and group.head.head.word == "subclavian")
     sides = {group.head.modifiers.get("laterality"), end.modifiers.get("laterality")}
-    return end if sides == {"left", "right"} or (from_arm and end.organs[-1].word in _JUGULAR) else None
+    crosses = sides == {"left", "right"} or end.modifiers.get("relative_side") == "opposite"
+    from_neck = not from_arm and group.head.head is not None and group.head.head.word in _JUGULAR
+    turns = end.organs[-1].word in (_JUGULAR if from_arm else ("subclavian", "axillary") if from_neck else ())
+    return end if crosses or turns else None
+
+
+def _names_part(subject: Phrase) -> bool:
+    return bool(subject.marks & _PART_OF_IT) and not subject.organs
 
 
 def _said_of_placement(clause: list[Phrase]) -> Token | None:

@@ -1,6 +1,6 @@
 """What "is not seen", "has resolved" and "cannot be excluded" are said of: their subject, and nothing inside it."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.words import is_empty, may_be_adjective
@@ -15,11 +15,13 @@ def subjects_of(clause: list[Phrase], index: int) -> list[Phrase] | None:
     if clause[index].head:
         return [clause[index]]
     if index == 0 and len(clause) > 1 and clause[1].head and clause[1].lead & Cue.VERBS:
-        return [clause[1]]  # "no longer seen is the nodule"
+        listed = takewhile(lambda phrase: phrase.lead & Cue.LIST_JOINS, clause[2:LONGEST_LIST])
+        return [clause[1], *(listed if clause[1].lead & Cue.PLURAL_VERB else ())]  # "no longer seen is the nodule"
     if cue == Cue.ABSENT and _follows_hidden_organ(clause, index):
         return []
     subjects: list[Phrase] = []
     inner = None
+    is_set_off = lead & Cue.WHICH or (cue == Cue.GONE and lead & Cue.COMMA and not lead & (Cue.VERBS | Cue.AND))
     in_list = False
     # "Not seen beyond the axilla" and "its tip is not seen" leave the tube there.
     # So does "is probably in the stomach".
@@ -35,7 +37,7 @@ def subjects_of(clause: list[Phrase], index: int) -> list[Phrase] | None:
             subjects and not lead & Cue.PLURAL_VERB and _is_predicate(phrase)
         ):
             break
-        if phrase.head and lead & Cue.WHICH and not (subjects or lead & Cue.PLURAL_VERB or phrase.lead & DENIALS):
+        if phrase.head and is_set_off and not (subjects or lead & Cue.PLURAL_VERB or phrase.lead & DENIALS):
             return [] if about_part and phrase.is_equipment else [phrase]  # the nearest, wherever it lies
         if phrase.head and _lies_inside(clause, place, cue):
             inner = inner or phrase

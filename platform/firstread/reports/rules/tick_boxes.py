@@ -42,7 +42,8 @@ def _line_as_ticked(line: str) -> str:
         name, options, rest = texts[0], texts[1:], ""
         parts = [" " * len(box[0]) + option for box, option in zip(boxes, options, strict=True)]
     else:
-        cut = _name_ends(texts[0]) if len(boxes) > 1 else 0
+        is_named = len(boxes) > 1 and not texts[0].rstrip().endswith(":")
+        cut = _name_ends(texts[0]) if is_named else 0
         name, options, rest = texts[0][:cut], [texts[0][cut:], *texts[1:-1]], texts[-1]
         parts = [option + " " * len(box[0]) for box, option in zip(boxes, options, strict=True)]
     is_field = _WORD.search(name) and not name.rstrip().endswith(".")

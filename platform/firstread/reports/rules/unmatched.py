@@ -17,7 +17,7 @@ _LONGEST_REMARK = 40
 _WORD = attrgetter("word")
 _SOUND = ("normal", "midline", "well_placed", "tube", "line", "hash")
 # The other attributes are odd only when said of an organ: "the trachea is widened", but not "it is smaller".
-_ODD_ALONE = ("abnormal", "air", "fluid", "hazy", "lesion", "lucent")
+_ODD_ALONE = ("abnormal", "air", "fluid", "hazy", "lesion", "lucent", "pleural_line", "lucent_line")
 
 
 @cache
