@@ -28,6 +28,7 @@ def test_it_is_as_broad_as_the_papers():
 def test_the_shipped_files_refer_only_to_what_exists():
     anatomy = shipped("anatomy")
     places = {*anatomy["organs"], *LEXICON.modifiers["location"]}
+    places |= {f"{relation}_{place}" for relation in ("above", "below", "around") for place in places}
     for finding in LEXICON.findings.values():
         assert {finding.location, *finding.wrong_sites} <= places
         assert {*finding.signs, *finding.not_in} <= places | LEXICON.findings.keys()

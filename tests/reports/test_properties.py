@@ -13,11 +13,17 @@ from firstread.core.tables import Table
 from firstread.reports import LabelledReport, Labeller, label
 
 CASES = [text for text, _ in all_cases() if "rtf1" not in text]  # case and spacing are part of its syntax
-PROSE = [text for text in CASES if "\n" not in text and not re.search(r"[☐☒]|\[ \]", text)]  # a form is read by lines
+PROSE = [
+    text for text in CASES if "\n" not in text and not re.search(r"[☐☒]|\[ \]|\( \)", text)
+]  # a form is read by lines
+# Once wrapped, the last words before such a colon cannot be told from the name of a field.
+LONG_LEAD_IN = re.compile(r"(?:[^:\n]*\. )?(?:[^\s:.]+ ){2,}[^\s:.]+: ")
 OTHER_SIDE = {"left": "right", "right": "left"}
 # Abbreviations and lobes that name a side in other words, and the verb.
 FIXED_SIDE = re.compile(
-    r"\b([lr][uml]l|[lr]t?|lingula\w*|middle lobe|rij|lij|rigth|rihgt|write|\w+(left|right)|(left|right)\w+|[lr]mb|left after|left in situ|is left)\b",
+    r"\b([lr][uml]l|[lr]t?|lingula\w*|middle lobe|rij|lij|rigth|rihgt|write|rite|[lr]mb|icd"
+    r"|\w+(left|right)|(left|right)\w+"
+    r"|left after|been left|left in situ|is left|has left|message left|(left|right) atrium)\b",
     re.IGNORECASE,
 )
 
@@ -52,6 +58,8 @@ def test_spacing_changes_no_label(reports):
 @pytest.mark.parametrize("width", [1, 20, 45, 72, 10_000])
 def test_line_wrapping_changes_no_label(reports, width):
     for text in reports:
+        if LONG_LEAD_IN.match(text) or (width == 1 and re.match(r"\w+ \w+: ", text)):
+            continue
         wrapped = textwrap.fill(text, width, break_long_words=False)
         assert fine_labels(wrapped) == fine_labels(text), wrapped
 

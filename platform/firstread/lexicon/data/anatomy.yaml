@@ -108,7 +108,7 @@ attributes:
       has|have migrated|slipped|fallen_back, needs (to_be) pulled|pushed back|in, pull back, push in, pulled too far,
       at|abuts|abutting|touching|touches|on|just_at the carina, at the level of the carina, low position|placement,
       high position|placement, above the thoracic inlet, above the clavicles, at|above the vocal cords, intrapulmonary,
-      endobronchial position|placement, too close (to the carina),
+      endobronchial position|placement, too close,
       is|lies|appears (rather|quite|slightly|a_little) deep|short|arterial,
       at the gej|goj|ge_junction|gastroesophageal_junction|esophagogastric_junction,
       not in|within the pleural space|cavity, not in|within the stomach|trachea|svc|vein,

@@ -133,7 +133,7 @@ cues:
       redemonstrated, manifest, developed, recurred, occurred, occur, recur, reaccumulated, exist, exists, made out,
       discerned, can (also|still|again|now) be seen|appreciated|identified|visualized|noted|observed, can see,
       evidenced, verified, supported, substantiated, corroborated, replicated, come back, returned, reappeared,
-      redeveloped, materialized, materialised, supervened, ensued, "[ y|yes )"]
+      redeveloped, materialized, supervened, ensued, "[ y|yes )"]
   vaguely: [difficult|hard|challenging to, well, as well, as clearly, adequately, optimally]
   states: [enlarged, widened, elevated, raised, flattened, blunted, tortuous, unfolded, prominent, dilated,
       congested, calcified, shifted, deviated, increased, low, thickened]
@@ -384,7 +384,7 @@ homonyms:
     beside: right rt bilateral b pleura intercostal ics lung pneumothorax hydropneumothorax pyopneumothorax effusion
       empyema hemothorax hemopneumothorax expansion expanded reexpanded re clamped draining subcutaneous surgical tip
     unless: lead leads wire wires electrode electrodes generator device chamber atrium ventricle pacemaker pacer
-      biventricular pectoral heart cardiomegaly implantation implanted
+      biventricular pectoral subclavian heart cardiomegaly implantation implanted
   drain:
     means: chest drain
     beside: pneumothorax hydropneumothorax hemothorax empyema pleura fissure apex intercostal hemithorax

@@ -8,6 +8,8 @@ from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.trie import UNKNOWN
 from firstread.lexicon.words import is_empty
 from firstread.reports.rules.changes import UNCHANGED, absorbed_by_change, denies_change, deny_nothing, settle_gone
+from firstread.reports.rules.earlier_films import settle_elsewhere, was_denied_before
+from firstread.reports.rules.fields import settle_field
 from firstread.reports.rules.neighbours import (
     PAUSES,
     REACH,
@@ -15,19 +17,13 @@ from firstread.reports.rules.neighbours import (
     drop,
     follows,
     has_subject,
-    names_other_film,
     names_something,
     names_unknown_thing,
     next_is,
 )
 from firstread.reports.rules.scanning import Token
-from firstread.reports.rules.sentences import LONGEST_FIELD_NAME
 
-_LONGEST_VALUE = 30
-_EARLIER = ("prior", "previous", "earlier")
-_TRANSIENT = ("pneumothorax", "pneumonia", "pleural_effusion", "consolidation", "edema", "aspiration", "infiltrate")
-_LEADS_TO_FILM = Cue.VERBS | Cue.SEEN | Cue.IN | Cue.THE | Cue.A | Cue.OF | Cue.EVIDENCE | Cue.NOTICE
-_VIEWS = ("lateral", "frontal", "outside")
+_LONGEST_SUBJECT = 30  # tokens
 
 
 def settle_cues(tokens: list[Token]) -> None:
@@ -131,39 +127,12 @@ def _settle_pronoun(tokens: list[Token], index: int) -> None:
         tokens[index].cue = Cue.THE
 
 
-def _settle_elsewhere(tokens: list[Token], index: int) -> None:
-    token = tokens[index]
-    if describes_finding(tokens, index):
-        # A "previous pneumothorax" is past, but a previous fracture still shows, and so may "the previous effusion".
-        named = next(after for after in tokens[index + 1 : index + 1 + REACH] if after.term.findings)
-        is_past = token.word in _EARLIER and named.term.findings[0] in _TRANSIENT
-        if is_past and not follows(tokens, index, Cue.THE | Cue.GOING | Cue.NEGATION):
-            token.cue = Cue.HISTORY
-        return
-    if token.word == "previously" and next_is(tokens, index, Cue.STATES) and next_is(tokens, index + 1, PAUSES):
-        drop(tokens[index + 1])  # "the heart, previously enlarged, is normal"
-    is_dated = token.cue & Cue.HISTORY or token.word == "previously" or follows(tokens, index, Cue.IN)
-    if is_dated and token.word not in _VIEWS and not next_is(tokens, index, Cue.CONJUNCTIONS):
-        _recall(tokens[max(index - 3 * REACH, 0) : index])
-
-
-def _recall(before: list[Token]) -> None:
-    """Neither "there was an effusion" nor "no effusion" speaks of this film, if it goes on with "on the last one"."""
-    named = False
-    for token in reversed(before):
-        if named and (token.cue & Cue.NEGATION or (token.cue & Cue.VERBS and token.word in ("was", "were"))):
-            token.cue = Cue.HISTORY
-        if token.cue & ~_LEADS_TO_FILM or token.word == "as":
-            break
-        named = named or bool(token.term.findings)
-
-
 def _settle_exclude(tokens: list[Token], index: int) -> None:
     tokens[index].cue = Cue.HEDGE
 
 
 def _settle_excluded(tokens: list[Token], index: int) -> None:
-    token, earlier = tokens[index], tokens[max(index - _LONGEST_VALUE, 0) : index]
+    token, earlier = tokens[index], tokens[max(index - _LONGEST_SUBJECT, 0) : index]
     token.cue = Cue.DOUBTED
     if any(word.cue & Cue.NEGATION and word.cue & Cue.OR for word in earlier):
         deny_nothing(earlier)  # "neither A nor B can be excluded"
@@ -201,7 +170,7 @@ def _settle_absent(tokens: list[Token], index: int) -> None:
         tokens[index].cue = 0  # an adjective of something else
     elif not (answers or follows(tokens, index, Cue.VERBS, reach=1)) and _describes_next(tokens, index):
         tokens[index].cue = 0 if next_is(tokens, index, Cue.OF) else Cue.NEGATION
-    elif follows(tokens, index, Cue.VERBS | Cue.COMMA, reach=1) and _was_absent(tokens, index):
+    elif follows(tokens, index, Cue.VERBS | Cue.COMMA, reach=1) and was_denied_before(tokens, index, index):
         tokens[index].cue = 0
 
 
@@ -211,53 +180,9 @@ def _describes_next(tokens: list[Token], index: int) -> bool:
     return _word_follows(tokens, index) or any(token.term.attributes or token.cue == Cue.OF for token in after)
 
 
-def _was_absent(tokens: list[Token], index: int) -> bool:
-    """As in "was absent on the last film"."""
-    return not tokens[index].cue & Cue.TODAY and (names_other_film(tokens, index) or _which_was(tokens, index, index))
-
-
-def _which_was(tokens: list[Token], first: int, last: int) -> bool:
-    """Whether a denial is like that of "a mass which was not seen", with no word of today after it."""
-    is_past = first > 1 and tokens[first - 1].word in ("was", "were") and tokens[first - 2].cue & Cue.WHICH
-    return bool(is_past) and not any(token.cue & Cue.TODAY for token in tokens[last : last + REACH])
-
-
 def _settle_hedge(tokens: list[Token], index: int) -> None:
     if _hedges_backward(tokens, index):
         tokens[index].cue = Cue.DOUBTED | (tokens[index].cue & (Cue.PROBABLY | Cue.ADVISED))
-
-
-def _settle_field(tokens: list[Token], colon: int) -> None:
-    """In "Effusion: no effusion" and "Nodules: nothing suspicious" the field's name asserts nothing."""
-    if colon > LONGEST_FIELD_NAME:
-        return
-    value = tokens[colon + 1 : colon + 1 + _LONGEST_VALUE]
-    named = {name for token in value if token.term.findings for name in (*token.term.findings, *token.term.organs)}
-    fields = [token for token in tokens[:colon] if token.term.findings]
-    if any(named.intersection(field.term.findings) for field in fields):
-        for field in fields:
-            drop(field)
-    elif fields and value and not named:
-        first = next((index for index, token in enumerate(value) if not token.cue & (Cue.BREAK | Cue.VERBS)), 0)
-        denied = value[first].cue & Cue.NEGATION and not absorbed_by_change(tokens, colon + 1 + first)
-        denied = denied and _is_bare_answer(value[first + 1 :], tokens[:colon])
-        struck = value[0].cue & Cue.DASH and (len(value) == 1 or value[1].cue & PAUSES)  # "Pneumothorax: -"
-        if denied or struck or (len(value) == 1 and "normal" in value[0].term.attributes and not fields[0].term.organs):
-            tokens[colon].cue |= Cue.ABSENT
-
-
-def _is_bare_answer(rest: list[Token], name: list[Token]) -> bool:
-    """Whether the "no" of a field denies its name, and not something else, as in "Pneumothorax: no tension"."""
-    for token in rest:
-        if token.cue & (PAUSES | Cue.PREPOSITIONS):
-            break
-        if token.cue & Cue.ANYTHING:
-            return not any(word.term.modifiers.keys() & {"size", "severity"} for word in name)
-        if token.term.modifiers.keys() - {"laterality", "chronicity"} or token.term.attributes or token.term.organs:
-            return False
-        if token.term is UNKNOWN and not is_empty(token.word):
-            return False
-    return True
 
 
 def _settle_negation(tokens: list[Token], index: int) -> None:
@@ -302,7 +227,7 @@ def _negate_next_cue(tokens: list[Token], index: int) -> None:
             token.term, token.cue = token.term if token.term.findings else UNCHANGED, 0
             return
         if token.cue & (Cue.SEEN | Cue.HEDGE):
-            if (names_other_film(tokens, place) or _which_was(tokens, index, place)) and not negator.cue & Cue.TODAY:
+            if was_denied_before(tokens, index, place):
                 drop(negator)  # "not seen on the last film" says that it is there now
                 return
             if token.cue & Cue.SEEN and place + 1 < len(tokens) and tokens[place + 1].cue == Cue.TO:
@@ -348,7 +273,7 @@ def _hedges_backward(tokens: list[Token], index: int) -> bool:
 
 # A token with several cues is settled by the first that it has.
 _SETTLERS = (
-    (Cue.COLON, _settle_field),
+    (Cue.COLON, settle_field),
     (Cue.SUFFIX, _settle_suffix),
     (Cue.BOTH, _settle_both),
     (Cue.TELLS_APART, _settle_tells_apart),
@@ -364,6 +289,6 @@ _SETTLERS = (
     (Cue.HEDGE, _settle_hedge),
     (Cue.DOUBTED, _settle_doubted),
     (Cue.PRONOUN, _settle_pronoun),
-    (Cue.ELSEWHERE, _settle_elsewhere),
+    (Cue.ELSEWHERE, settle_elsewhere),
 )
 NEEDS_CONTEXT = sum(cue for cue, _ in _SETTLERS)

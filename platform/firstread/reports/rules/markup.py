@@ -82,7 +82,7 @@ def without_markup(text: str) -> PlainText | None:
 def _from_rtf(source: str) -> PlainText:
     marked = _RTF_TEXT.sub(lambda run: f"{run[0]}\ue000{run.end()}\ue001" if run[1] else run[0], source)
     try:
-        parts = _RTF_OFFSET.split(rtf_to_text(marked, errors="replace"))  # type: ignore[no-untyped-call]
+        parts = _RTF_OFFSET.split(rtf_to_text(marked, errors="replace"))
     except (ValueError, LookupError, TypeError, OverflowError):
         raise DamagedMarkup("The report's RTF is damaged.") from None
     plain, last = PlainText(), 0

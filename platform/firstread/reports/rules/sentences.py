@@ -153,18 +153,20 @@ def _answers_line(tokens: list[Token], index: int) -> bool:
 
 def _field_name(tokens: list[Token], start: int, colon: int, has_colon: bool) -> int:
     """Where the name of a template's field ("Right lung:") starts, or `start` if the colon is ordinary punctuation."""
-    if not has_colon and tokens[colon - 1].term.attributes and not tokens[colon - 1].term.findings:
-        return start  # a description, and then its name
+    last = tokens[colon - 1].term
+    if not (has_colon or last.findings) and (last.attributes or "study" in last.organs):
+        return start  # "a pleural line:" and "on this film:" end a phrase
     for first in range(colon - 1, max(start, colon - LONGEST_FIELD_NAME - 1), -1):
         if tokens[first].cue & (UNFINISHED | Cue.ABSENT | Cue.BREAK) & ~Cue.LIST_JOINS:
             break
-        if "\n" in tokens[first].gap and not (tokens[first - 1].cue | tokens[first].cue) & Cue.LIST_JOINS:
+        is_joined = (tokens[first - 1].cue | tokens[first].cue) & Cue.LIST_JOINS and tokens[first - 1].word != ")"
+        if "\n" in tokens[first].gap and not is_joined:
             above = tokens[start:first]  # "Left" above "lung:"
             qualifies = len(above) < LONGEST_FIELD_NAME and all(
                 not token.term.findings and (len(above) == 1 or token.term.modifiers) for token in above
             )
             qualifies = qualifies or (
-                first > start + 1 and tokens[first - 2].cue & Cue.NEGATION and not tokens[first - 1].term.findings
+                first > start + 1 and bool(tokens[first - 2].cue & Cue.NEGATION) and not tokens[first - 1].term.findings
             )
             if has_colon or not (qualifies or tokens[first - 1].cue & UNFINISHED):
                 return first

@@ -10,6 +10,7 @@ from firstread.lexicon import cue_kinds as Cue
 from firstread.reports.records import ABSENT, PRESENT, UNCERTAIN
 from firstread.reports.rules.attachment import Described, group_phrases, shares_place, sites_of
 from firstread.reports.rules.phrases import Phrase, split_clauses, split_phrases
+from firstread.reports.rules.placement import Placements, is_only_advised, names_part, said_of_placement
 from firstread.reports.rules.polarity import assign_statuses, reaffirm, recall_subjects
 from firstread.reports.rules.references import (
     REFERENCES,
@@ -26,11 +27,9 @@ from firstread.reports.rules.signs import Sign, Signs, calls_all_normal
 from firstread.reports.rules.unmatched import unmatched_spans
 
 _MOST_ANTECEDENTS = 6
-_PART_OF_IT = Cue.PART | Cue.PRONOUN
 _ASSERTED = (PRESENT, UNCERTAIN)
 _REVISITS = Cue.HISTORY | Cue.RETURNS
 _PLACES = frozenset(("laterality", "location", "implied"))
-_JUGULAR = ("jugular", "ij", "ijv", "rij", "lij")
 _BODY_WALL = ("chest_wall", "neck")
 
 
@@ -49,14 +48,8 @@ class SentenceParser:
     def __init__(self, lexicon: Lexicon):
         self._findings = lexicon.findings
         self._signs = Signs(lexicon)
+        self._placements = Placements(lexicon)
         self._with_not_in = {name for name, finding in lexicon.findings.items() if finding.not_in}
-        placements = {f.parent: f for f in lexicon.findings.values() if f.type is FindingType.TUBE_LINE_PLACEMENT}
-        self._misplaced = {
-            name: placements[tube]
-            for name in lexicon.findings
-            for tube in reversed((name, *lexicon.ancestors(name)))
-            if tube in placements
-        }
 
     def parse(self, tokens: Sequence[Token], earlier: list[Statement]) -> Parse:
         """`earlier` is what the sentence before stated. "This has resolved" changes it."""
@@ -105,9 +98,9 @@ class SentenceParser:
                 stated = []
                 for last in _antecedents(earlier, clause, marks) if earlier else ():
                     stated += elliptical(clause, last, unclaimed, marks, bool(parse.statements))
-                if (has_rest and _said_of_placement(clause)) or (marks & _PART_OF_IT and _names_part(clause[0])):
+                if (has_rest and said_of_placement(clause)) or names_part(clause[0]):
                     refers_back = True
-                    stated += (misplaced := self._misplaced_tube(clause, earlier))
+                    stated += (misplaced := self._placements.of_earlier(clause, earlier))
                     has_rest = has_rest and not misplaced
             if has_rest:
                 parse.unmatched += unmatched_spans(clause, signs)
@@ -152,7 +145,7 @@ class SentenceParser:
 
     def _named(self, clause: list[Phrase], group: Described) -> list[Statement]:
         phrase, head = group.head, group.head.head
-        if head is None or phrase.status is None or (head.term.organs and _is_only_advised(clause, group.index)):
+        if head is None or phrase.status is None or (head.term.organs and is_only_advised(clause, group.index)):
             return []
         names: Sequence[str] = head.term.findings
         may_move = head.term.attributes or not self._with_not_in.isdisjoint(names)
@@ -173,28 +166,8 @@ class SentenceParser:
             statement.recalled = phrase.recalled
             statements += _apart_from_resolved(statement) if len(statement.sites) > 1 else (statement,)
             if finding.type is FindingType.TUBE_LINE and phrase.status is not ABSENT:
-                statements += self._misplacements(statement, group)
+                statements += self._placements.of(statement, group)
         return statements
-
-    def _misplacements(self, tube: Statement, group: Described) -> list[Statement]:
-        finding = self._misplaced.get(tube.finding.name)
-        if finding is None or tube.recalled:
-            return []
-        place = _wrong_vein(tube, group) or _wrong_place(group, finding)
-        if place is None or place.status not in _ASSERTED:
-            return []
-        site = tube.sites[0] | {kind: value for kind, value in place.modifiers.items() if kind == "location"}
-        return [Statement(finding, place.status or PRESENT, [site], tube.start, tube.end)]
-
-    def _misplaced_tube(self, clause: list[Phrase], earlier: list[Statement]) -> list[Statement]:
-        """For "It should be pulled back" and "Its tip is in the bronchus", said of the tube before."""
-        tube = earlier[-1] if earlier else None
-        if tube is None or tube.status is not PRESENT or not (finding := self._misplaced.get(tube.finding.name)):
-            return []
-        said = _said_of_placement(clause)
-        if not said and (place := _wrong_place(Described(0, clause[0], clause), finding)) and place.status is PRESENT:
-            said = place.organs[-1] if place.organs else place.first
-        return [Statement(finding, PRESENT, tube.sites[:1], said.start, said.end)] if said else []
 
     def _signed(self, group: Described, sign: Sign) -> Statement | None:
         phrase, finding = group.head, self._findings[sign.finding]
@@ -232,60 +205,6 @@ def _antecedents(earlier: list[Statement], clause: list[Phrase], marks: int) -> 
     if not marks & Cue.PLURAL_VERB and "number" not in clause[-1].modifiers:  # "the right has all three"
         return earlier[-1:]
     return [statement for statement in earlier[:_MOST_ANTECEDENTS] if statement.status is earlier[0].status]
-
-
-def _wrong_place(group: Described, finding: Finding) -> Phrase | None:
-    """The last place that is given for a tube, if it must not end there."""
-    # A drain that projects over the chest wall may well be inside it.
-    over = 0 if finding.location == "pleura" else Cue.OVER
-    lead = 0
-    place, names = None, set[str]()
-    for part in group.parts:
-        lead = lead if part.lead & Cue.OF else part.lead  # "at the origin of the bronchus"
-        organs = {name for organ in part.organs for name in organ.term.organs}
-        if part.relation and (related := {part.relation + name for name in organs}.intersection(finding.wrong_sites)):
-            place, names = part, related
-        elif lead & Cue.IN and organs:
-            place, names = part, organs
-        elif lead & over and "location" in part.modifiers:
-            place, names = part, {part.modifiers["location"]}
-    return None if names.isdisjoint(finding.wrong_sites) else place
-
-
-def _wrong_vein(line: Statement, group: Described) -> Phrase | None:
-    """Where a line from the arm ends in the jugular vein, or any line ends in a vein of the other side."""
-    end = next((part for part in reversed(group.parts) if part.organs and part.lead & (Cue.IN | Cue.OVER)), None)
-    if end is None or "arm_or_neck_vein" not in end.organs[-1].term.organs or end.status is ABSENT:
-        return None
-    from_arm = line.finding.name == "picc" or (group.head.head is not None and group.head.head.word == "subclavian")
-    sides = {group.head.modifiers.get("laterality"), end.modifiers.get("laterality")}
-    crosses = sides == {"left", "right"} or end.modifiers.get("relative_side") == "opposite"
-    from_neck = not from_arm and group.head.head is not None and group.head.head.word in _JUGULAR
-    turns = end.organs[-1].word in (_JUGULAR if from_arm else ("subclavian", "axillary") if from_neck else ())
-    return end if crosses or turns else None
-
-
-def _names_part(subject: Phrase) -> bool:
-    return bool(subject.marks & _PART_OF_IT) and not subject.organs
-
-
-def _said_of_placement(clause: list[Phrase]) -> Token | None:
-    said = (token for phrase in clause if phrase.status is PRESENT for token in phrase.attributes)
-    return next((token for token in said if "malpositioned" in token.term.attributes), None)
-
-
-def _is_only_advised(clause: list[Phrase], index: int) -> bool:
-    """Whether a tube is yet to be put in: "consider chest tube placement", "a chest tube may be needed"."""
-    phrase = clause[index]
-    if not phrase.is_equipment or phrase.lead & (Cue.THE | Cue.OF | Cue.PREPOSITIONS):
-        return False
-    if (phrase.marks | phrase.lead) & Cue.ADVISED and not phrase.attributes:
-        return True
-    said = clause[index + 1 : index + 2]
-    bare = phrase.lead & Cue.A and not (phrase.unknown or phrase.marks & Cue.SEEN)
-    return bool(
-        bare and said and said[0].lead & (Cue.VERBS | Cue.HEDGE) and (said[0].marks | said[0].lead) & Cue.ADVISED
-    )
 
 
 def _is_there_after_all(group: Described) -> bool:
