@@ -150,7 +150,7 @@ def main():
     parser.add_argument("--studies", type=int, default=1000)
     parser.add_argument("--side", type=int, default=2048, help="of each image, in pixels")
     parser.add_argument("--uploads", type=int, default=12)
-    parser.add_argument("--scratch", help="where the store goes: 17 MB a study")
+    parser.add_argument("--scratch", help="where the store goes: 20 MB a study")
     options = parser.parse_args()
     paths = list(image_paths([options.images]))[:FILMS]
 

@@ -44,6 +44,8 @@ def service(orthanc, tmp_path_factory):
 
 
 def dcmtk(program, *arguments):
+    # pynetdicom installs programs of the same names, which may come first on the path.
+    program = Path(shutil.which("dsrdump")).with_name(program)
     subprocess.run([program, "-aec", "FIRSTREAD", "127.0.0.1", str(Service.PORT), *arguments], check=True)
 
 

@@ -16,7 +16,7 @@ ISOLATED = ["unshare", "--map-root-user", "--net"]
 
 @pytest.mark.drill
 def test_the_drills_against_orthanc_and_dcmtk(tiny_model, tmp_path):
-    need("unshare", "ip", "curl", "Orthanc", "storescu", "echoscu", "dsrdump", "dciodvfy")
+    need("unshare", "ip", "curl", "Orthanc", "dsrdump", "dciodvfy")
     if subprocess.run([*ISOLATED, "true"], capture_output=True).returncode:
         pytest.skip("this machine allows no network namespace")
     in_namespace = [*ISOLATED, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]

@@ -147,6 +147,8 @@ def _is_receipt(answer: httpx.Response) -> bool:
     kind = answer.headers.get("Content-Type", "")
     if "json" not in kind or not answer.content:
         return answer.status_code == HTTPStatus.OK and "html" not in kind
-    if failed := answer.json().get(_FAILED_OBJECTS, {}).get("Value"):
+    # Some servers wrap their one answer in a list.
+    [receipt] = listed if isinstance(listed := answer.json(), list) else [listed]
+    if failed := receipt.get(_FAILED_OBJECTS, {}).get("Value"):
         return all(first_value(each, _FAILURE_REASON) == str(DUPLICATE) for each in failed)
     return answer.is_success

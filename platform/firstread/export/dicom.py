@@ -112,7 +112,7 @@ def _capture(
     if study.status == "ok":
         capture.BodyPartExamined = "CHEST"
     else:
-        capture.Laterality = None
+        capture.Laterality = ""
     capture.SourceImageSequence = [Dataset()]
     capture.SourceImageSequence[0].ReferencedSOPClassUID = source.SOPClassUID
     capture.SourceImageSequence[0].ReferencedSOPInstanceUID = source.SOPInstanceUID

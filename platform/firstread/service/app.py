@@ -113,7 +113,7 @@ def _add_model_routes(
     @api.post("/v1/preview", responses=responses(media_type="image/png"))
     async def preview(image: Annotated[UploadFile, Depends(_only_image)]) -> Response:
         """The image as firstread decodes it: upright, windowed, and without tags."""
-        return (await model.preview(await image.read())).response()
+        return (await model.preview(await _content(image))).response()
 
     @api.get("/v1/model", responses=responses(ModelCard))
     async def main_model() -> Response:
@@ -175,13 +175,20 @@ async def _only_image(request: Request, image: ImageField) -> UploadFile:
     return image
 
 
+async def _content(image: UploadFile) -> bytes:
+    """The form's own copy is freed at once."""
+    content = await image.read()
+    await image.close()
+    return content
+
+
 async def _upload(
     image: Annotated[UploadFile, Depends(_only_image)],
     heat_maps: Annotated[bool, Form(description="Add each finding's heat map.")] = False,
     # Without an example, /docs would fill the field with "string".
     describe: Annotated[str, Form(description=_DESCRIBE, examples=[""])] = "",
 ) -> Upload:
-    return Upload(image.filename or "", await image.read(), heat_maps, descriptions_from(describe))
+    return Upload(image.filename or "", await _content(image), heat_maps, descriptions_from(describe))
 
 
 async def _http_problem(_: Request, error: HTTPException) -> Response:

@@ -19,7 +19,7 @@ class Limits:
     image_bytes: int = MAX_BYTES
     pending_requests: int = MAX_PENDING
     pending_bytes: int = 1_000_000_000
-    bytes_in_hand: int = 210_000_000
+    bytes_in_hand: int = 150_000_000
     """Of those, how many are read and worked on at once. Decoding an image takes several times its size."""
     stall_seconds: float = 60
     """How long a body may pause before its request loses its place."""
