@@ -182,6 +182,17 @@ def test_findings_fail_stay_unchecked_or_are_gained_by_description(tiny_model, l
         evaluate_table(tmp_path / "new", table, tmp_path / "scores")
 
 
+def test_a_sites_own_word_for_a_finding_is_read_in_its_reports(calibrated, tmp_path):
+    work, rows, _ = calibrated
+    rows = [row | {"report": row["report"].replace("odule", "odulo")} for row in rows if row["split"] != "test"][:60]
+    (tmp_path / "terms.yaml").write_text("findings: {nodule: {terms: [nodulo, nodulos]}, blot: {terms: [blot]}}")
+    options = CalibrationOptions(lexicon=str(tmp_path / "terms.yaml"))
+    outcome = calibrate_model(work / "model", save(tmp_path / "pairs.csv", rows), tmp_path / "new", options)
+    assert outcome.findings["nodule"].cases == sum("odulo" in row["report"].split("IMPRESSION")[1] for row in rows) > 0
+    assert outcome.findings["blot"].more_cases == 5
+    assert [step.command for step in lineage_of(folder.read_manifest(tmp_path / "new"))] == ["run", *["calibrate"] * 2]
+
+
 def test_children_are_admitted_only_where_their_own_films_validate_the_model(tiny_model, labels, tmp_path):
     def fitted(children, wrong=False):
         rows = [row | {"age": 9 if place < children else 50} for place, row in enumerate(labels)]
@@ -195,10 +206,11 @@ def test_children_are_admitted_only_where_their_own_films_validate_the_model(tin
     assert fitted(49) == (False, len(labels) - 49)
 
 
-def test_a_model_of_format_1_gains_triage_and_a_card(site, tmp_path):
+def test_a_model_of_format_1_gains_triage_a_card_and_a_new_view_check(site, tmp_path):
     calibrate_model(FORMAT_1, site / "pairs.csv", tmp_path / "new")
-    (reading,) = Reader.load(tmp_path / "new").read(FORMAT_1.parent / "phantom.png")
-    assert reading.abnormal is not None
+    reader = Reader.load(tmp_path / "new")
+    assert reader.read(FORMAT_1.parent / "phantom.png")[0].abnormal is not None
+    assert reader.view_check.cuts is not None
     assert Reader.load(FORMAT_1).read(FORMAT_1.parent / "phantom.png")[0].abnormal is None
     card = json.loads((tmp_path / "new" / "model_card.json").read_text())
     assert card["lineage"][0]["cohorts"]["train"]["patients"] == 180

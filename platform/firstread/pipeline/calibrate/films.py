@@ -89,7 +89,8 @@ def prepare_films(
         refit_from=(*REFIT_FROM, (tolerated, _FILMS_TO_LEARN_FROM)),
     )
     shards, left_out, _ = preparation.run(_Threads())
-    for note in (*studies.notes, *shards.summary.notes):
+    # The summary's further notes advise on training.
+    for note in (*studies.notes, *shards.summary.notes[: len(preparation.overrides)]):
         say(note)
     if not (shards.count(SPLIT) and (shards.column(SPLIT, "_site").to_numpy() == 0).any()):
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in shards.summary.left_out.items())
