@@ -210,7 +210,12 @@ def table_tasks(
     by = _group_columns(options.by, {name: None for image in frontals for name in image.cells})
     if not any(image.split in splits for image in frontals):
         others = " or ".join([*sorted({image.split for image in frontals}), "all"])
-        raise FirstreadError(" ".join([f"{named} has no {options.split} images.", *notes, f"Use --split {others}."]))
+        advice = (
+            "Give patients whom neither model has used, with `test` as their split."
+            if rivals
+            else f"Use --split {others}."
+        )
+        raise FirstreadError(" ".join([f"{named} has no {options.split} images.", *notes, advice]))
 
     # Asked to group by site, the user wants the sites side by side in one table.
     sites = [""] if "site" in by else studies.sites

@@ -43,7 +43,7 @@ def batch_logs(folder: Location) -> Iterator[tuple[str, Log]]:
 
 def _iso(text: str) -> str:
     """Only with the year first: 03/04/2026 means two different days."""
-    if found := re.match(r"(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)", text):
+    if found := re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text) or re.match(r"(\d{4})(\d\d)(\d\d)", text):
         with suppress(ValueError):
             return date(*map(int, found.groups())).isoformat()
     return ""

@@ -1,6 +1,7 @@
 """What a monitor.json comes to, in plain sentences for the page and the terminal."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from itertools import groupby
 from typing import Any
 
@@ -35,6 +36,7 @@ _NOT_FRONTAL = "{} of the decoded films were refused as not frontal chest films,
 _FAILED = "{} of the films that should have been read were refused as damaged, unusable or unfamiliar."
 _WAS = "{name} {found} (was {expected})"
 _MOST_NAMED = 4
+_IDLE_DAYS = 7
 
 
 def device_name(device: str | None) -> str:
@@ -150,6 +152,14 @@ def _against_reports(watched: Entry) -> list[Remark]:
 def remarks(watched: Entry) -> list[Remark]:
     """The current alerts, and then what else a reader should know."""
     found, since = current_alerts(watched), watched["current_since"]
+    if (idle := (date.today() - date.fromisoformat(watched["last_day"])).days) > _IDLE_DAYS:
+        found.append(
+            Remark(
+                "No new films",
+                f"The latest film is {idle:,} days old. If films should still arrive, check the feed.",
+                True,
+            )
+        )
     last_seen = {device: max(entry["weeks"]) for device, entry in watched["devices"].items()}
     if silent := [f"{device_name(device)} (week of {week})" for device, week in last_seen.items() if week < since]:
         found.append(Remark("Silent devices", f"No film has come lately from {listed(silent)}.", True))
