@@ -118,7 +118,10 @@ def test_a_model_of_the_earlier_release_and_a_table_of_labels_are_compared(tiny_
 
 def test_mistakes_are_named_and_give_status_2(tiny_run, tiny_model, table, tmp_path):
     (tmp_path / "report.html").write_text("someone's page")
+    trained = [[table.parent / row["image"], row["report"]] for row in Table(table) if row["split"] == "train"]
+    write_csv(tmp_path / "trained.csv", ["image", "report"], trained[:5])
     for arguments, cause in (
+        ((tiny_model, tiny_model, tmp_path / "trained.csv", "--out", tmp_path / "out"), "neither model has used"),
         ((tiny_model, tiny_run, table, "--out", tmp_path / "out"), "is not a model folder"),
         ((tiny_model, tiny_model, tmp_path / "none.csv", "--out", tmp_path / "out"), "There is no table"),
         ((tiny_model, tiny_model, table, "--out", tmp_path), "that compare did not write"),

@@ -69,6 +69,7 @@ def test_a_room_that_starts_to_sharpen_is_named_and_the_status_is_1(watched):
     assert {alert["week"] for alert in result["alerts"]} == {"2024-05-20"}
     assert {alert["device"] for alert in result["alerts"]} - {None} == {HOSTILE}
     assert [(week["films"], week["passed_over"]) for week in result["weeks"].values()] == [(66, 6)] * WEEKS
+    assert "No new films: The latest film is" in done.out
     assert result["reports"]["studies"] == result["total"]["read"]
 
 

@@ -39,6 +39,9 @@ def write_archive(folder):
     films = sorted((folder / "images").iterdir())[:3]
     for film in films:
         save(folder / "films" / film.name, film.read_bytes())
+    orders = [{"accession_number": film.stem} for film in films]
+    write_table(folder / "films.csv", [order | {"image": str(film)} for order, film in zip(orders, films, strict=True)])
+    write_table(folder / "signed.csv", [order | {"report": "No pneumothorax."} for order in orders])
     save(folder / "film.dcm", dicom_file(dicom_film(1, pixels=decode(films[0]).pixels)))
 
 
