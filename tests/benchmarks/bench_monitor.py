@@ -85,7 +85,11 @@ def films_to_alert(site, changed, size):
     """The change comes in the middle of a week, on the same device."""
     before = site.weeks(size, 1 + CHANGED_FILMS // size)
     before, order = before.rows(np.arange(len(before) - size // 2)), site.random.permutation(len(changed))
-    alerting = (step for step in STEPS if any(alert["current"] for alert in site.alerts([before, changed.rows(order[:step])], size)))
+    alerting = (
+        step
+        for step in STEPS
+        if any(alert["current"] for alert in site.alerts([before, changed.rows(order[:step])], size))
+    )
     return next(alerting, np.inf)
 
 

@@ -3,6 +3,8 @@ import shutil
 from datetime import date, timedelta
 
 import numpy as np
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 from tests.cli.calls import InProcess, firstread
@@ -121,6 +123,25 @@ def test_without_a_reference_it_says_what_cannot_be_watched_until_a_model_is_nam
     done = firstread("monitor", bare, "--out", tmp_path / "out")
     assert (done.status, "No reference" in done.out, "Too few films to tell" in done.out) == (0, True, True)
     assert firstread("monitor", bare, "--model", tiny_model, "--out", tmp_path / "out").status == 1
+
+
+@pytest.mark.parametrize("case", ["an earlier release", "nothing read", "nothing assessed"])
+def test_sparse_readings_still_give_a_page(readings, export, tmp_path, case):
+    part = pq.read_table(next(readings.glob("part-*")))
+    if case == "an earlier release":
+        part = part.drop_columns(["acquisition", "ids", "suggestions"])
+    elif case == "nothing read":
+        part = part.filter(pc.field("status") == "refused")
+    else:
+        rows = [row | {"findings": None, "suggestions": None} for row in part.to_pylist()]
+        part = part.from_pylist(rows, part.schema)
+    shutil.copytree(readings / KEPT, tmp_path / "sparse" / KEPT)
+    pq.write_table(part, tmp_path / "sparse/part-0.parquet")
+    reports = ["--reports", export / "reports.csv"] * (case == "nothing assessed")
+    done = firstread("monitor", tmp_path / "sparse", *reports, "--out", tmp_path / "out")
+    said = {"an earlier release": "Images not watched", "nothing read": "Too few films", "nothing assessed": "stated 0"}
+    assert said[case] in done.out, done.err
+    assert said[case] in (tmp_path / "out/report.html").read_text()
 
 
 def test_mistakes_are_named_and_give_status_2(readings, tiny_run, tmp_path):

@@ -73,6 +73,17 @@ def test_a_model_that_never_rules_out_does_not_win_by_its_lack_of_false_denials(
     assert site["verdict"] == "not shown"
 
 
+@pytest.mark.parametrize(("denied", "verdict"), [(0.07, "not shown"), (0.25, "worse")])
+def test_a_newly_assessed_critical_finding_is_worse_only_if_clearly_past_its_allowance(denied, verdict):
+    models, column = pairing(0, 1500), FINDINGS.index(CRITICAL[-1])
+    cases = np.flatnonzero(models.known.truth[:, column] == 1)
+    before, after = models.old.outcomes.calls, models.old.outcomes.calls.copy()
+    before[:, column], after[:, column] = NOT_ASSESSED, INDETERMINATE
+    after[cases[: round(denied * len(cases))], column] = ABSENT
+    result = results(with_new(replace(models, new=models.old), calls=after))["critical", CRITICAL[-1], "false_denials"]
+    assert (result.chance < 0.015, result.verdict) == (True, verdict)
+
+
 def test_a_certain_difference_that_is_too_small_to_matter_is_not_shown():
     models = pairing(0, 3000, old={"shift": 1})
     nudged = with_new(replace(models, new=models.old), probabilities=models.old.outcomes.probabilities * 1.004)

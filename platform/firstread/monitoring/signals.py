@@ -134,9 +134,9 @@ class Baseline(NamedTuple):
     def outside(self, films: Log) -> Iterator[Signal]:
         """For one device among several, which may rightly differ from their mixture but must lie within it."""
         for name, values, usual in self._described(films):
-            above = np.mean(values > usual.cuts[-1] + _SLACK[name]), 1 - usual.shares[-1], usual.cuts[-1]
+            above = float(np.mean(values > usual.cuts[-1] + _SLACK[name])), 1 - usual.shares[-1], usual.cuts[-1]
             # Many films may tie at the lowest cut, as pure black does, and those are not below it.
-            below = np.mean(values < usual.cuts[0] - _SLACK[name]), min(usual.shares[0], 0.1), usual.cuts[0]
+            below = float(np.mean(values < usual.cuts[0] - _SLACK[name])), min(usual.shares[0], 0.1), usual.cuts[0]
             found, tail, cut = max(above, below)
             expected = max(tail, USUALLY_OUTSIDE)
             matters = found >= max(OUTSIDE, tail + SHIFT)

@@ -16,7 +16,7 @@ from firstread.inference.reference import Errors, Reference
 from firstread.lexicon import Lexicon
 from firstread.metrics.classification import MIN_CASES, case_counts
 from firstread.monitoring.log import Log
-from firstread.monitoring.signals import SHIFT, Signal, beyond_chance, chance_of, rate_matters
+from firstread.monitoring.signals import SHIFT, Kind, Signal, beyond_chance, chance_of, rate_matters
 from firstread.reports import Labeller
 from firstread.reports.parallel import map_in_order
 from firstread.reports.targets import binary_truth, finding_targets
@@ -88,7 +88,7 @@ class SignedStudies:
 
         critical = [name for name in lexicon.findings if is_critical(name, lexicon)]
         called = [name for name in log.findings if name in lexicon.findings]
-        findings, columns_of = list(dict.fromkeys(called + critical)), [*map(log.findings.index, called)]
+        findings, columns_of = list(dict.fromkeys(called + critical)), np.array([*map(log.findings.index, called)], int)
         probabilities = np.zeros((len(numbers), len(findings)))
         calls = np.full(probabilities.shape, NOT_ASSESSED, np.int8)
         calls[:, : len(called)] = ABSENT
@@ -107,9 +107,16 @@ class SignedStudies:
         outcomes, films = self.outcomes.only(self.critical), self.films
         for (truth, call), kind in DISAGREEMENTS.items():
             for row, column in np.argwhere((outcomes.truth == truth) & (outcomes.calls == call))[::-1].tolist():
-                study = str(outcomes.patients[row]), str(films.days[row])
-                said = outcomes.findings[column], kind, float(outcomes.probabilities[row, column])
-                yield Disagreement(*study, *said, films.devices[row], films.images[row], self.reports[row])
+                yield Disagreement(
+                    accession_number=str(outcomes.patients[row]),
+                    date=str(films.days[row]),
+                    finding=outcomes.findings[column],
+                    disagreement=kind,
+                    probability=float(outcomes.probabilities[row, column]),
+                    device=films.devices[row],
+                    image=films.images[row],
+                    report=self.reports[row],
+                )
 
     def critical_counts(self, rows: np.ndarray) -> dict[str, int]:
         outcomes = self.outcomes.rows(rows).only(self.critical)
@@ -163,10 +170,11 @@ class SignedStudies:
     def _error_signals(self, rows: np.ndarray, known: Mapping[str, Errors]) -> Iterator[Signal]:
         outcomes = self.outcomes.rows(rows).only(list(known))
         for (name, before), truth, calls in zip(known.items(), outcomes.truth.T, outcomes.calls.T, strict=True):
-            for wrong, count, of, kind in (
-                (calls[truth == 1] == ABSENT, before.denied, before.cases, "denials"),
-                (calls[truth == 0] == PRESENT, before.false_alarms, before.non_cases, "false_alarms"),
-            ):
+            errors: dict[Kind, tuple[np.ndarray, int, int]] = {
+                "denials": (calls[truth == 1] == ABSENT, before.denied, before.cases),
+                "false_alarms": (calls[truth == 0] == PRESENT, before.false_alarms, before.non_cases),
+            }
+            for kind, (wrong, count, of) in errors.items():
                 if len(wrong) and of:
                     found, expected = float(wrong.mean()), count / of
                     matters = found - expected >= SHIFT or (found > expected and rate_matters(found, expected))

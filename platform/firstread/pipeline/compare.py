@@ -60,8 +60,9 @@ def compare(
         [*before.model.rule.critical, *after.model.rule.critical],
     )
     pairings = {site: sample.pairing() for site, sample in samples.items()}
-    verdict, judged = judge_sites(pairings, [name for name in lost if name in critical])
-    sites = {site: figures | {"read_by_one": samples[site].read_by_one()} for site, figures in judged.items()}
+    verdict, sites = judge_sites(pairings, [name for name in lost if name in critical])
+    for site, figures in sites.items():
+        figures["read_by_one"] = samples[site].read_by_one()
     compared = {name for site in sites.values() for name, entry in site["findings"].items() if entry["cases"]}
     left_out = [*tasks[0].left_out, *(row for sample in taken.values() for row in sample.left_out())]
     comparison: dict[str, Any] = {

@@ -13,6 +13,8 @@ BETTER, WORSE, NOT_SHOWN = "better", "worse", "not shown"
 LEVELS = {"measures": 0.03, "critical": 0.015, "subgroups": 0.005}
 """How often each family of tests may call equally good models different. They add up to 5%."""
 
+_STANDARD_ERRORS = 1.645
+
 Key = tuple[str, ...]
 """The family, and then the names within it."""
 
@@ -45,9 +47,9 @@ def questions_of(pairing: Pairing) -> dict[Key, Question]:
     return tests
 
 
-def direction(measure: Criterion, old: float, new: float) -> str:
-    """Which way a difference would point, if it were certain."""
-    if not abs(new - old) >= measure.margin or max(old, new) <= measure.allowance:
+def direction(measure: Criterion, old: float, new: float, doubt: float = 0) -> str:
+    """Which way a difference would point, if it were certain. The allowance must be passed by more than `doubt`."""
+    if not abs(new - old) >= measure.margin or max(old, new) <= measure.allowance + doubt:
         return NOT_SHOWN
     return BETTER if (new > old) == measure.higher_is_better else WORSE
 
@@ -60,7 +62,9 @@ def results_of(tests: Mapping[Key, Question], patients: np.ndarray, sites: int =
         harms = [pair.contributions * (-1 if measure.higher_is_better else 1) for measure, pair in own.values()]
         chances = adjusted_chances(harms, patients, either_way=either_way).tolist() if own else []
         for (key, test), chance in zip(own.items(), chances, strict=True):
-            shown = direction(test.measure, *test.pair.values()) if chance <= level / sites else NOT_SHOWN
+            # A model that keeps to its allowance still passes it by luck in half of all tables.
+            doubt = _STANDARD_ERRORS * float(np.linalg.norm(test.pair.contributions))
+            shown = direction(test.measure, *test.pair.values(), doubt) if chance <= level / sites else NOT_SHOWN
             results[key] = Result(shown, chance)
     return results
 
