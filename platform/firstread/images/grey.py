@@ -12,7 +12,7 @@ from firstread.images.film import FRONTAL_ONLY, Pixels
 
 # In grey levels spanned. About one real film in a hundred is dim, and one in a thousand is washed out.
 _DIM, _WASHED_OUT, _FEWEST_LEVELS = 128, 90, 32
-_FEWEST_SHADES = 16
+_FEWEST_SHADES = 32
 _SAMPLES = 128
 _COLOUR_LEVELS = 6.0
 _BAND = 2**16
