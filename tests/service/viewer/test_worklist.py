@@ -43,7 +43,7 @@ def test_unread_studies_lead_then_urgency_or_time_with_what_urgency_leaves_out(l
     page, rows = listed, listed.locator("#studies [role=option]")
     expect(rows.locator(".number")).to_have_text(["Not read", "81%", "50%", "3%"])
     expect(rows.nth(0)).to_contain_text("This is a CT image.")
-    expect(rows.nth(1)).to_contain_text("left pleural effusion, cardiomegaly, right atelectasis?")
+    expect(rows.nth(1)).to_contain_text("left pleural effusion, cardiomegaly; possibly right atelectasis")
     expect(page.locator("#uncovered summary")).to_have_text("It leaves out pneumothorax, pulmonary edema, nodule.")
     page.select_option("#order", "time")
     expect(study_names(page)).to_have_text(["ACC00003", "ACC00004", "ACC00002", "ACC00001"])
@@ -118,6 +118,17 @@ def test_a_new_study_appears_and_its_accession_number_stays_text(listed, store):
         receive(store, film(5, AccessionNumber=MARKUP), replace(ABNORMAL, urgency=0.9))
     refresh(listed)
     expect(study_names(listed).nth(1)).to_have_text(MARKUP)
+
+
+def test_a_dropped_file_that_the_store_keeps_is_listed_once_and_ticked_off_there(listed, store):
+    open_files(listed, "abnormal")
+    expect(listed.locator("#draft")).to_have_value(ABNORMAL.report)
+    receive(store, film(5), replace(QUIET, urgency=0.01))
+    refresh(listed)
+    expect(study_names(listed)).to_have_text(["abnormal", *BY_URGENCY, "ACC00005"])
+    press(listed, "d")
+    expect(study_names(listed)).to_have_text([*BY_URGENCY, "ACC00005"])
+    assert [worklist(store, include_done=each).total for each in (True, False)] == [6, 5]
 
 
 def test_the_worklist_is_behind_the_token(known_service, store):

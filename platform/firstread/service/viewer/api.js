@@ -26,13 +26,17 @@ function askForToken() {
     const dialog = byId("token-dialog");
     byId("token-hint").textContent = token ? "That token was not accepted." : "It is held until this page closes.";
     dialog.returnValue = "";
-    dialog.addEventListener("close", () => {
-      declined = !dialog.returnValue;
-      token = declined ? "" : byId("token").value.trim();
-      byId("token").value = "";
-      asking = null;
-      resolve(!declined);
-    }, { once: true });
+    dialog.addEventListener(
+      "close",
+      () => {
+        declined = !dialog.returnValue;
+        token = declined ? "" : byId("token").value.trim();
+        byId("token").value = "";
+        asking = null;
+        resolve(!declined);
+      },
+      { once: true },
+    );
     dialog.showModal();
   });
   return asking;
@@ -63,7 +67,11 @@ export async function call(path, options = {}) {
 }
 
 export async function ask(path, request, signal) {
-  const post = request && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request) };
+  const post = request && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(request),
+  };
   return (await call(path, { ...post, signal })).json();
 }
 

@@ -24,7 +24,12 @@ function showChosen() {
   if (!finding || !(film?.isRead || film?.ownReading)) return;
   const score = scores.findings[finding];
   const warm = score.call === "present" || concerns(scores).includes(finding);
-  showHeat(score, scores.size, warm, `${titleOf(scores, finding)} (${score.call.replace("_", " ")}): where the model looked`);
+  showHeat(
+    score,
+    scores.size,
+    warm,
+    `${titleOf(scores, finding)} (${score.call.replace("_", " ")}): where the model looked`,
+  );
 }
 
 export function choose(name) {
@@ -47,7 +52,10 @@ function showScores(scores) {
   showFindings(scores, study.described);
   byId("describe").disabled = !scores || scores !== study.reading;
   // A film with nothing stated or suggested opens bare.
-  if (scores) choose(concerns(scores)[0] ?? Object.keys(scores.findings).find((name) => scores.findings[name].call === "present"));
+  if (scores)
+    choose(
+      concerns(scores)[0] ?? Object.keys(scores.findings).find((name) => scores.findings[name].call === "present"),
+    );
 }
 
 function showFilm(film) {
@@ -80,9 +88,13 @@ function showFilmNames() {
   say("film-name", `${[...new Set([study.title, film?.name])].filter(Boolean).join(" · ")}\n${remarkOn(film)}`.trim());
   const buttons = byId("films").children;
   if (buttons.length !== study.films.length) {
-    byId("films").replaceChildren(...study.films.map((_, index) => element("button", { onclick: () => turnTo(index) })));
+    byId("films").replaceChildren(
+      ...study.films.map((_, index) => element("button", { onclick: () => turnTo(index) })),
+    );
   }
-  study.films.forEach((each, index) => Object.assign(buttons[index], { textContent: each.name, ariaPressed: String(each === film) }));
+  study.films.forEach((each, index) =>
+    Object.assign(buttons[index], { textContent: each.name, ariaPressed: String(each === film) }),
+  );
   byId("films").hidden = study.films.length < 2;
 }
 

@@ -18,10 +18,12 @@ const restsOn = (piece, name) => piece.labels.some((label) => label.finding === 
 function refresh() {
   const edited = box().value !== report();
   pieces = piecesOf(box().value, study?.reading ?? {});
-  showMarks(pieces.map((piece) => {
-    const className = piece.isField ? "field" : (TONES[piece.labels[0]?.status] ?? "");
-    return { ...piece, properties: { className, ariaCurrent: String(restsOn(piece, chosen)) } };
-  }));
+  showMarks(
+    pieces.map((piece) => {
+      const className = piece.isField ? "field" : (TONES[piece.labels[0]?.status] ?? "");
+      return { ...piece, properties: { className, ariaCurrent: String(restsOn(piece, chosen)) } };
+    }),
+  );
   markAdded((sentence) => pieces.some((piece) => piece.text === sentence));
   byId("copy").disabled = !box().value;
   byId("revert").disabled = !edited && (study?.reverted ?? null) === null;

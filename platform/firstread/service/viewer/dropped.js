@@ -62,7 +62,10 @@ class DroppedStudy extends Study {
     // A service that turns an upload away midway may cut the connection before its reason arrives.
     const [size, limit] = [this.#file.size, setup.limits.image_bytes];
     if (size > limit) refuse(`This file has ${megabytes(size)}, and the limit is ${megabytes(limit)}.`);
-    await this.#file.slice(0, 1).arrayBuffer().catch(() => refuse("The file has been moved or changed. Open it again."));
+    await this.#file
+      .slice(0, 1)
+      .arrayBuffer()
+      .catch(() => refuse("The file has been moved or changed. Open it again."));
     return upload(path, { image: this.#file, ...fields }, signal);
   }
 
@@ -138,9 +141,11 @@ async function filesUnder(entry) {
 
 /** The files of a drop, with those inside its folders. */
 export async function filesOf(transfer) {
-  const found = [...transfer.items].filter((item) => item.kind === "file").map((item) => {
-    const entry = item.webkitGetAsEntry();
-    return entry?.isDirectory ? filesUnder(entry) : item.getAsFile();
-  });
+  const found = [...transfer.items]
+    .filter((item) => item.kind === "file")
+    .map((item) => {
+      const entry = item.webkitGetAsEntry();
+      return entry?.isDirectory ? filesUnder(entry) : item.getAsFile();
+    });
   return (await Promise.all(found)).flat();
 }

@@ -19,7 +19,8 @@ export function changeText(text) {
   if (text === old) return;
   let [same, sameAtEnd] = [0, 0];
   while (old[same] === text[same]) same++;
-  while (same + sameAtEnd < Math.min(old.length, text.length) && old.at(-1 - sameAtEnd) === text.at(-1 - sameAtEnd)) sameAtEnd++;
+  while (same + sameAtEnd < Math.min(old.length, text.length) && old.at(-1 - sameAtEnd) === text.at(-1 - sameAtEnd))
+    sameAtEnd++;
   box().focus({ preventScroll: true });
   box().setSelectionRange(same, old.length - sameAtEnd);
   const typed = text.slice(same, text.length - sameAtEnd);
@@ -48,9 +49,13 @@ export function selectMark({ start, end }, index) {
 
 export function copyText() {
   // navigator.clipboard is missing from a page served over plain HTTP to another machine.
-  document.addEventListener("copy", (event) => {
-    event.clipboardData.setData("text/plain", box().value);
-    event.preventDefault();
-  }, { once: true });
+  document.addEventListener(
+    "copy",
+    (event) => {
+      event.clipboardData.setData("text/plain", box().value);
+      event.preventDefault();
+    },
+    { once: true },
+  );
   return document.execCommand("copy");
 }

@@ -29,11 +29,15 @@ export function showEvidence(reading, name) {
   byId("evidence").hidden = !name;
   if (!name) return;
   const { call, calibrated, probability, seen, places, aspects = {} } = reading.findings[name];
-  const amount = calibrated ? `Probability ${percent(probability)}.` : `Score ${probability.toFixed(2)}, not a probability.`;
+  const amount = calibrated
+    ? `Probability ${percent(probability)}.`
+    : `Score ${probability.toFixed(2)}, not a probability.`;
   const shares = Object.entries(aspects).sort(([, a], [, b]) => b - a);
   byId("evidence-title").textContent = titleOf(reading, name);
   byId("verdict").textContent = `${VERDICTS[call]} ${amount}${seen ? "" : " Training had no case of it."}`;
   say("places", places ? `Left side ${percent(places.left)}, right side ${percent(places.right)}.` : "");
-  byId("aspects").tBodies[0].replaceChildren(...shares.map(([aspect, share]) => aspectRow(aspect, share, shares[0][1])));
+  byId("aspects").tBodies[0].replaceChildren(
+    ...shares.map(([aspect, share]) => aspectRow(aspect, share, shares[0][1])),
+  );
   byId("aspects").hidden = !shares.length;
 }

@@ -34,7 +34,12 @@ function option({ name, score, group }) {
   const made = findingList.option(
     name,
     { id: `finding-${name}`, className: `${score.call} ${group}` },
-    element("span", { className: "name" }, words(name), side ? element("span", { className: "side" }, `, ${side}`) : ""),
+    element(
+      "span",
+      { className: "name" },
+      words(name),
+      side ? element("span", { className: "side" }, `, ${side}`) : "",
+    ),
     element("span", { className: "call" }, call),
     element("span", { className: "number" }, score.calibrated ? percent(score.probability) : rank),
     score.calibrated ? bar(score.probability) : "",
@@ -49,7 +54,12 @@ function searchText(name) {
   const own = sentences.flatMap(({ text, labels }) => {
     const names = labels.map((label) => parseLabel(label).finding);
     const others = names.filter((each) => each !== name).flatMap((each) => phrase(each).split(" "));
-    return names.includes(name) ? text.toLowerCase().split(/\W+/).filter((word) => !others.includes(word)) : [];
+    return names.includes(name)
+      ? text
+          .toLowerCase()
+          .split(/\W+/)
+          .filter((word) => !others.includes(word))
+      : [];
   });
   const suggested = suggestions.filter((each) => each.finding === name).map((each) => each.sentence);
   return [words(name), phrase(name), ...own, ...suggested].join(" ").toLowerCase();
@@ -57,12 +67,18 @@ function searchText(name) {
 
 function showList() {
   const [stated, leading] = reading ? [drafted(reading), concerns(reading)] : [];
-  const wanted = byId("filter").value.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const wanted =
+    byId("filter")
+      .value.toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
   const place = ({ name }) => (leading.includes(name) ? leading.indexOf(name) : leading.length);
   const rows = Object.entries(reading?.findings ?? {})
     .filter(([name]) => wanted.every((word) => searchText(name).includes(word)))
     .map(([name, score]) => ({ name, score, group: groupOf(name, score, stated, leading) }))
-    .sort((a, b) => place(a) - place(b) || b.score.calibrated - a.score.calibrated || b.score.probability - a.score.probability);
+    .sort(
+      (a, b) =>
+        place(a) - place(b) || b.score.calibrated - a.score.calibrated || b.score.probability - a.score.probability,
+    );
   const optionsOf = (group) => rows.filter((row) => row.group === group).map(option);
   findingList.show(Object.entries(GROUPS).map(([group, title]) => [title, optionsOf(group)]));
   findingList.select(chosen);

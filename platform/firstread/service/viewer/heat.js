@@ -16,7 +16,9 @@ function enlarge(grid) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const small = new OffscreenCanvas(grid[0].length, grid.length);
   const pixels = new ImageData(small.width, small.height);
-  values.forEach((value, index) => pixels.data.set([(255 * (value - least)) / (most - least || 1), 0, 0, 255], 4 * index));
+  values.forEach((value, index) =>
+    pixels.data.set([(255 * (value - least)) / (most - least || 1), 0, 0, 255], 4 * index),
+  );
   small.getContext("2d").putImageData(pixels, 0, 0);
   context.imageSmoothingQuality = "high";
   context.drawImage(small, 0, 0, heat.width, heat.height);

@@ -26,7 +26,9 @@ function highlight(report, marks) {
     const text = characters.slice(edges[index], end).join("");
     const covering = marks.filter(({ span }) => span[0] < end && end <= span[1]);
     const className = PRECEDENCE.find((kind) => covering.some((mark) => mark.kind === kind));
-    return className ? element("mark", { className, title: covering.map((mark) => mark.title).join("\n") }, text) : text;
+    return className
+      ? element("mark", { className, title: covering.map((mark) => mark.title).join("\n") }, text)
+      : text;
   });
 }
 
@@ -47,7 +49,9 @@ function show(status, labelled = {}) {
   byId("highlighted").replaceChildren(...highlight(byId("report").value, marksOf(labelled)));
   byId("mentions").tBodies[0].replaceChildren(...findings.map(row));
   byId("mentions").hidden = !findings.length;
-  byId("unmatched").querySelector("ul").replaceChildren(...unmatched.map(({ text }) => element("li", {}, text)));
+  byId("unmatched")
+    .querySelector("ul")
+    .replaceChildren(...unmatched.map(({ text }) => element("li", {}, text)));
   byId("unmatched").hidden = !unmatched.length;
 }
 
@@ -69,7 +73,8 @@ async function label() {
   const report = byId("report").value;
   const [length, limit] = [[...report].length, setup.limits.report_characters];
   if (!report.trim()) return;
-  if (length > limit) return show(`This report has ${counted(length, "character")}, and the limit is ${limit.toLocaleString("en")}.`);
+  if (length > limit)
+    return show(`This report has ${counted(length, "character")}, and the limit is ${limit.toLocaleString("en")}.`);
   try {
     const labelled = await ask("v1/label", { report, cue_words: true }, signal);
     if (!signal.aborted) show(verdict(labelled), labelled);

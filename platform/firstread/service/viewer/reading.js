@@ -10,7 +10,8 @@ export function parseLabel(label) {
   return { status, finding, side: modifiers.find((modifier) => SIDES.includes(modifier)) };
 }
 
-const labelsOf = ({ labels = [], sentences = [] }) => [...labels, ...sentences.flatMap((each) => each.labels)].map(parseLabel);
+const labelsOf = ({ labels = [], sentences = [] }) =>
+  [...labels, ...sentences.flatMap((each) => each.labels)].map(parseLabel);
 
 /** The findings that the draft states or hedges, the most critical first. */
 export function drafted(reading) {

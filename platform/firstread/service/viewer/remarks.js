@@ -45,10 +45,20 @@ export function showRemarks(reading) {
   const { warnings = [], suggestions = [], not_assessed: unassessed = [], unchecked = [] } = reading ?? {};
   const given = Object.keys(OVERALL).filter((name) => reading?.[name] !== undefined);
   byId("warnings").replaceChildren(...warnings.map((warning) => element("p", {}, warning)));
-  byId("overall").replaceChildren(...given.map((name) => overall(OVERALL[name] + (unchecked.includes(name) ? " (not checked at this site)" : ""), reading[name])));
-  const opening = given.length ? "These leave out critical findings that the model cannot judge:" : "Critical findings that the model cannot judge:";
+  byId("overall").replaceChildren(
+    ...given.map((name) =>
+      overall(OVERALL[name] + (unchecked.includes(name) ? " (not checked at this site)" : ""), reading[name]),
+    ),
+  );
+  const opening = given.length
+    ? "These leave out critical findings that the model cannot judge:"
+    : "Critical findings that the model cannot judge:";
   showNames(byId("unassessed"), opening, unassessed);
-  showNames(byId("unchecked"), "Not checked on this site's patients:", unchecked.filter((name) => !OVERALL[name]));
+  showNames(
+    byId("unchecked"),
+    "Not checked on this site's patients:",
+    unchecked.filter((name) => !OVERALL[name]),
+  );
   list.replaceChildren(...suggestions.map(suggestionItem));
   byId("suggestions").hidden = !suggestions.length;
 }

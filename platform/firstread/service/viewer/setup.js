@@ -16,7 +16,9 @@ export async function loadSetup() {
     Object.assign(setup, await ask("v1/viewer"));
     if (first) showModel(setup.model.id, setup.model.synthetic);
     byId("welcome-store").hidden = !setup.has_store;
-    byId("keeping").textContent = setup.has_store ? "They are kept in the service's store." : "They are read and not kept.";
+    byId("keeping").textContent = setup.has_store
+      ? "They are kept in the service's store."
+      : "They are read and not kept.";
   } catch (error) {
     showTrouble(error.message);
   }

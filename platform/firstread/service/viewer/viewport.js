@@ -40,7 +40,11 @@ function fromCentre({ clientX, clientY }) {
 /** The midpoint of the pointers that are down, and how far apart they are. */
 function grip() {
   const [first, second = first] = pointers.values();
-  return { x: (first.x + second.x) / 2, y: (first.y + second.y) / 2, span: Math.hypot(first.x - second.x, first.y - second.y) };
+  return {
+    x: (first.x + second.x) / 2,
+    y: (first.y + second.y) / 2,
+    span: Math.hypot(first.x - second.x, first.y - second.y),
+  };
 }
 
 stage.addEventListener("pointerdown", (event) => {
@@ -56,13 +60,18 @@ stage.addEventListener("pointermove", (event) => {
   if (before.span) zoom(after.span / before.span, before.x, before.y);
   pan(after.x - before.x, after.y - before.y);
 });
-for (const type of ["pointerup", "pointercancel"]) stage.addEventListener(type, (event) => pointers.delete(event.pointerId));
-stage.addEventListener("wheel", (event) => {
-  event.preventDefault();
-  const { x, y } = fromCentre(event);
-  // A touchpad sends many small steps, and its pinch comes as a wheel with Ctrl.
-  zoom(Math.exp(clamp(-event.deltaY / (event.ctrlKey ? 100 : 500), -0.2, 0.2)), x, y);
-}, { passive: false });
+for (const type of ["pointerup", "pointercancel"])
+  stage.addEventListener(type, (event) => pointers.delete(event.pointerId));
+stage.addEventListener(
+  "wheel",
+  (event) => {
+    event.preventDefault();
+    const { x, y } = fromCentre(event);
+    // A touchpad sends many small steps, and its pinch comes as a wheel with Ctrl.
+    zoom(Math.exp(clamp(-event.deltaY / (event.ctrlKey ? 100 : 500), -0.2, 0.2)), x, y);
+  },
+  { passive: false },
+);
 stage.addEventListener("keydown", (event) => {
   if (!ARROWS[event.key]) return;
   event.preventDefault();

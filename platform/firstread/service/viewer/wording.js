@@ -23,7 +23,10 @@ export function piecesOf(text, { sentences = [], suggestions = [] }) {
 
 /** Whether a piece says nothing but that this finding is doubtful, or is not there. */
 function givesWayTo(piece, finding) {
-  if (piece.isField) return new RegExp(String.raw`^\[(there is )?no (focal )?${escaped(phrase(finding))}( is \w+)?\.\]$`, "i").test(piece.text);
+  if (piece.isField)
+    return new RegExp(String.raw`^\[(there is )?no (focal )?${escaped(phrase(finding))}( is \w+)?\.\]$`, "i").test(
+      piece.text,
+    );
   return piece.labels.length === 1 && piece.labels[0].finding === finding && piece.labels[0].status === "maybe";
 }
 

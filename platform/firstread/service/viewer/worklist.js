@@ -3,14 +3,19 @@
 import { droppedStudies } from "./dropped.js";
 import { Listbox } from "./listbox.js";
 import { byId, counted, element, percent, say } from "./page.js";
-import { concerns, drafted, sideOf } from "./reading.js";
+import { drafted, sideOf } from "./reading.js";
 import { showNames } from "./remarks.js";
-import { phrase, setup } from "./setup.js";
+import { mostCriticalFirst, phrase, setup } from "./setup.js";
 import { isLongest, storedStudies, unlistedCount } from "./stored.js";
 
 export const studyList = new Listbox(byId("studies"));
 const TIME = new Intl.DateTimeFormat([], { timeStyle: "short" });
-const DAY_AND_TIME = new Intl.DateTimeFormat([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+const DAY_AND_TIME = new Intl.DateTimeFormat([], {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
 let drawn = "";
 
 export const query = () => ({
@@ -26,9 +31,11 @@ function sorted(list, order) {
 
 function gist({ summary, failure }) {
   if (!summary) return failure?.reason ?? "Reading…";
-  const stated = drafted({ labels: summary.labels });
-  const name = (finding) => [sideOf(summary, finding), phrase(finding)].filter(Boolean).join(" ") + (stated.includes(finding) ? "" : "?");
-  return concerns({ labels: summary.labels, suggestions: summary.suggestions }).map(name).join(", ") || "Nothing stated or suggested";
+  const named = (names) =>
+    names.map((name) => [sideOf(summary, name), phrase(name)].filter(Boolean).join(" ")).join(", ");
+  const suggested = mostCriticalFirst((summary.suggestions ?? []).map((each) => each.finding));
+  const parts = [named(drafted({ labels: summary.labels })), suggested.length && `possibly ${named(suggested)}`];
+  return parts.filter(Boolean).join("; ") || "Nothing stated or suggested";
 }
 
 const when = (time) => (time.toDateString() === new Date().toDateString() ? TIME : DAY_AND_TIME).format(time);
@@ -68,14 +75,18 @@ function showUrgencyNote(summaries) {
   const hasUrgency = summaries.some((summary) => summary.urgency !== undefined);
   const unassessed = new Set(summaries.flatMap((summary) => summary.not_assessed ?? []));
   byId("urgency-note").hidden = !summaries.length;
-  say("urgency-meaning", hasUrgency ? "Urgency is the probability of a critical finding." : "This model gives no urgency.");
+  say(
+    "urgency-meaning",
+    hasUrgency ? "Urgency is the probability of a critical finding." : "This model gives no urgency.",
+  );
   byId("urgency-unchecked").hidden = !summaries.some((summary) => summary.unchecked?.includes("urgency"));
   showNames(byId("uncovered"), hasUrgency ? "It leaves out" : "It cannot judge", unassessed);
 }
 
 export function showWorklist(open) {
   const { order, search, include_done: includeDone } = query();
-  const isWanted = (study) => study.matches(search.toLowerCase()) && (includeDone || !study.done || study === open || study.hasUncopiedEdits);
+  const isWanted = (study) =>
+    study.matches(search.toLowerCase()) && (includeDone || !study.done || study === open || study.hasUncopiedEdits);
   // With a store, a dropped file is kept there too.
   const droppedIds = new Set(droppedStudies().map((study) => study.storeId));
   const isTwin = (study) => droppedIds.has(study.storeId) && study !== open && !study.hasUncopiedEdits;
@@ -92,9 +103,16 @@ export function showWorklist(open) {
 
   showUrgencyNote(listed.map((study) => study.summary).filter(Boolean));
   say("no-studies", listed.length ? "" : search ? "No study has that accession number." : "No study is waiting.");
-  say("more", unlistedCount() ? `${isLongest() ? "Search for" : "Show"} ${unlistedCount().toLocaleString("en")} more` : "");
+  say(
+    "more",
+    unlistedCount() ? `${isLongest() ? "Search for" : "Show"} ${unlistedCount().toLocaleString("en")} more` : "",
+  );
   byId("more").disabled = isLongest();
   byId("list-toggle").hidden = !setup.has_store && droppedStudies().length < 2;
   byId("worklist").hidden = byId("list-toggle").hidden || byId("list-toggle").ariaPressed === "false";
-  Object.assign(byId("done"), { hidden: byId("list-toggle").hidden, disabled: !open, ariaPressed: String(Boolean(open?.done)) });
+  Object.assign(byId("done"), {
+    hidden: byId("list-toggle").hidden,
+    disabled: !open,
+    ariaPressed: String(Boolean(open?.done)),
+  });
 }
