@@ -61,6 +61,12 @@ def test_each_sentence_is_kept_replaced_or_left_open(drafter_for, decide):
     )
 
 
+@pytest.mark.parametrize("finding", ["airspace_disease", "edema", "nodule", "pneumonia"])
+def test_a_hedge_stands_under_its_own_heading(drafter_for, decide, finding):
+    decision = decide(others=Call.INDETERMINATE)._replace(hedged=(finding,))
+    assert re.search(r"^Lungs: .*cannot be excluded", drafter_for(SHIPPED).draft(decision).text, re.M)
+
+
 def test_a_contradicted_sentence_still_speaks_of_its_other_findings(drafter_for, decide):
     text = drafter_for(PROSE).draft(decide("pleural_effusion|left", pneumothorax=Call.INDETERMINATE)).text
     assert "There is a left pleural effusion. No consolidation. [No pneumothorax.]" in text

@@ -28,7 +28,7 @@ def reading(size, **calls):
 
 
 def drawn_findings(paths):
-    return [Path(path).name.split(".")[-2] for path in paths]
+    return sorted(Path(path).name.split(".")[-2] for path in paths)
 
 
 @pytest.mark.parametrize(("size", "drawn"), [((300, 400),) * 2, ((2048, 1024), (1024, 512)), ((64, 64), (256, 256))])
