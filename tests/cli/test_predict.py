@@ -72,8 +72,8 @@ def test_by_study_gives_one_record_and_one_set_of_results_a_study(tiny_model, tm
 
 def test_a_png_has_no_study_for_a_dicom_result_to_join(tiny_run, tiny_model, tmp_path):
     png = next((tiny_run / "shards" / "phantoms" / "images").iterdir())
-    result = predict(tiny_model, png, "--dicom", tmp_path, "--fhir", tmp_path)
-    assert result.exit_code == 1 and "1 of 1 studies got no DICOM result" in result.stderr
+    result = predict(tiny_model, png, "--dicom", tmp_path, "--export", f"fhir={tmp_path}")
+    assert result.exit_code == 1 and "1 of 1 studies got no result" in result.stderr
     assert [path.suffixes for path in tmp_path.iterdir()] == [[".fhir", ".json"]]
 
 

@@ -15,7 +15,6 @@ from firstread.core.threads import loading_threads, mapped_ahead
 
 # In a folder, these are known not to be images. Any other file is tried, since DICOM files often have no extension.
 _NOT_IMAGES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".txt", ".md", ".xml", ".yaml", ".html", ".log", ".db")
-_NO_STUDY = "A result joins the study of a DICOM image, so it needs that image's UIDs."
 
 TemplateOption = Annotated[
     str | None, Option(metavar="FILE", help="Your normal report as plain text, for each draft to fill.")
@@ -43,6 +42,13 @@ def image_paths(inputs: list[str]) -> Iterator[str]:
         yield from (storage.join(given, name) for name in names)
 
 
+def _formats(flags: list[str], **named: str | None) -> dict[str, str]:
+    folders = dict(flag.partition("=")[::2] for flag in flags)
+    if not all(folders.values()):
+        raise FirstreadError("--export takes FORMAT=DIR, as in --export fhir=results.")
+    return folders | {name: folder for name, folder in named.items() if folder}
+
+
 def predict(
     model: Annotated[str, Argument(help="A model folder.")],
     images: Annotated[list[str], Argument(metavar="IMAGE_OR_FOLDER...", help="DICOM, PNG, JPEG or TIFF.")],
@@ -56,6 +62,9 @@ def predict(
         str | None, Option(metavar="DIR", help="Write each study's result as DICOM: a report and a picture.")
     ] = None,
     fhir: Annotated[str | None, Option(metavar="DIR", help="Write each study's result as a FHIR bundle.")] = None,
+    export: Annotated[
+        list[str] | None, Option(metavar="FORMAT=DIR", help="Write each study's result in a format, such as fhir.")
+    ] = None,
     overlay: Annotated[str | None, Option(metavar="DIR", help="Draw heat maps over the films, as PNG.")] = None,
     masks: Annotated[str | None, Option(metavar="DIR", help="Write a segmenter's masks, as PNG.")] = None,
     heat_maps: Annotated[bool, Option("--heat-maps", help="Put the heat maps in the records.")] = False,
@@ -80,8 +89,13 @@ def predict(
     paths = list(image_paths(images))
     claim_file(out, json_lines.OPENING + b"|" + as_text.OPENING)
     options: dict[str, Any] = {"describe": load_descriptions(describe)} if describe else {}
-    folders = ResultFolders(overlay, masks, dicom, fhir, described=list(options.get("describe", ())))
-    places = gather_studies(paths) if by_study or dicom or fhir else [[place] for place in range(len(paths))]
+    folders = ResultFolders(
+        overlay,
+        masks,
+        formats := _formats(export or [], dicom=dicom, fhir=fhir),
+        described=list(options.get("describe", ())),
+    )
+    places = gather_studies(paths) if by_study or formats else [[place] for place in range(len(paths))]
     if not (studies := [[paths[place] for place in study] for study in places]):
         raise FirstreadError("The files are all firstread's own results.")
 
@@ -91,7 +105,7 @@ def predict(
         return [study_reading(readings)] if by_study else readings
 
     reader = load_model(model, template=normal, allow_children=allow_children)
-    read = reader.stream(chain.from_iterable(studies), heat_maps=heat_maps or bool(overlay or dicom), **options)
+    read = reader.stream(chain.from_iterable(studies), heat_maps=heat_maps or bool(overlay or formats), **options)
     records = mapped_ahead(
         records_of, ((study, list(islice(read, len(study)))) for study in studies), loading_threads()
     )
@@ -103,6 +117,6 @@ def predict(
             refused |= record.status == "refused"
             write(record, file)
             bar.update()
-    if lacking := folders.without_dicom:
-        say(f"{len(lacking):,} of {len(studies):,} studies got no DICOM result, such as {min(lacking)}. {_NO_STUDY}")
-    raise Exit(int(refused or bool(lacking)))
+    for reason, lacking in folders.unwritten.items():
+        say(f"{len(lacking):,} of {len(studies):,} studies got no result, such as {min(lacking)}. {reason}")
+    raise Exit(int(refused or bool(folders.unwritten)))

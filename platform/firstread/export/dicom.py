@@ -12,12 +12,15 @@ from PIL import Image
 from pydicom import Dataset, uid
 
 from firstread import __version__
+from firstread.core import storage
 from firstread.core.records import Reading
 from firstread.export.codes import PRIVATE_SCHEME
-from firstread.export.identity import NAMESPACE, patient_and_study, result_key, stable_uid
+from firstread.export.identity import NAMESPACE, patient_and_study, result_key, result_stem, stable_uid
 from firstread.export.result_picture import result_picture
 from firstread.export.structured_report import report_content
-from firstread.images.tags import OWN_MAKER, RESULT_SERIES, text
+from firstread.images import decode
+from firstread.images.tags import OWN_MAKER, RESULT_SERIES, Tags, text
+from firstread.inference.films import header_of
 
 REPORT, HEAT_MAPS = "report", "heat_maps"
 _FIRST_SERIES_NUMBER = 9000
@@ -127,3 +130,14 @@ def _encoded(result: Dataset, details: Dataset) -> bytes:
     result.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
     result.save_as(file := io.BytesIO(), enforce_file_format=True)
     return file.getvalue()
+
+
+def write_study(study: Reading, paths: list[str], folder: str) -> str | None:
+    headers = [header_of(path) for path in paths]
+    if not (headers[0] and can_join(headers[0])):
+        return "A DICOM result joins the study of a DICOM image, so it needs that image's UIDs."
+    film = Image.fromarray(decode(paths[0]).pixels) if study.status == "ok" else None
+    for result in dicom_results(study, list(filter(None, headers)), film):
+        name = f"{result_stem(Tags.of(headers[0]), paths[0])}.{result.kind}.dcm"
+        storage.write_bytes(storage.join(folder, name), result.content)
+    return None

@@ -7,6 +7,7 @@ from typing import Any
 from pydicom.sr.coding import Code
 
 from firstread import __version__
+from firstread.core import storage
 from firstread.core.records import Call, FindingScore, Reading
 from firstread.export.codes import (
     ABNORMAL,
@@ -19,9 +20,10 @@ from firstread.export.codes import (
     private_code,
     score_code,
 )
-from firstread.export.identity import NAMESPACE, result_key, stable_uuid
+from firstread.export.identity import NAMESPACE, result_key, result_stem, stable_uuid
 from firstread.export.remarks import assessed, cautions, remarks
 from firstread.images.tags import OWN_MAKER, Tags
+from firstread.inference.films import tags_of
 
 Resource = dict[str, Any]
 _SYSTEMS = {
@@ -117,3 +119,8 @@ def _report(study: Reading, observations: list[Resource]) -> Resource:
     }
     results = [{"reference": f"urn:uuid:{each['id']}"} for each in observations]
     return report | ({"result": results} if results else {})
+
+
+def write_study(study: Reading, paths: list[str], folder: str) -> None:
+    tags = tags_of(paths[0])
+    storage.write_json(storage.join(folder, f"{result_stem(tags, paths[0])}.fhir.json"), fhir_bundle(study, tags))

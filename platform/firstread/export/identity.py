@@ -11,7 +11,9 @@ from pydicom.valuerep import TM
 
 from firstread.core import storage
 from firstread.core.records import Reading
-from firstread.images.tags import text, values
+from firstread.images.tags import Tags, text, values
+from firstread.inference.overlay import file_stem
+from firstread.inference.studies import study_key
 
 NAMESPACE = uuid.UUID("6d0c1a52-7b3e-4f0a-9c55-2f8a41e7b9d3")
 
@@ -80,3 +82,10 @@ def patient_and_study(header: Dataset) -> Dataset:
             {key: text(issuer, key) for key in known if text(issuer, key)}
         )
     return details
+
+
+def result_stem(tags: Tags, path: str) -> str:
+    """The same for a study whatever its files are called, so that a second call replaces the first one's results."""
+    if not (key := study_key(tags)):
+        return file_stem(path)
+    return f"{re.sub(r'[^0-9A-Za-z.]', '_', key[0])[:64].lstrip('.')}-{storage.fingerprint(key)[:8]}"
