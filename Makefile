@@ -2,7 +2,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: setup demo test lint wheel bench
+.PHONY: setup demo test drills lint wheel bench
 
 setup: .venv/.synced
 
@@ -24,7 +24,10 @@ lint: setup
 	$(BIN)/mypy
 
 test: setup
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -m "not drill"
+
+drills: setup
+	$(BIN)/pytest -q -m drill
 
 wheel: setup
 	$(UV) build --quiet --clear --wheel

@@ -155,6 +155,6 @@ def test_the_example_files_load(tmp_path):
     assert "hampton_hump" in Lexicon.load(file("labelling.md")).findings
     assert list(load_descriptions(file("new-findings.md"))) == ["miliary_pattern"]
     assert SweepPlan(load_sweep_spec(file("sweeps.md")), None, {}, default_preset="cpu").spec.space
-    assert Corrections(file("own-data.md", "csv"), Labeller(Lexicon.load())).coverage([{"study_id": "CXR12"}])
+    assert Corrections(file("reference/tables.md", "csv"), Labeller(Lexicon.load())).coverage([{"study_id": "CXR12"}])
     save(tmp_path / "best.yaml", "pretrain.alpha: 0.2")
     assert load_job(file("cluster.md")).arguments[0] == "run"

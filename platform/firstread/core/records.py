@@ -94,7 +94,7 @@ class Acquisition(Record):
     """The maker, model and station of the X-ray unit, by the tags."""
 
 
-class Identifiers(Record, frozen=True):
+class Identifiers(Record, frozen=True):  # type: ignore[misc]
     """What ties a DICOM file to its study. Each is blank where the file lacks it."""
 
     accession_number: str = ""

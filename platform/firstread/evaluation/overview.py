@@ -152,7 +152,7 @@ def triage_sentences(triage: Scores) -> list[str]:
         )
         if own := aside["at_model_threshold"]:
             sentences[-1] += (
-                f" Below the model's own threshold of {own['threshold']:.3g} lie {_share(own, 'normals')} of the "
+                f" Below the model's own threshold of {own['threshold']:.6g} lie {_share(own, 'normals')} of the "
                 f"normal films, and {own['missed']:,} of the critical ones."
             )
     if order := triage.get("worklist"):

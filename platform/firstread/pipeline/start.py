@@ -15,8 +15,6 @@ from firstread.settings import PRESETS, Settings
 from firstread.settings.data import DataSettings
 from firstread.settings.model import ModelSettings
 
-_TRAINING_ONLY = ("frozen_stages",)
-
 
 def read_start(model: Location) -> Manifest:
     manifest = model_files.read_manifest(model)
@@ -47,11 +45,14 @@ def continued(settings: Settings) -> Settings:
         return settings
     manifest, preset = read_start(settings.start_from), PRESETS.get(settings.preset, settings)
     stored = msgspec.convert(manifest.settings["model"], ModelSettings)
-    asked = {name: value for name, value in vars(settings.model).items() if value != getattr(preset.model, name)}
-    for name, value in asked.items():
-        if name not in _TRAINING_ONLY and value != getattr(stored, name):
+    for name, value in vars(settings.model).items():
+        if name != "frozen_stages" and value not in (getattr(preset.model, name), getattr(stored, name)):
             raise FirstreadError(f"model.{name} cannot be changed with --from: the network is that model's own.")
+    frozen = settings.model.frozen_stages
+    # A preset that freezes stages to save time would not train an encoder that was too large to train before.
+    if frozen and frozen == preset.model.frozen_stages:
+        frozen = stored.stages if stored.frozen_stages == stored.stages else min(frozen, stored.stages)
     data = replace(settings.data, image_size=manifest.image_size)
     return replace(
-        settings, model=replace(stored, **asked), data=data, start_from=storage.absolute(settings.start_from)
+        settings, model=replace(stored, frozen_stages=frozen), data=data, start_from=storage.absolute(settings.start_from)
     )

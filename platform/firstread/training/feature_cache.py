@@ -86,7 +86,7 @@ def _trunk_key(backbone: Backbone) -> str:
     for module in backbone.modules():
         frozen = [parameter for parameter in module.parameters(recurse=False) if not parameter.requires_grad]
         for tensor in [*frozen, *module.buffers(recurse=False)] if frozen else ():
-            weights.update(tensor.detach().cpu().contiguous().numpy())
+            weights.update(tensor.detach().cpu().contiguous().numpy().data)
     return storage.fingerprint(weights.hexdigest(), backbone.spec, backbone.image_size, backbone.frozen_maps)
 
 
