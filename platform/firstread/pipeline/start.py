@@ -54,5 +54,8 @@ def continued(settings: Settings) -> Settings:
         frozen = stored.stages if stored.frozen_stages == stored.stages else min(frozen, stored.stages)
     data = replace(settings.data, image_size=manifest.image_size)
     return replace(
-        settings, model=replace(stored, frozen_stages=frozen), data=data, start_from=storage.absolute(settings.start_from)
+        settings,
+        model=replace(stored, frozen_stages=frozen),
+        data=data,
+        start_from=storage.absolute(settings.start_from),
     )
