@@ -221,7 +221,7 @@ def room_for(size):
 
 def test_a_run_that_fills_its_disk_goes_on_once_there_is_room(in_process):
     run = f"run data --out out {SMALLEST}"
-    for size, stage in ((10_000, "shards/parts"), (1_000_000, "view_check"), (10_000_000, "cache/texts")):
+    for size, stage in ((10_000, "shards/parts"), (300_000, "view_check"), (10_000_000, "cache/texts")):
         with room_for(size):
             done = firstread(*run.split())
         assert done.status == 2 and re.search(
@@ -308,7 +308,9 @@ def test_without_a_network_an_encoder_is_named_and_folders_do(in_process, offlin
 
 def started(command, **options):
     words = [sys.executable, "-m", "firstread", *command.split()]
-    return subprocess.Popen(words, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options)
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    # A shell's background job ignores Ctrl-C, and passes that on.
+    return subprocess.Popen(words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options)
 
 
 @pytest.mark.parametrize("command", ["label data/pairs.csv", "predict model" + " data/images" * 9])

@@ -58,9 +58,8 @@ def kept_preset_name(out: str, *, phantoms: bool) -> str | None:
     """The preset that the run in `out` was trained with, unless that was on the other kind of data."""
     if storage.exists(storage.join(out, "shards", PHANTOMS)) != phantoms:
         return None
-    stored = _read(storage.join(out, RECORD)).get("preset") or _read(storage.join(out, "model", MANIFEST)).get(
-        "settings"
-    )
+    record, manifest = _read(storage.join(out, RECORD)), _read(storage.join(out, "model", MANIFEST))
+    stored = record.get("preset") or manifest.get("settings")
     return stored["preset"] if stored and stored.get("preset") in PRESETS else None
 
 
@@ -68,3 +67,9 @@ def with_preset(out: str, name: str) -> dict[str, Any]:
     """The record, with the values that this preset has in `out`."""
     record, presets = claim(out), kept_presets(out)
     return record | {"preset": msgspec.to_builtins(presets[name])} if name in presets else record
+
+
+def write_record(out: str, record: dict[str, Any], file: str = RECORD) -> None:
+    """Only if it differs, so that a command which is refused or has nothing to do changes no file."""
+    if msgspec.json.decode(msgspec.json.encode(record)) != _read(storage.join(out, file)):
+        storage.write_json(storage.join(out, file), record)

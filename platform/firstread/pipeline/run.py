@@ -18,7 +18,7 @@ from firstread.inference import folder as model_files
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.plan import SUMMARY, Plan, check_training_inputs
 from firstread.pipeline.prepare import discard_shards, prepared
-from firstread.pipeline.record import RECORD, claim, with_preset
+from firstread.pipeline.record import claim, with_preset, write_record
 from firstread.pipeline.relabel import relabelled
 from firstread.pipeline.stages import is_finished, seal
 from firstread.pipeline.start import continued, training_lexicon
@@ -92,8 +92,7 @@ class _RunStages:
         return None if stage == "index" else self._score()
 
     def _write_record(self, record: dict[str, Any]) -> None:
-        if record != self.record:
-            storage.write_json(storage.join(self.out, RECORD), record)
+        write_record(self.out, record)
         self.record = record
 
     def _finished_model(self) -> model_files.Manifest | None:

@@ -16,7 +16,7 @@ from firstread.metrics.classification import MIN_CASES
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.plan import SUMMARY, check_training_inputs
 from firstread.pipeline.prepare import prepared
-from firstread.pipeline.record import SWEEP_RECORD, claim
+from firstread.pipeline.record import SWEEP_RECORD, claim, write_record
 from firstread.pipeline.stages import is_finished
 from firstread.pipeline.start import continued
 from firstread.pipeline.sweep.choice import Conclusion
@@ -63,7 +63,7 @@ class Sweep:
         for point in plan.samples():
             check_training_inputs(self._settings(point), len(self._tables) or 1)
         record = claim(self._out, SWEEP_RECORD) | {"presets": msgspec.to_builtins(list(plan.presets.values()))}
-        storage.write_json(storage.join(self._out, SWEEP_RECORD), record)
+        write_record(self._out, record, SWEEP_RECORD)
         self._earlier = load_runs(self._out)
         self._names = SweepNames(self._out, self._earlier.values(), has_later_stages=plan.has_later_stages)
         self._first = self._shards_for(first := self._settings(plan.points[0]))
