@@ -56,10 +56,11 @@ class Typos:
         for short in _one_letter_short(spelt):
             if short in self._mistyped:
                 return self._mistyped[short]
+        spell = str if spelt == word else respell  # the halves of a word that needed no respelling need none
         for cut in range(2, len(word) - 1):
             first, second = word[:cut], word[cut:]
-            if second in self._headers or (first in self._headers and respell(second) in self.known):
+            if second in self._headers or (first in self._headers and spell(second) in self.known):
                 return f"{first} {second}"
-            if respell(first) in self._openings and respell(second) in self._single:
+            if spell(first) in self._openings and spell(second) in self._single:
                 return f"{first} {second}"
         return spelt

@@ -9,11 +9,12 @@ from firstread.lexicon.files import shipped
 WORD = re.compile(
     r"""(?=\S)(
         [a-z]++ (?![^\x00-\x7f])                     # most words, found twice as fast as by the next line
+      | [,:] | \.(?!\.\.)
       | [^\W\d_]+ (?:\xad[^\W\d_]+)*
       | (?<!\S) \d/ (?=\s)                           # an item's number
       | \d+ (?:\.\d+)? (?:st\b|nd\b|rd\b|th\b)?
       | \[\*\* [^*]{0,80} \*\*\)                     # a blank such as [**Name 1**]
-      | \.{3,} | [.,:;/?!\[)&<>+±•|] | (?<!\S) [=*] (?!\S)
+      | \.{3,} | [;/?!\[)&<>+±•|] | (?<!\S) [=*] (?!\S)
       | (?<!\#) \# (?!\#|\s*\d|[^\n.]{0,30}:)       # a fracture, but not a number or a heading
       | (?<![^\s\[]) - | --                          # a dash only after a space, for lines also wrap at hyphens
     )""",

@@ -29,11 +29,16 @@ class Described(msgspec.Struct, gc=False):
 
 def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Described]:
     """Gives each phrase without a finding to the one it describes."""
-    if len(clause) == 1:
-        return [Described(0, clause[0], clause)]
-    if len(heads) == len(clause):
-        return [Described(index, phrase, [phrase]) for index, phrase in enumerate(clause)]
-    groups = [Described(index, clause[index], []) for index in heads]
+    groups, is_described = [], False
+    for index, phrase in enumerate(clause):
+        if len(groups) < len(heads) and index == heads[len(groups)]:
+            groups.append(Described(index, phrase, [phrase]))
+        else:
+            is_described = is_described or (not phrase.used and _says_something(phrase))
+    if not is_described:
+        return groups
+    for group in groups:
+        group.parts.clear()
     upcoming, trailing = 0, False
     # A field that names several organs ("Lungs and pleura:") places nothing.
     field_end = 0
@@ -121,7 +126,7 @@ def _changes_subject(clause: list[Phrase], index: int, head: int) -> bool:
 def sites_of(group: Described, finding: Finding) -> list[Modifiers]:
     """The finding's modifiers, once for each place it is in: "large on the left and small on the right" is two."""
     if len(group.parts) == 1:
-        return [_finish(dict(group.head.modifiers), group.head.implied_side)]
+        return [_finish(group.head.modifiers.copy(), group.head.implied_side)]
     shared: Modifiers = {}
     sites: list[Modifiers] = []
     implied: list[str | None] = []

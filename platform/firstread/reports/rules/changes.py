@@ -19,24 +19,27 @@ from firstread.reports.rules.neighbours import (
 from firstread.reports.rules.scanning import Token
 
 _PARTICLES = ("up", "upward", "upwards", "down", "downward", "back", "forward", "apart", "medially", "laterally")
+_ENDS_ADVERBS = ~(Cue.PARTLY | Cue.SEEN | Cue.ADDS)
 UNCHANGED = Term(modifiers={"change": "unchanged"})
 _IMPROVED = Term(modifiers={"change": "improved"})
 
 
 def absorbed_by_change(tokens: list[Token], index: int) -> bool:
     """Turns "no change", "not improved" and "no increase in" into the modifier "unchanged"."""
-    for place in range(index + 1, min(index + REACH, len(tokens))):
-        token = tokens[place]
+    place = index
+    for token in tokens[index + 1 : index + REACH]:
+        place += 1
         # In "no increased opacity" and "no worsening or new edema" the trend only describes what is denied.
-        describes = names_something(tokens, place + 1) or next_is(tokens, place, Cue.OR)
-        if token.cue & Cue.CHANGE or (_is_trend(token) and not describes):
+        if token.cue & Cue.CHANGE or (
+            _is_trend(token) and not (names_something(tokens, place + 1) or next_is(tokens, place, Cue.OR))
+        ):
             for absorbed in tokens[index:place]:
                 drop(absorbed)
             token.term, token.cue = UNCHANGED, Cue.COMPARES
             if next_is(tokens, place, Cue.OR) and describes_finding(tokens, place + 1):
                 tokens[place + 1].cue |= Cue.NEGATION  # "no change or new effusion"
             return True
-        if token.term.findings or token.term.organs or token.cue & ~(Cue.PARTLY | Cue.SEEN | Cue.ADDS):
+        if token.term.findings or token.term.organs or token.cue & _ENDS_ADVERBS:
             break
     return False
 

@@ -28,7 +28,7 @@ _LONGEST_SUBJECT = 30  # tokens
 
 def settle_cues(tokens: list[Token]) -> None:
     for index, token in enumerate(tokens):
-        if token.cue & NEEDS_CONTEXT:
+        if token.cue and token.cue & NEEDS_CONTEXT:
             _settler(token.cue)(tokens, index)
 
 

@@ -121,6 +121,8 @@ def _denies_given(clause: list[Phrase], index: int) -> bool:
 
 def _list_goes_on(denial: int, clause: list[Phrase], opened: int, index: int) -> bool:
     phrase = clause[index]
+    if phrase.lead & ALTERNATIVES and not phrase.lead & Cue.THE:
+        return True
     last = next((p for p in reversed(clause[max(opened, index - LONGEST_LIST) : index]) if p.head), None)
     has_or = (phrase.lead | closing_join(clause, index)) & ALTERNATIVES
     if last and last.status is not ABSENT and (phrase.lead & Cue.THE or not has_or):

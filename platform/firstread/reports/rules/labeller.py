@@ -30,6 +30,7 @@ from firstread.reports.rules.statements import Parse, SentenceParser
 from firstread.reports.rules.tick_boxes import as_ticked
 from firstread.reports.summary import roll_up
 
+_Site = tuple[tuple[str, str], ...]
 _UNREAD = SentenceLabels()
 _LABELS_REMEMBERED = 20_000
 
@@ -164,13 +165,14 @@ class Labeller:
         mentions = []
         for stated in parse.statements:
             for site in () if stated.recalled else stated.sites:
-                mention = self._completed(stated.finding.name, stated.status, stated.hedge, stated.gone, *site.items())
+                named = tuple(site.items()) if site else ()
+                mention = self._completed(stated.finding.name, stated.status, stated.hedge, stated.gone, named)
                 mentions.append(SharedMention(mention, stated.start, stated.end))
         return SentenceLabels(
             tuple(mentions), parse.normal, parse.compares, parse.refers_back, parse.marks, parse.unmatched
         )
 
-    def _complete(self, name: str, status: Status, hedge: Hedge | None, gone: bool, *site: tuple[str, str]) -> Mention:
+    def _complete(self, name: str, status: Status, hedge: Hedge | None, gone: bool, site: _Site) -> Mention:
         modifiers = dict(site)
         if "implied" in modifiers and status is not ABSENT:
             modifiers.setdefault("laterality", modifiers["implied"])

@@ -153,12 +153,14 @@ class ReportLayout:
     def _blocks(self, piece: str, section: str | None) -> tuple[_Block, ...]:
         tokens = self._scanner.scan(piece)
         # Most pieces are one sentence, perhaps under a header, and skip the rules for boundaries.
-        if len(tokens) > 1 and tokens[-1].word == "." and tokens[-1].cue == Cue.STOP and tokens[-2].word != "0":
-            header = tokens[0].term.header if tokens[1].cue & Cue.COLON else None
-            words = tokens[2 if header else 0 : -1]
+        if len(tokens) > 1:
+            last, header = tokens[-1], tokens[0].term.header if tokens[1].cue & Cue.COLON else None
+            is_prose = last.word == "." and last.cue == Cue.STOP and tokens[-2].word != "0"
+            words = tokens[2 if header else 0 : -1 if is_prose else None]
             cues = _cues_in(words)
-            if words and not (cues & _DIVIDES or "?" in piece or "\n" in piece.strip()):
-                return (_Block(header, (self._passage(words, cues, tokens[-1].end, piece),)),)
+            has_lines = "\n" in (piece.strip() if is_prose else "".join([token.gap for token in words]))
+            if words and not (cues & _DIVIDES or has_lines or "?" in piece):
+                return (_Block(header, (self._passage(words, cues, last.end, piece),)),)
         return tuple(
             _Block(header, self._passages(part, piece))
             for header, part in split_blocks(tokens, section)

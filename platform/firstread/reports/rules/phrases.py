@@ -90,7 +90,7 @@ def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
     phrases = [phrase]
     for token in tokens:
         term, cue = token.term, token.cue
-        if lead := cue & _LEADS:
+        if cue and (lead := cue & _LEADS):
             if phrase.first is not None or (phrase.lead & _MAY_STAND_ALONE and _leads_away(phrase.lead, cue)):
                 if cue & Cue.COLON and phrase.implied_side == "bilateral" and not phrase.head:
                     phrase.implied_side = None  # the heading "Lungs:" gives no side
@@ -247,12 +247,11 @@ def split_clauses(phrases: list[Phrase]) -> list[list[Phrase]]:
 
 def _turns_to_other_side(phrases: list[Phrase], index: int) -> bool:
     """Whether this is the turn in "none on the right, small on the left" or "left effusion, none on the right"."""
-    later = [phrases[index], *takewhile(lambda phrase: not phrase.lead & Cue.COMMA, phrases[index + 1 : index + 3])]
-    if any(phrase.head for phrase in later):
-        return False
     earlier = phrases[max(index - 4, 0) : index]
-    last = _sides([phrase for phrase in earlier if "laterality" in phrase.modifiers][-1:])
-    if not (last and _sides(later) - last):
+    if not (sided := [phrase for phrase in earlier if "laterality" in phrase.modifiers]):
+        return False
+    later = [phrases[index], *takewhile(lambda phrase: not phrase.lead & Cue.COMMA, phrases[index + 1 : index + 3])]
+    if any(phrase.head for phrase in later) or not _sides(later) - _sides(sided[-1:]):
         return False
     if later[0].lead & (Cue.ABSENT | Cue.GONE):
         return True

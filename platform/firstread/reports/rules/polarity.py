@@ -9,6 +9,7 @@ from firstread.reports.rules.scopes import ends_scope, is_aside
 from firstread.reports.rules.subjects import subjects_of
 
 _ACTS = OPENERS | Cue.BACKWARD | Cue.LIKEWISE | ALTERNATIVES
+_ASKS, _DOUBTS, _ENDED = Cue.REQUEST | Cue.UNASSESSED, HEDGES | Cue.DOUBTED, Cue.GONE | Cue.GOING
 
 
 def assign_statuses(clause: list[Phrase]) -> int:
@@ -86,17 +87,17 @@ def reaffirm(clause: list[Phrase]) -> None:
 
 
 def _apply(cue: int, phrase: Phrase) -> None:
-    if cue & (Cue.REQUEST | Cue.UNASSESSED):
+    if cue & _ASKS:
         phrase.status = None
     elif cue & Cue.HISTORY:
         phrase.recalled = True
-    elif cue & (HEDGES | Cue.DOUBTED):
+    elif cue & _DOUBTS:
         if phrase.status is PRESENT:
             phrase.status = UNCERTAIN
             leans = cue & Cue.PROBABLY
             phrase.hedge = Hedge.ALTERNATIVE if cue & Cue.VERSUS else Hedge.PROBABLE if leans else Hedge.POSSIBLE
     elif phrase.status is not None:
-        phrase.status, phrase.gone = ABSENT, bool(cue & (Cue.GONE | Cue.GOING))
+        phrase.status, phrase.gone = ABSENT, cue & _ENDED != 0
         phrase.recalled = False
 
 

@@ -6,7 +6,7 @@ from firstread.lexicon import Lexicon
 from firstread.lexicon.terms import Term
 from firstread.lexicon.trie import UNKNOWN, TrieNode
 from firstread.lexicon.words import WORD, fold
-from firstread.reports.rules.spellings import LINE_END_HYPHEN, Spellings
+from firstread.reports.rules.spellings import LINE_END_HYPHEN, Spellings, Word
 
 
 class Token(msgspec.Struct, gc=False):
@@ -25,13 +25,9 @@ class Token(msgspec.Struct, gc=False):
     """Its first word, as the lexicon would spell it."""
 
 
-_NO_TERM = TrieNode(UNKNOWN)
-
-
 class Scanner:
     def __init__(self, lexicon: Lexicon):
-        self._spellings = Spellings(lexicon.typos)
-        self._first_words = lexicon.trie.following
+        self._spellings = Spellings(lexicon)
 
     def forget(self) -> None:
         self._spellings.clear()
@@ -54,39 +50,42 @@ class Scanner:
 
     def _tokens(self, pieces: list[str], refuse_glued: bool = True) -> list[Token]:
         """No token at all, where a word proves to be two that were glued."""
-        spelt, first_words = self._spellings, self._first_words
+        look_up = self._spellings.__getitem__
         pieces.append("")
         tokens = []
-        place, end, following = 1, 0, spelt[pieces[1]]
-        reach, gap = 0, ""  # where the words since the last token start, and the gap before them
-        after_filler = False
-        while word := following:
-            start = end + len(pieces[place - 1])
-            if not after_filler:
-                reach, gap = start, pieces[place - 1]
-            end = start + len(pieces[place])
-            place += 2
-            following = spelt[pieces[place]]
-            longest = first_words.get(word, _NO_TERM)
-            if following in longest.following:
-                node, ahead, offset, next_word = longest, place, end, following
-                while next_word in node.following:
-                    node = node.following[next_word]
+        gap, raw = pieces[0], pieces[1]
+        place, end, after = 1, 0, look_up(raw)
+        reach = -1  # where the words since the last token start
+        while raw:
+            start = end + len(gap)
+            if reach < 0:
+                reach, opening_gap = start, gap
+            end = start + len(raw)
+            gap, raw = pieces[place + 1], pieces[place := place + 2]
+            longest: Word | TrieNode
+            longest = word = after
+            after = look_up(raw)
+            if after.spelt in word.following:
+                following, ahead, offset, next_word = word.following, place, end, after
+                while next_word.spelt in following:
+                    node = following[next_word.spelt]
                     offset += len(pieces[ahead - 1]) + len(pieces[ahead])
                     ahead += 2
-                    next_word = spelt[pieces[ahead]]
+                    following, next_word = node.following, look_up(pieces[ahead])
                     if node.term is not UNKNOWN:
-                        longest, place, end, following = node, ahead, offset, next_word
-            elif longest is _NO_TERM and refuse_glued and " " in word:
+                        longest, place, end, after = node, ahead, offset, next_word
+                        gap, raw = pieces[place - 1], pieces[place]
+            elif word.is_glued and refuse_glued:
                 return []
-            if not (after_filler := longest.is_filler):
-                tokens.append(Token(term := longest.term, term.cue, start, end, gap, reach, word))
+            if not longest.is_filler:
+                tokens.append(Token(term := longest.term, term.cue, start, end, opening_gap, reach, word.spelt))
+                reach = -1
         return tokens
 
     def _tokens_unglued(self, pieces: list[str]) -> list[Token]:
         split, seams, offset = pieces[:1], set(), len(pieces[0])
         for word, gap in zip(pieces[1::2], pieces[2::2], strict=False):
-            cut = self._spellings[word].find(" ") if word.isalpha() else -1
+            cut = self._spellings[word].spelt.find(" ") if word.isalpha() else -1
             split += [word[:cut], "", word[cut:], gap] if cut > 0 else [word, gap]
             seams.add(offset + cut if cut > 0 else -1)
             offset += len(word) + len(gap)

@@ -7,7 +7,6 @@ import msgspec
 from firstread.lexicon import Lexicon
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.files import shipped
-from firstread.reports.records import ABSENT
 from firstread.reports.rules.phrases import Phrase
 from firstread.reports.rules.scanning import Token
 
@@ -51,18 +50,22 @@ class Signs:
                     return found
         return []
 
-    def of(self, clause: list[Phrase], index: int) -> list[Sign]:
-        """The findings that the attributes of one phrase make."""
+    def of(self, clause: list[Phrase], index: int) -> tuple[list[Sign], bool]:
+        """The findings that the attributes of one phrase make, and whether they call all normal: "lungs are clear"."""
         phrase = clause[index]
         signs: dict[tuple[str, int], Sign] = {}  # one for each finding and source
+        all_normal = False
         for attribute in phrase.attributes:
             if phrase.head and attribute.term.modifiers and not self._outranks_head(attribute, phrase):
                 continue  # an adjective of the phrase's finding
-            denies = attribute.term.attributes[0] in self._denials
-            is_normal = attribute.term.attributes[0] == "normal"
+            quality = attribute.term.attributes[0]
+            denies, is_normal = quality in self._denials, quality == "normal"
+            source = None
             for source in _sources(clause, index, attribute):
-                source.used = source.used or (is_normal and not source.head)
-                organs = [source.head] if source.head and source.head.term.organs else reversed(source.organs)
+                if is_normal:
+                    source.used = source.used or not source.head
+                    all_normal = all_normal or _is_whole(source)
+                organs = [source.head] if source.head and source.head.term.organs else source.organs[::-1]
                 for organ in organs:
                     if organ is not attribute and (names := self.between(attribute, organ, source.relation)):
                         for name in names:
@@ -70,8 +73,11 @@ class Signs:
                         source.used = source.head is None
                         if not denies:
                             break
-            phrase.used = phrase.used or (is_normal and not phrase.head)
-        return list(signs.values())
+            if is_normal:
+                phrase.used = phrase.used or not phrase.head
+                if source is None and (len(clause) == 1 or (index == 0 and attribute.cue)) and not phrase.unknown:
+                    all_normal = True
+        return list(signs.values()), all_normal and not phrase.lead & Cue.NOT
 
     @staticmethod
     def _outranks_head(attribute: Token, phrase: Phrase) -> bool:
@@ -79,23 +85,19 @@ class Signs:
         return bool(phrase.organs and attribute.cue & Cue.STATES and phrase.is_predicate)
 
 
-def calls_all_normal(clause: list[Phrase], index: int) -> bool:
-    """Whether the phrase is a blanket normal: "no acute disease", "lungs are clear", "normal study"."""
+def denies_all(clause: list[Phrase], index: int) -> bool:
+    """Whether a denied "disease" or "abnormality" is a blanket normal, as "no acute disease" is."""
     phrase = clause[index]
-    if phrase.marks & Cue.ANYTHING and phrase.status is ABSENT:
-        specific = any(after.lead & (Cue.OF | Cue.LINKS) and after.head for after in clause[index + 1 : index + 2])
-        whole = not phrase.organs or any(_WHOLE.intersection(organ.term.organs) for organ in phrase.organs)
-        return whole and not specific and phrase.modifiers.get("change") != "new"
-    for attribute in phrase.attributes:
-        if attribute.term.attributes[0] == "normal" and not phrase.lead & Cue.NOT:
-            sources = list(_sources(clause, index, attribute))
-            if not sources and (len(clause) == 1 or (index == 0 and attribute.cue)) and not phrase.unknown:
-                return True
-            for source in sources:
-                whole = bool(source.organs) and source.organs[-1].term.organs[0] in _WHOLE
-                if whole and source.modifiers.get("laterality", "bilateral") == "bilateral":
-                    return True
-    return False
+    for after in clause[index + 1 : index + 2]:
+        if after.lead & (Cue.OF | Cue.LINKS) and after.head:
+            return False
+    whole = not phrase.organs or any(_WHOLE.intersection(organ.term.organs) for organ in phrase.organs)
+    return whole and phrase.modifiers.get("change") != "new"
+
+
+def _is_whole(source: Phrase) -> bool:
+    whole = bool(source.organs) and source.organs[-1].term.organs[0] in _WHOLE
+    return whole and source.modifiers.get("laterality", "bilateral") == "bilateral"
 
 
 def _names_organ(phrase: Phrase, attribute: Token) -> bool:
@@ -164,7 +166,8 @@ def _subjects(clause: list[Phrase], index: int, attribute: Token) -> Iterator[Ph
             if before.lead & Cue.OF and place and clause[place - 1].head:
                 return
             yield before
-            yield from _list_before(clause, place)
+            if before.lead & Cue.LIST_JOINS:
+                yield from _list_before(clause, place)
             return
         if before.head:
             if (

@@ -23,13 +23,14 @@ from firstread.reports.rules.references import (
     points_back,
 )
 from firstread.reports.rules.scanning import Token
-from firstread.reports.rules.signs import Sign, Signs, calls_all_normal
+from firstread.reports.rules.signs import Sign, Signs, denies_all
 from firstread.reports.rules.unmatched import unmatched_spans
 
 _MOST_ANTECEDENTS = 6
 _ASSERTED = (PRESENT, UNCERTAIN)
 _REVISITS = Cue.HISTORY | Cue.RETURNS
 _PLACES = frozenset(("laterality", "location", "implied"))
+_TUBE_LINE = FindingType.TUBE_LINE
 _BODY_WALL = ("chest_wall", "neck")
 
 
@@ -61,15 +62,18 @@ class SentenceParser:
             heads, marks, has_rest = [], 0, False
             for index, phrase in enumerate(clause):
                 marks |= phrase.marks | phrase.lead
-                is_general = phrase.attributes or phrase.marks & Cue.ANYTHING
-                if is_general:
-                    if phrase.attributes and (found := self._signs.of(clause, index)):
+                is_general = phrase.marks and phrase.marks & Cue.ANYTHING
+                if is_general or phrase.attributes:
+                    found, all_normal = self._signs.of(clause, index) if phrase.attributes else ([], False)
+                    if found:
                         signs[index] = found
-                    parse.normal = parse.normal or (not phrase.recalled and calls_all_normal(clause, index))
+                    if is_general and phrase.status is ABSENT:
+                        all_normal = denies_all(clause, index)
+                    parse.normal = parse.normal or (all_normal and not phrase.recalled)
                 if phrase.head or index in signs:
                     heads.append(index)
                     has_rest = has_rest or bool(phrase.used and phrase.lead & Cue.NOT)
-                elif is_general or phrase.unknown:
+                elif is_general or phrase.attributes or phrase.unknown:
                     is_asserted = not phrase.used and phrase.status in _ASSERTED
                     has_rest = has_rest or is_asserted or bool(phrase.lead & Cue.NOT)
             parse.marks |= marks
@@ -118,11 +122,11 @@ class SentenceParser:
             for sign in signs.get(group.index, ()):
                 if statement := self._signed(group, sign):
                     named.append(statement)
+            if len(groups) == 1:
+                return named
             stated.append(named)
             for statement in named:
                 shares = shares or statement.status is not ABSENT or not _PLACES.isdisjoint(statement.sites[0])
-        if len(groups) == 1:
-            return stated[0]
         if not shares:  # a list of denials, with no place to lend
             return list(chain.from_iterable(stated))
         links = [shares_place(clause, *groups[index : index + 2]) for index in range(len(groups) - 1)]
@@ -160,12 +164,12 @@ class SentenceParser:
         statements: list[Statement] = []
         for name in names:
             finding = self._findings[name]
+            sites = sites_of(group, finding)
             statement = Statement(
-                finding, phrase.status, sites_of(group, finding), head.start, head.end, phrase.gone, phrase.hedge
+                finding, phrase.status, sites, head.start, head.end, phrase.gone, phrase.hedge, phrase.recalled
             )
-            statement.recalled = phrase.recalled
-            statements += _apart_from_resolved(statement) if len(statement.sites) > 1 else (statement,)
-            if finding.type is FindingType.TUBE_LINE and phrase.status is not ABSENT:
+            statements += _apart_from_resolved(statement) if len(sites) > 1 else (statement,)
+            if finding.type is _TUBE_LINE and phrase.status is not ABSENT:
                 statements += self._placements.of(statement, group)
         return statements
 
@@ -181,9 +185,8 @@ class SentenceParser:
         if status is None:
             return None
         if sign.denied:
-            sites = [
-                {kind: value for kind, value in sign.source.modifiers.items() if kind in ("laterality", "location")}
-            ]
+            said = sign.source.modifiers
+            sites = [{kind: said[kind] for kind in said if kind in ("laterality", "location")} if said else {}]
         else:
             parts = group.parts if sign.source is phrase else [sign.source, *group.parts]
             sites = sites_of(Described(group.index, phrase, parts), finding)

@@ -1,7 +1,6 @@
 """Finds the statements that look like a finding, although no rule made one of them."""
 
-from bisect import bisect_left
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from functools import cache
 from operator import attrgetter
 
@@ -14,7 +13,7 @@ from firstread.reports.rules.phrases import Phrase
 _STARTS_ITEM = Cue.LIST_JOINS | Cue.WITH | Cue.DASH
 _LONGEST_ITEM = 12  # phrases
 _LONGEST_REMARK = 40
-_WORD = attrgetter("word")
+_WORD, _START, _END = map(attrgetter, ("word", "start", "end"))
 _SOUND = ("normal", "midline", "well_placed", "tube", "line", "hash")
 # The other attributes are odd only when said of an organ: "the trachea is widened", but not "it is smaller".
 _ODD_ALONE = ("abnormal", "air", "fluid", "hazy", "lesion", "lucent", "pleural_line", "lucent_line")
@@ -27,20 +26,22 @@ def _remarks() -> frozenset[str]:
 
 def unmatched_spans(clause: list[Phrase], signs: Container[int]) -> tuple[tuple[int, int], ...]:
     """`signs` are the phrases whose attributes made a finding."""
-    odd = [index for index, phrase in enumerate(clause) if not phrase.head and _is_odd(phrase, index in signs)]
-    if not odd:
-        return ()
-    spans, found = [], {index for index, phrase in enumerate(clause) if phrase.head or index in signs}
-    for start, stop in _items(clause):
-        first = odd[min(bisect_left(odd, start), len(odd) - 1)]
-        if not start <= first < stop or _is_accounted_for(clause, found, start, first, stop):
+    spans = []
+    start, stop, is_judged = 0, 0, False
+    for index, phrase in enumerate(clause):
+        if index == stop:
+            start, stop, is_judged = index, _item_end(clause, index), False
+        if is_judged or phrase.head or not _is_odd(phrase, index in signs):
+            continue
+        is_judged = True  # by its first odd phrase
+        if _is_accounted_for(clause, signs, start, index, stop):
             continue
         if any(map(_is_remark, clause[max(start - _LONGEST_REMARK, 0) : stop])):
             break  # the rest is names, dates and advice
         item = clause[start:stop]
-        if _says_something(item, first - start):
+        if _says_something(item, index - start):
             tokens = [token for p in item for token in (p.first, p.head, *p.unknown, *p.organs, *p.attributes) if token]
-            spans.append((min(token.start for token in tokens), max(token.end for token in tokens)))
+            spans.append((min(map(_START, tokens)), max(map(_END, tokens))))
     return tuple(spans)
 
 
@@ -68,7 +69,10 @@ def _says_something(item: list[Phrase], odd: int) -> bool:
 
 
 def _has_odd_word(phrase: Phrase) -> bool:
-    return any(token.word not in plain_words() and not is_empty(token.word) for token in phrase.unknown)
+    for token in phrase.unknown:  # noqa: SIM110
+        if token.word not in plain_words() and not is_empty(token.word):
+            return True
+    return False
 
 
 def _names_disease(phrase: Phrase) -> bool:
@@ -76,7 +80,10 @@ def _names_disease(phrase: Phrase) -> bool:
 
 
 def _calls_sound(phrase: Phrase) -> bool:
-    return bool(phrase.attributes) and any(token.term.attributes[0] in _SOUND for token in phrase.attributes)
+    for token in phrase.attributes:  # noqa: SIM110 (any() takes three times as long)
+        if token.term.attributes[0] in _SOUND:
+            return True
+    return False
 
 
 def _is_remark(phrase: Phrase) -> bool:
@@ -87,27 +94,29 @@ def _is_remark(phrase: Phrase) -> bool:
     return bool(phrase.unknown) and not _remarks().isdisjoint(map(_WORD, phrase.unknown))
 
 
-def _items(clause: list[Phrase]) -> Iterator[tuple[int, int]]:
-    start = 0
-    for index in range(1, len(clause)):
-        if clause[index].lead & _STARTS_ITEM or index - start == _LONGEST_ITEM:
-            yield start, index
-            start = index
-    yield start, len(clause)
+def _item_end(clause: list[Phrase], start: int) -> int:
+    stop = start + 1
+    for phrase in clause[stop : start + _LONGEST_ITEM]:
+        if phrase.lead & _STARTS_ITEM:
+            break
+        stop += 1
+    return stop
 
 
-def _is_accounted_for(clause: list[Phrase], heads: Container[int], start: int, odd: int, stop: int) -> bool:
+def _names_finding(clause: list[Phrase], signs: Container[int], start: int, stop: int) -> bool:
+    return any(clause[index].head or index in signs for index in range(start, stop))
+
+
+def _is_accounted_for(clause: list[Phrase], signs: Container[int], start: int, odd: int, stop: int) -> bool:
     """Whether the odd phrase only describes a finding, or is what a denial or a "normal" is said of."""
     phrase = clause[odd]
     if phrase.status is ABSENT:
-        return odd > 0 and any(index in heads for index in range(odd + 1, stop))
+        return odd > 0 and _names_finding(clause, signs, odd + 1, stop)
     for index in range(start, odd):
-        if index in heads or _calls_sound(clause[index]):
+        if clause[index].head or index in signs or _calls_sound(clause[index]):
             return True
-    is_adjective = not (phrase.attributes or phrase.organs) and all(
-        may_be_adjective(token.word) for token in phrase.unknown
-    )
-    follows_finding = start and any(index in heads for index in range(max(start - _LONGEST_ITEM, 0), start))
+    is_adjective = not (phrase.attributes or phrase.organs) and all(map(may_be_adjective, map(_WORD, phrase.unknown)))
+    follows_finding = start and _names_finding(clause, signs, max(start - _LONGEST_ITEM, 0), start)
     goes_on = clause[start].lead & (Cue.LINKS | Cue.HEDGE | Cue.PREPOSITIONS | Cue.VERBS | Cue.WHICH | Cue.OR)
     if follows_finding and (goes_on or is_adjective or any(p.marks & Cue.PART for p in clause[start:stop])):
         return True
@@ -117,7 +126,7 @@ def _is_accounted_for(clause: list[Phrase], heads: Container[int], start: int, o
             return index < stop or not after.lead & _STARTS_ITEM
         if _calls_sound(after):
             return index < stop or is_adjective or not (phrase.attributes or after.lead & (Cue.COMMA | Cue.WITH))
-        if index in heads:
+        if after.head or index in signs:
             return not after.lead & Cue.PREPOSITIONS and (index < stop or is_adjective)
         if index >= stop and (
             after.lead & (Cue.WITH | Cue.DASH) or any(p.lead & Cue.VERBS for p in clause[start:stop])
