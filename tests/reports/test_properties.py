@@ -16,8 +16,8 @@ CASES = [text for text, _ in all_cases() if "rtf1" not in text]  # case and spac
 PROSE = [
     text for text in CASES if "\n" not in text and not re.search(r"[☐☒]|\[ \]|\( \)", text)
 ]  # a form is read by lines
-# Once wrapped, the last words before such a colon cannot be told from the name of a field.
-LONG_LEAD_IN = re.compile(r"(?:[^:\n]*\. )?(?:[^\s:.]+ ){2,}[^\s:.]+: ")
+# With one word on each line, "staging:" cannot be told from the name of a field, such as "Follow-up:".
+LIKE_A_FORM = "Lymphoma staging: "
 OTHER_SIDE = {"left": "right", "right": "left"}
 # Abbreviations and lobes that name a side in other words, and the verb.
 FIXED_SIDE = re.compile(
@@ -58,7 +58,7 @@ def test_spacing_changes_no_label(reports):
 @pytest.mark.parametrize("width", [1, 20, 45, 72, 10_000])
 def test_line_wrapping_changes_no_label(reports, width):
     for text in reports:
-        if LONG_LEAD_IN.match(text) or (width == 1 and re.match(r"\w+ \w+: ", text)):
+        if width == 1 and text.startswith(LIKE_A_FORM):
             continue
         wrapped = textwrap.fill(text, width, break_long_words=False)
         assert fine_labels(wrapped) == fine_labels(text), wrapped

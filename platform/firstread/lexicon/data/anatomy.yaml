@@ -117,7 +117,9 @@ attributes:
       tip overlies|overlying the liver]
   coiled: [coiled, coils, coiling, looped, loops, curled, curls, curling, loop, looping, makes|forms a loop]
   abnormal: [abnormal, air fluid level|levels, fluid level|levels, soft tissue density,
-      no|without|devoid_of|absent|absence_of|lack_of|loss_of|paucity_of (visible|peripheral) lung|vascular|bronchovascular markings]
+      no|without|devoid_of|absent|absence_of|lack_of|loss_of|paucity_of (visible|peripheral) lung|vascular|bronchovascular markings,
+      no|absent|absence_of (visible|peripheral) vessels, not completely|entirely|fully|totally|quite normal|clear,
+      not look right]
   enlarged: [enlarged, enlargement, enlarging, dilated, dilation, dilatation, bulky,
       larger|bigger than normal|expected|usual,
       above|beyond|exceeds|exceeding (the) (upper_limit_of|upper_limits_of) normal, globular, boot|flask|egg shaped,

@@ -17,7 +17,7 @@ cues:
       indistinguishable from, difficult|hard|impossible to distinguish|differentiate from, ". vs|versus (.)",
       favored|preferred over, more likely than]
   with: [with, with or|/ without, + / (-), w /, along|together|associated with, accompanied by, in addition to,
-    causing, resulting in, containing, leaving, ±, patient with]
+    causing, resulting in, containing, plus, leaving, ±, patient with]
   of: [of, changes of,
       resolution|removal|clearing|clearance|disappearance|discontinuation|withdrawal|resection|evacuation|explantation of,
       most|much|majority|bulk of, has replaced, replaces, replacing, in place of, cleared of, case of,
@@ -89,8 +89,9 @@ cues:
       initial|preliminary|original|first read|report|interpretation,
       pre procedure|procedural|operative|op|biopsy|drain|insertion|treatment, preoperative, preprocedure,
       preprocedural, preop, pretreatment, morning, overnight, monday|tuesday|wednesday|thursday|friday|saturday|sunday,
+      at the|that time, until now|today, ultrasound, on cytology, by the night|day|ward team,
       in|since|from|of|on may, jan|feb|apr|jun|jul|aug|sep|sept|oct|nov|dec]
-  part: [tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course, one,
+  part: [0 ml|cc|liter|liters|litre|litres, tip, tips, one of, side port|hole, sidehole, portion, distal end|aspect|extent, course, one,
       of the two|three|four, most|much|majority|bulk|part of,
       one|two|some|half|many|several|few|component|portion|remainder of the, the whole|entire, half the,
       not all|every (of)]
@@ -210,7 +211,7 @@ cues:
     unsuccessful, unsuccessfully, attempted, attempt at, failed, half, suboptimally]
   planned: [should, must, will, to be, needs, until, ensure, assure, document, confirm, verify, before, prior to,
     awaiting, recommend, recommended, advise, advised, requires, pre, about to, due for, plan, planning, have expected,
-    expect, hope, hoped]
+    expect, hope, hoped, would have]
   probably: [probable, probably, prob (.), likely, presumed, presumably, presumptive, favored, favor, favors, favoring,
     strongly|highly|most suggestive|suspicious|concerning (of|for)]
   hedge: [possible, possibly, probable, probably, poss|prob (.), likely, may, might, could, can, maybe, perhaps,
@@ -321,7 +322,7 @@ cues:
       previously|recently seen|noted|described|demonstrated|identified|visualized|reported|present|observed, early,
       developing, development, essentially, either, all, subsequently, successfully, approx (.), dr ., cm, mm, size,
       sized, visibly, specific, much, ">", "<", really, actually, truly, certainly, absolutely, conclusively, safely,
-      altogether, wholly, simply, unequivocally, quite, evid (.), any trace|remnant|hint|suggestion of,
+      altogether, whatsoever, wholly, simply, unequivocally, quite, evid (.), any trace|remnant|hint|suggestion of,
       sig|signif|def|obv|assoc|adj|prev|esp|appx|fr|pt|mr|mrs|ms|prof ., "true", actual, real, clear cut, definitive,
       unequivocal, conclusive, described|noted|mentioned|reported|stated above|below,
       above described|noted|mentioned|reported, aforementioned, re accumulation|development|appearance of (the),
@@ -443,7 +444,10 @@ headers:
     provisional]
 
 # Phrases that mean none of the findings whose words they hold, and words that only look like misspelt ones.
-ignore: [mass effect, body mass, cystic fibrosis, abdominal|oral|glenoid cavity, bone density,
+ignore: [not merely|simply|solely|purely|exclusively,
+    hard|difficult|impossible not to see|notice, non resolution|clearance|clearing, wrong|incorrect to say (that) there is|are no,
+    not seen|present|found in isolation, not seen|visible|evident unless|until,
+    mass effect, body mass, cystic fibrosis, abdominal|oral|glenoid cavity, bone density,
     fat density, needle aspiration, contrast infiltration, breast density|shadow, tumor marker, gram negative,
     withdrawn by|to|into|slightly|approximately|about|0, pulled back, azygos|azygous lobe|fissure,
     urinary tract infection, foley|urinary catheter, injection, inflection, rejection, scanning, sparring,

@@ -105,7 +105,7 @@ change:
   unchanged: [stable, persistent, persist, persists, persisting, persistence, similar, redemonstrated,
       redemonstration, again, continued, ongoing, known, constant, static, as before, neither better nor worse,
       unaltered, lingers, lingering, unresolved, the know, fails|failed|failure to resolve|clear|improve, unimproved,
-      nonresolving, non resolving, status quo,
+      nonresolving, non resolving, un resolved, status quo, still there,
       failure|lack|absence of resolution|clearing|clearance|improvement (of|in), s know, of|with|for know,
       no further resolution|clearing|clearance (of)]
   improved: [improving, improvement, decreased, decreasing, decrease, resolving, clearing, smaller, diminished,

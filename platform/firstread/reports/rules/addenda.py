@@ -123,7 +123,7 @@ def _wording(denial: Mention, amendment: Amendment, text: str, terms: TermTable)
     tokens, start = amendment.tokens, denial.span[0] - amendment.offset
     head = next((index for index, token in enumerate(tokens) if token.start >= start), 0)
     around = list(_noun_phrase(tokens, head))
-    if follows(tokens, head, Cue.HISTORY):  # "no history of"
+    if follows(tokens, head, Cue.HISTORY) or any(map(_narrows, tokens[head + 1 : head + 2])):  # "no history of"
         return False, True
     if any(token.cue & Cue.THE for token in around if token.start < start):
         return True, any(token.cue & Cue.ADDS for token in around)
@@ -137,6 +137,13 @@ def _wording(denial: Mention, amendment: Amendment, text: str, terms: TermTable)
             if kind != "location" and kind not in denial.modifiers and value not in _NOT_QUALIFIERS:
                 return False, True
     return False, False
+
+
+def _narrows(after: Token) -> bool:
+    """Whether the word after a finding makes the denial about less: "no nodule follow-up", "no A apart from"."""
+    if after.term is UNKNOWN and not after.cue:
+        return not is_empty(after.word)
+    return bool(after.cue & (Cue.EXCEPT | Cue.REFERRAL | Cue.ADVISED) or (after.term.findings and after.term.organs))
 
 
 def _noun_phrase(tokens: Sequence[Token], head: int) -> Iterator[Token]:

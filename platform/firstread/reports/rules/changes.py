@@ -1,6 +1,6 @@
 """Settles the cues of change and resolution: "no change" and "partly resolved" leave a finding there."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.terms import Term
@@ -20,6 +20,8 @@ from firstread.reports.rules.scanning import Token
 
 _PARTICLES = ("up", "upward", "upwards", "down", "downward", "back", "forward", "apart", "medially", "laterally")
 _ENDS_ADVERBS = ~(Cue.PARTLY | Cue.SEEN | Cue.ADDS)
+_ENDS_PREDICATE = Cue.BREAK | Cue.CONJUNCTIONS | Cue.DASH | Cue.COLON | Cue.PREPOSITIONS | Cue.WITH | Cue.COMPARES
+_COURSES = ("improvement", "progression", "resolution", "regression", "enlargement", "expansion", "growth")
 UNCHANGED = Term(modifiers={"change": "unchanged"})
 _IMPROVED = Term(modifiers={"change": "improved"})
 
@@ -38,6 +40,10 @@ def absorbed_by_change(tokens: list[Token], index: int) -> bool:
             token.term, token.cue = UNCHANGED, Cue.COMPARES
             if next_is(tokens, place, Cue.OR) and describes_finding(tokens, place + 1):
                 tokens[place + 1].cue |= Cue.NEGATION  # "no change or new effusion"
+            return True
+        if token.term.findings and place + 1 < len(tokens) and tokens[place + 1].word in _COURSES:
+            drop(tokens[index])  # "no effusion progression"
+            tokens[place + 1].term, tokens[place + 1].cue = UNCHANGED, 0
             return True
         if token.term.findings or token.term.organs or token.cue & _ENDS_ADVERBS:
             break
@@ -73,9 +79,13 @@ def settle_gone(tokens: list[Token], index: int) -> None:
     if follows(tokens, index, Cue.PARTLY, reach=1):
         tokens[index - 1].term, tokens[index - 1].cue = _IMPROVED, 0
         token.term, token.cue = _IMPROVED, 0
+    elif (negator := _negator_of(tokens, index)) is not None:
+        for word in takewhile(lambda word: not word.cue & Cue.WHICH, tokens[negator:index]):
+            drop(word)
+        token.term, token.cue = token.term if token.term.findings else UNCHANGED, 0
     elif follows(tokens, index, Cue.REQUEST | Cue.HEDGE) or _is_planned(tokens, index) or _is_awaited(tokens, index):
         token.term, token.cue = token.term if token.term.findings else UNKNOWN, 0
-    elif _is_undone(tokens, index):
+    elif _is_undone(tokens, index) or _is_said_of_compound(tokens, index):
         token.cue = Cue.OF | Cue.PART if token.cue & Cue.OF else 0
     elif token.term.findings:
         return  # "extubated" names the tube and removes it
@@ -88,13 +98,46 @@ def settle_gone(tokens: list[Token], index: int) -> None:
         token.cue = 0  # "post removal pneumothorax"
 
 
+def _negator_of(tokens: list[Token], index: int) -> int | None:
+    """Where the predicate is denied: "no complete resolution", "does not seem to have resolved"."""
+    for place in range(max(index - 2 * REACH, 0), index - 3):
+        if tokens[place].cue & Cue.NEGATION and follows(tokens, index, Cue.VERBS, reach=1):
+            is_of_clause = any(token.word == "that" for token in tokens[place + 1 : place + 3])
+            if is_of_clause and not any(token.cue & PAUSES for token in tokens[place:index]):
+                return place  # "no sign that the edema has cleared"
+    has_noun, commas = False, 0
+    for place in range(index - 1, max(index - 2 * REACH, 0) - 1, -1):
+        token = tokens[place]
+        if token.cue & Cue.NOT or (token.cue & Cue.NEGATION and not (has_noun or token.cue & Cue.OR)):
+            return None if commas % 2 else place
+        commas += bool(token.cue & Cue.COMMA)
+        if token.term.findings or token.term.organs or token.term.attributes or token.cue & _ENDS_PREDICATE:
+            break
+        if commas == 1 and place == index - 1:
+            continue  # an aside may end here: "has not, as hoped, resolved"
+        if commas == 1 and token.cue & Cue.COMMA:
+            break
+        has_noun = has_noun or names_unknown_thing(token) or bool(token.cue & (Cue.ANYTHING | Cue.VERBS | Cue.COMMA))
+    return None
+
+
+def _is_said_of_compound(tokens: list[Token], index: int) -> bool:
+    """The finding only describes what is gone in "effusion drainage discontinued"."""
+    if index < 2 or not tokens[index].cue & Cue.GONE or tokens[index].term.findings:
+        return False
+    finding, noun = tokens[index - 2].term, tokens[index - 1]
+    is_ignored = noun.term is not UNKNOWN and noun.term == UNKNOWN
+    return bool(finding.findings and not finding.organs) and (is_ignored or names_unknown_thing(noun))
+
+
 def _is_undone(tokens: list[Token], index: int) -> bool:
     """Whether what follows gives the word another sense: "pulled up", "resolution of the effusion is incomplete"."""
     later = tokens[index + 1 : index + 3 * REACH]
     if tokens[index].term.findings or not later:
         return False
     if tokens[index].cue & Cue.GONE:
-        return later[0].word in _PARTICLES and not later[0].cue
+        is_limited = later[0].cue & Cue.IN and later[-1].word == "only"  # "resolved on the right only"
+        return bool(is_limited) or (later[0].word in _PARTICLES and not later[0].cue)
     for token, after in pairwise(later):
         if token.cue & (PAUSES | Cue.WITH | Cue.WHICH | Cue.VERBS):
             return bool(token.cue & Cue.VERBS and after.cue & (Cue.PARTLY | Cue.NOT))

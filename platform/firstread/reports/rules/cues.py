@@ -7,8 +7,8 @@ from itertools import pairwise
 from firstread.lexicon import cue_kinds as Cue
 from firstread.lexicon.trie import UNKNOWN
 from firstread.lexicon.words import is_empty
-from firstread.reports.rules.changes import UNCHANGED, absorbed_by_change, denies_change, deny_nothing, settle_gone
-from firstread.reports.rules.earlier_films import settle_elsewhere, was_denied_before
+from firstread.reports.rules.changes import absorbed_by_change, denies_change, deny_nothing, settle_gone
+from firstread.reports.rules.earlier_films import is_past, settle_elsewhere, was_denied_before
 from firstread.reports.rules.fields import settle_field
 from firstread.reports.rules.neighbours import (
     PAUSES,
@@ -18,11 +18,11 @@ from firstread.reports.rules.neighbours import (
     follows,
     has_subject,
     names_something,
-    names_unknown_thing,
     next_is,
 )
 from firstread.reports.rules.scanning import Token
 
+_LACKING = ("without", "free", "clear", "devoid", "negative")
 _LONGEST_SUBJECT = 30  # tokens
 
 
@@ -155,7 +155,7 @@ def _distant_not(tokens: list[Token], index: int) -> int | None:
 def _settle_absent(tokens: list[Token], index: int) -> None:
     opens_list = index == 0 and next_is(tokens, index, Cue.COLON)
     answers = follows(tokens, index, Cue.COLON | Cue.DASH, reach=1) or (index and tokens[index].word == "[")
-    if index and tokens[index].word.startswith("neg") and names_unknown_thing(tokens[index - 1]):
+    if index and tokens[index].word.startswith(("neg", "-")) and _is_result_of_test(tokens, index):
         tokens[index].cue = 0  # "PET negative"
     elif (
         index
@@ -170,8 +170,13 @@ def _settle_absent(tokens: list[Token], index: int) -> None:
         tokens[index].cue = 0  # an adjective of something else
     elif not (answers or follows(tokens, index, Cue.VERBS, reach=1)) and _describes_next(tokens, index):
         tokens[index].cue = 0 if next_is(tokens, index, Cue.OF) else Cue.NEGATION
-    elif follows(tokens, index, Cue.VERBS | Cue.COMMA, reach=1) and was_denied_before(tokens, index, index):
+    elif not answers and was_denied_before(tokens, index, index):
         tokens[index].cue = 0
+
+
+def _is_result_of_test(tokens: list[Token], index: int) -> bool:
+    before = tokens[index - 1]
+    return before.term is UNKNOWN and not (before.cue or is_empty(before.word))
 
 
 def _describes_next(tokens: list[Token], index: int) -> bool:
@@ -191,12 +196,16 @@ def _settle_negation(tokens: list[Token], index: int) -> None:
     after = tokens[index + 1].cue if index + 1 < len(tokens) else Cue.BREAK
     if after & (Cue.BREAK | Cue.COMMA | Cue.DASH) and follows(tokens, index, Cue.COLON | Cue.DASH, reach=1):
         tokens[index].cue = Cue.ABSENT  # "Pneumothorax: no"
-    elif after & (Cue.GOING | Cue.GONE):
-        tokens[index].cue = tokens[index + 1].cue = 0  # "no resolution of"
-    elif after & Cue.EVIDENCE and next_is(tokens, index + 1, Cue.GOING):
-        tokens[index].cue = tokens[index + 2].cue = 0  # "no sign of resolution of"
-    elif index and tokens[index - 1].cue & Cue.HISTORY and tokens[index - 1].word != "patient":
+    elif index and _is_denied_itself(tokens[index - 1], tokens[index]):
+        drop(tokens[index - 1])
+        drop(tokens[index])
+    elif index and is_past(tokens[index - 1]):
         tokens[index].cue = Cue.HISTORY  # "previously there was no" says nothing of this film
+
+
+def _is_denied_itself(before: Token, denial: Token) -> bool:
+    """As in "not without" and "never free of"."""
+    return bool(before.cue & Cue.NOT or before.word == "never") and denial.word in _LACKING
 
 
 def _settle_not(tokens: list[Token], index: int) -> None:
@@ -222,17 +231,13 @@ def _negate_next_cue(tokens: list[Token], index: int) -> None:
             drop(negator)
             token.cue = Cue.DOUBTED if backward or _hedges_backward(tokens, place) else Cue.HEDGE
             return
-        if token.cue & Cue.GONE:
-            drop(negator)
-            token.term, token.cue = token.term if token.term.findings else UNCHANGED, 0
-            return
         if token.cue & (Cue.SEEN | Cue.HEDGE):
             if was_denied_before(tokens, index, place):
                 drop(negator)  # "not seen on the last film" says that it is there now
                 return
-            if token.cue & Cue.SEEN and place + 1 < len(tokens) and tokens[place + 1].cue == Cue.TO:
+            if token.cue & Cue.SEEN and place + 1 < len(tokens) and tokens[place + 1].word == "to":
                 drop(token)  # "not seen to cavitate"
-                return
+                continue
             lists = next_is(tokens, place, Cue.COLON)
             if lists or (
                 token.cue & Cue.SEEN and names_something(tokens, place + 1) and not has_subject(tokens, index)

@@ -67,6 +67,8 @@ def reach(denial: int, clause: list[Phrase], opened: int, index: int) -> Reach:
     lead = phrase.lead
     if (lead & (Cue.AFTER | Cue.WITH) and not lead & Cue.OR) or (lead & Cue.WHICH and not lead & Cue.LINKS):
         return ENDS
+    if denial == Cue.NOT and lead & Cue.LINKS and any("normal" in said.term.attributes for said in before.attributes):
+        return ENDS  # "the angle is not sharp, which suggests"
     if lead & (Cue.COLON | Cue.DASH):
         heads_list = before.first is None or any(
             p.lead & Cue.COLON for p in clause[opened : opened + 2] if p is not phrase
@@ -155,7 +157,8 @@ def _is_evidence_of(denial: int, before: Phrase, phrase: Phrase) -> bool:
 
 def _stands_for_next(phrase: Phrase) -> bool:
     """Whether it names nothing of its own: "acute findings", "a new"."""
-    return not (phrase.head or _has_noun(phrase) or any(map(_is_noun, phrase.attributes)))
+    is_gerund = phrase.first is not None and phrase.first.word.endswith("ing") and phrase.modifiers  # "no healing of"
+    return not (phrase.head or is_gerund or _has_noun(phrase) or any(map(_is_noun, phrase.attributes)))
 
 
 def _is_noun(attribute: Token) -> bool:

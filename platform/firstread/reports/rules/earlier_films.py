@@ -15,6 +15,7 @@ from firstread.reports.rules.scanning import Token
 _EARLIER = ("prior", "previous", "earlier")
 _TRANSIENT = ("pneumothorax", "pneumonia", "pleural_effusion", "consolidation", "edema", "aspiration", "infiltrate")
 _LEADS_TO_FILM = Cue.VERBS | Cue.SEEN | Cue.IN | Cue.THE | Cue.A | Cue.OF | Cue.EVIDENCE | Cue.NOTICE
+_THEN = ("previously", "yesterday", "initially", "originally")
 _VIEWS = ("lateral", "frontal", "outside")
 
 
@@ -23,15 +24,25 @@ def settle_elsewhere(tokens: list[Token], index: int) -> None:
     if describes_finding(tokens, index):
         # A "previous pneumothorax" is past, but a previous fracture still shows, and so may "the previous effusion".
         named = next(after for after in tokens[index + 1 : index + 1 + REACH] if after.term.findings)
-        is_past = token.word in _EARLIER and named.term.findings[0] in _TRANSIENT
-        if is_past and not follows(tokens, index, Cue.THE | Cue.GOING | Cue.NEGATION):
+        is_over = token.word in _EARLIER and named.term.findings[0] in _TRANSIENT
+        if is_over and not follows(tokens, index, Cue.THE | Cue.GOING | Cue.NEGATION):
             token.cue = Cue.HISTORY
         return
     if token.word == "previously" and next_is(tokens, index, Cue.STATES) and next_is(tokens, index + 1, PAUSES):
         drop(tokens[index + 1])  # "the heart, previously enlarged, is normal"
-    is_dated = token.cue & Cue.HISTORY or token.word == "previously" or follows(tokens, index, Cue.IN)
+    if token.word == "outside" and next_is(tokens, index, Cue.THE) and _follows_denial(tokens, index):
+        token.cue = Cue.BREAK | Cue.EXCEPT
+    is_dated = is_past(token) or follows(tokens, index, Cue.IN)
     if is_dated and token.word not in _VIEWS and not next_is(tokens, index, Cue.CONJUNCTIONS):
         _recall(tokens[max(index - 3 * REACH, 0) : index])
+
+
+def is_past(token: Token) -> bool:
+    return token.word in _THEN or bool(token.cue & Cue.HISTORY and token.word != "patient")
+
+
+def _follows_denial(tokens: list[Token], index: int) -> bool:
+    return index > 0 and bool(tokens[index - 1].term.findings) and follows(tokens, index - 1, Cue.NEGATION)
 
 
 def _recall(before: list[Token]) -> None:

@@ -1,7 +1,7 @@
 """Where a list ends: "no A, B or C" is one, but "no A, small left B" is two statements."""
 
 from firstread.lexicon import cue_kinds as Cue
-from firstread.lexicon.words import NUMBER, may_be_adjective
+from firstread.lexicon.words import NUMBER, is_empty, may_be_adjective
 from firstread.reports.rules.phrases import Phrase
 
 HEDGES = Cue.HEDGE | Cue.HEDGED_LINK
@@ -13,6 +13,7 @@ _SLIGHT = ("small", "trace", "mild", "moderate")
 # Dictation drops the "or" of "no effusion or pneumothorax". "No effusion cardiomegaly" has lost a full stop instead.
 _OFTEN_DENIED = ("pneumothorax", "pleural_effusion", "consolidation", "edema", "infiltrate", "opacity")
 _SELDOM_DENIED = ("cardiomegaly", "hyperinflation", "emphysema", "copd", "scoliosis", "degenerative_change", "scarring")
+_USUAL_IN_DENIALS = ("focal", "acute")
 ALWAYS_NOUNS = ("pneumothorax", "pleural_effusion", "edema")
 LONGEST_LIST = 40  # phrases; bounding every search keeps the time linear
 
@@ -27,6 +28,8 @@ def ends_unpunctuated(scope: int, clause: list[Phrase], index: int) -> bool:
     if phrase.first is not None and "\n" in phrase.first.gap:
         return True
     unlikely = phrase.head is not None and phrase.head.term.findings[0] not in _OFTEN_DENIED
+    if phrase.head and phrase is clause[-1] and "size" not in phrase.modifiers:  # "no A large B" has lost its "or"
+        unlikely = unlikely or not _is_bare(phrase)
     if unlikely and scope & DENIALS and before.head.term.findings[0] in ALWAYS_NOUNS:
         return True
     return stands_alone(scope, clause, index)
@@ -55,7 +58,7 @@ def ends_list(scope: int, clause: list[Phrase], opened: int, index: int) -> bool
     if closing & ALTERNATIVES:
         return False
     is_spliced = not closing and phrase.lead & Cue.COMMA
-    if is_spliced and (scope == Cue.NOT or (scope == Cue.NEGATION and _is_unlike_denial(clause, opened, index))):
+    if is_spliced and (scope == Cue.NOT or (scope == Cue.NEGATION and not _is_listed(clause, opened, index))):
         return True
     if scope == Cue.GOING:
         return (
@@ -71,19 +74,46 @@ def ends_list(scope: int, clause: list[Phrase], opened: int, index: int) -> bool
     return stands_alone(scope, clause, index)
 
 
-def _is_unlike_denial(clause: list[Phrase], opened: int, index: int) -> bool:
-    """With no "or" to make a list: "no effusion, cardiomegaly", "no trauma, pneumothorax", "no A, large B"."""
+def _is_listed(clause: list[Phrase], opened: int, index: int) -> bool:
+    """Whether a comma carries a denial with no "or" to come: in "no A, B, C", but not in "no A, B is seen"."""
     phrase, before = clause[index], clause[index - 1]
-    if phrase.head is None:
-        return False
-    is_measured = any(token.word == NUMBER and token.start < phrase.head.start for token in phrase.unknown)
-    if phrase.head.term.findings[0] in _SELDOM_DENIED or is_measured:
+    after = clause[index + 1] if index + 1 < len(clause) else None
+    if phrase.head:
+        is_measured = any(token.word == NUMBER and token.start < phrase.head.start for token in phrase.unknown)
+        if phrase.head.term.findings[0] in _SELDOM_DENIED or is_measured:
+            return False
+    elif not (before.head and after and after.lead & (Cue.VERBS | Cue.OF)):
         return True
-    if index > opened + 1 or any(p.head and p.lead & Cue.COMMA for p in clause[index + 1 : index + 2]):
+    if after and after.head and after.lead & Cue.COMMA:
+        return True
+    if index == opened + 1 and not before.head and all(token.term.modifiers for token in before.attributes):
+        # "No acute, displaced fracture", but not "no trauma, fracture".
+        return all(may_be_adjective(token.word) for token in before.unknown)
+    items = [item for item in clause[max(opened + 1, index - LONGEST_LIST) : index] if item.lead & Cue.LIST_JOINS]
+    if items and not items[-1].lead & ALTERNATIVES and any(item.head for item in items):
+        return True  # the third of a list that is still open
+    if after is None or after.lead & (Cue.COMMA | OPENERS):
+        return _is_bare(phrase)
+    is_next_item = phrase.head and after.head and phrase.head.term.findings[0] in ALWAYS_NOUNS  # its comma was lost
+    return bool(is_next_item) and _is_bare(phrase)
+
+
+def _is_bare(phrase: Phrase) -> bool:
+    """Whether it names a finding with nothing that would describe a real one."""
+    if _follows_adverb(phrase) or phrase.marks & Cue.SEEN or phrase.lead & Cue.OF:
         return False
-    if before.head is None:
-        return not all(may_be_adjective(token.word) for token in before.unknown)
-    return "size" in phrase.modifiers and "size" not in before.modifiers
+    adjectives = [token for token in (*phrase.unknown, *phrase.attributes) if not token.term.modifiers]
+    if any(phrase.head and token.start < phrase.head.start and not is_empty(token.word) for token in adjectives):
+        return False
+    return all(
+        value not in ("apex", "base") if kind == "location" else value in _USUAL_IN_DENIALS
+        for kind, value in phrase.modifiers.items()
+    )
+
+
+def _follows_adverb(phrase: Phrase) -> bool:
+    """Whether a word such as "still", "now" or "obvious" was dropped before it."""
+    return phrase.first is not None and phrase.first.reach < phrase.first.start
 
 
 def closing_join(clause: list[Phrase], index: int) -> int:
@@ -91,7 +121,7 @@ def closing_join(clause: list[Phrase], index: int) -> int:
     for phrase in clause[index + 1 : index + LONGEST_LIST]:
         if phrase.lead & (OPENERS | Cue.VERBS | Cue.WITH | Cue.AFTER | Cue.DASH | Cue.LINKS):
             break
-        if phrase.lead & Cue.CONJUNCTIONS:
+        if phrase.lead & Cue.CONJUNCTIONS and phrase.first:
             return phrase.lead & Cue.CONJUNCTIONS
     return 0
 
@@ -108,7 +138,11 @@ def _is_affirmed(clause: list[Phrase], index: int) -> bool:
         return True
     after = clause[index + 1] if index + 1 < len(clause) else None
     trails = after is not None and after.lead & (Cue.ABUTS | Cue.VERBS) and not after.head
-    return bool(trails and after and after.modifiers.get("change") in _STILL_THERE)
+    if not (trails and after):
+        return False
+    is_clause = phrase.lead & Cue.AND and after.lead & Cue.VERB and _follows_adverb(after)  # "and A is now seen"
+    is_said = is_clause or (after.lead & Cue.VERBS and ("change" in after.modifiers or after.marks & Cue.RETURNS))
+    return bool(is_said or after.modifiers.get("change") in _STILL_THERE)
 
 
 def stands_alone(scope: int, clause: list[Phrase], index: int) -> bool:

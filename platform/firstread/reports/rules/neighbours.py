@@ -58,6 +58,8 @@ def names_other_film(tokens: Sequence[Token], index: int) -> bool:
         if token.cue & (PAUSES | Cue.AFTER | Cue.WHICH | Cue.TODAY | Cue.VERBS) or token.term.findings:
             break
         dated = "study" in token.term.organs and next_is(tokens, place, Cue.OF | Cue.NEAR)  # "the film of 3 May"
+        if token.word in ("lateral", "frontal") and next_is(tokens, place, Cue.CONJUNCTIONS):
+            break  # both views are this study's
         if token.cue & Cue.ELSEWHERE or (dated and not next_is(tokens, place + 1, Cue.THE | Cue.TODAY)):
             return True
     return False

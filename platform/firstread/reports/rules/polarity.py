@@ -74,16 +74,26 @@ def recall_subjects(clause: list[Phrase]) -> None:
 def reaffirm(clause: list[Phrase]) -> None:
     """A finding that was suspected or recalled is there when the clause goes on with "is confirmed" or "persists"."""
     waiting: list[Phrase] = []
+    is_limited, was_denied = False, 0
     for phrase in clause:
         if phrase.head or (phrase.attributes and phrase.organs):
             waiting = [*waiting[-LONGEST_LIST:], phrase] if phrase.lead & Cue.AND else [phrase]
         elif phrase.status is PRESENT:
             confirmed = phrase.marks & Cue.RETURNS and phrase.marks & Cue.SEEN
             for earlier in waiting:
-                if earlier.recalled and "change" in phrase.modifiers and not phrase.organs:
+                if earlier.recalled and not phrase.organs and ("change" in phrase.modifiers or _is_seen_now(phrase)):
                     earlier.recalled = False
                 elif confirmed and earlier.status is not ABSENT:
                     earlier.status, earlier.recalled = PRESENT, False
+                elif is_limited and _is_seen_now(phrase) and not (phrase.organs or earlier.gone):
+                    earlier.status = PRESENT  # "not seen on the supine view, is seen on the erect one"
+        is_limited = not phrase.head and (is_limited or bool(phrase.lead & Cue.IN and was_denied))
+        was_denied = phrase.lead & Cue.ABSENT
+
+
+def _is_seen_now(phrase: Phrase) -> bool:
+    is_predicate = phrase.lead & (Cue.VERBS | Cue.COMMA) and not (phrase.unknown or phrase.lead & Cue.WHICH)
+    return bool(is_predicate and phrase.marks & Cue.SEEN) and not (phrase.recalled or phrase.marks & Cue.ELSEWHERE)
 
 
 def _apply(cue: int, phrase: Phrase) -> None:

@@ -104,7 +104,8 @@ def elliptical(
     if last.recalled:
         said = [phrase for phrase in clause if phrase.status is PRESENT]
         still = any("change" in p.modifiers or p.marks & Cue.RETURNS for p in said)
-        still = still or (same_sentence and bool(marks & Cue.THERE) and len(said) == len(clause))
+        is_there = marks & Cue.THERE or (marks & Cue.SEEN and subject.marks & Cue.PRONOUN)
+        still = still or (same_sentence and bool(is_there) and len(said) == len(clause))
         still = still or (same_sentence and any("laterality" in p.modifiers for p in said))  # "only the right remains"
         about_it = not any(p.used or (p.organs and "study" not in p.organs[0].term.organs) for p in clause)
         last.recalled = not (still and about_it and not unclaimed)
@@ -145,7 +146,8 @@ def elliptical(
                 last.sites = [site | last.sites[0] for site in sites]  # "There is a nodule. It is on the left."
         elif same_sentence and (pronoun or not subject.unknown):
             contrasts = last.gone or (last.status is ABSENT and not any(phrase.attributes for phrase in clause))
-            named = bool(pronoun or marks & _AFFIRMS or (contrasts and marks & Cue.VERBS and not subject.organs))
+            is_said = marks & Cue.VERBS or (subject.lead & Cue.BREAK and subject.lead & Cue.IN)  # ", only on the left"
+            named = bool(pronoun or marks & _AFFIRMS or (contrasts and is_said and not subject.organs))
             if last.gone and (subject.lead | placed[0].lead) & Cue.NOT:  # "the right has resolved but not the left"
                 return [Statement(last.finding, PRESENT, sites, last.start, last.end)]
             return _on_other_side(last, placed[0], sites, unclaimed, named)
@@ -165,11 +167,11 @@ def _keeps_part(clause: list[Phrase], last: Statement) -> bool:
     graded = subject.modifiers.keys() & {"size", "severity"} and subject.status is not ABSENT
     if graded and (subject.marks & Cue.PRONOUN or not (subject.organs or subject.unknown or subject.attributes)):
         return True  # "no large effusion, but a small one"
-    if not last.gone or last.finding.is_equipment:
+    if last.finding.is_equipment or not (subject.lead & Cue.BREAK and subject.lead & Cue.VERBS):
         return False
-    return bool(
-        subject.lead & Cue.BREAK and subject.lead & Cue.VERBS and subject.modifiers.get("change") == "unchanged"
-    )
+    if subject.marks & Cue.SEEN and not (subject.lead & Cue.THERE or subject.unknown or subject.organs):
+        return subject.status is PRESENT and not any(p.recalled or p.marks & Cue.ELSEWHERE for p in clause)
+    return last.gone and subject.modifiers.get("change") == "unchanged"
 
 
 def _on_other_side(

@@ -160,15 +160,9 @@ def _field_name(tokens: list[Token], start: int, colon: int, has_colon: bool) ->
         if tokens[first].cue & (UNFINISHED | Cue.ABSENT | Cue.BREAK) & ~Cue.LIST_JOINS:
             break
         is_joined = (tokens[first - 1].cue | tokens[first].cue) & Cue.LIST_JOINS and tokens[first - 1].word != ")"
-        if "\n" in tokens[first].gap and not is_joined:
-            above = tokens[start:first]  # "Left" above "lung:"
-            qualifies = len(above) < LONGEST_FIELD_NAME and all(
-                not token.term.findings and (len(above) == 1 or token.term.modifiers) for token in above
-            )
-            qualifies = qualifies or (
-                first > start + 1 and bool(tokens[first - 2].cue & Cue.NEGATION) and not tokens[first - 1].term.findings
-            )
-            if has_colon or not (qualifies or tokens[first - 1].cue & UNFINISHED):
+        is_sided = last.organs and "\n" in tokens[first - 1].gap and "laterality" in tokens[first - 1].term.modifiers
+        if "\n" in tokens[first].gap and not (is_joined or (is_sided and not has_colon)):
+            if has_colon or not _runs_on(tokens[max(first - LONGEST_FIELD_NAME, start) : first]):
                 return first
             break
     if not has_colon or colon - 1 <= start or tokens[colon - 1].cue & UNFINISHED:
@@ -177,3 +171,15 @@ def _field_name(tokens: list[Token], start: int, colon: int, has_colon: bool) ->
     while first - 2 > start and tokens[first - 1].cue & (Cue.AND | Cue.OR) and tokens[first - 2].term.organs:
         first -= 2
     return first - 1 if first - 1 > start and "laterality" in tokens[first - 1].term.modifiers else first
+
+
+def _runs_on(above: list[Token]) -> bool:
+    """Whether the words that end a line wait for those on the next: "Left", "no focal", "and small"."""
+    last = above[-1]
+    if last.cue & UNFINISHED or last.term.findings:
+        return bool(last.cue & UNFINISHED)
+    if len(above) == 1 or above[-2].cue & Cue.NEGATION:
+        return True
+    if above[-2].cue & (Cue.LIST_JOINS | Cue.WITH | Cue.A) and "size" in last.term.modifiers:
+        return True
+    return len(above) < LONGEST_FIELD_NAME and all(word.term.modifiers and not word.term.findings for word in above)

@@ -28,7 +28,7 @@ from firstread.reports.rules.unmatched import unmatched_spans
 
 _MOST_ANTECEDENTS = 6
 _ASSERTED = (PRESENT, UNCERTAIN)
-_REVISITS = Cue.HISTORY | Cue.RETURNS
+_REVISITS = Cue.HISTORY | Cue.RETURNS | Cue.ABSENT
 _PLACES = frozenset(("laterality", "location", "implied"))
 _TUBE_LINE = FindingType.TUBE_LINE
 _BODY_WALL = ("chest_wall", "neck")
@@ -106,7 +106,7 @@ class SentenceParser:
                     refers_back = True
                     stated += (misplaced := self._placements.of_earlier(clause, earlier))
                     has_rest = has_rest and not misplaced
-            if has_rest:
+            if has_rest or (marks & Cue.ABSENT and not heads):
                 parse.unmatched += unmatched_spans(clause, signs)
             parse.refers_back = parse.refers_back or (refers_back and not parse.statements)
             parse.statements += stated

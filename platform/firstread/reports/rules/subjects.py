@@ -92,6 +92,8 @@ def _is_other_subject(clause: list[Phrase], index: int, cue_lead: int) -> bool:
     lead = phrase.lead
     if lead & (Cue.PREPOSITIONS | Cue.OF | Cue.TO | Cue.VERBS | Cue.WHICH) or phrase.marks & (Cue.PRONOUN | Cue.SEEN):
         return False
+    if lead == Cue.ABUTS and clause[index - 1].head and "appearance" in phrase.modifiers:
+        return True  # "pneumothorax tension not seen"
     names = phrase.organs or any(not is_empty(token.word) for token in phrase.unknown)
     if index == 0:
         return bool(names) and "laterality" not in phrase.modifiers
@@ -137,5 +139,5 @@ def _starts_subject(phrase: Phrase, cue_lead: int, in_list: bool) -> bool:
         singular = cue_lead & Cue.VERB and not cue_lead & Cue.PLURAL_VERB
         return bool(singular or (cue_lead & Cue.DOUBTED and lead & Cue.COMMA and not cue_lead & Cue.PLURAL_VERB))
     if lead & Cue.ABUTS:
-        return phrase.head is not None
+        return bool(phrase.head or (phrase.attributes and phrase.unknown))  # "pneumothorax | air leak resolved"
     return bool(lead & Cue.COMMA and not lead & Cue.CONJUNCTIONS and not in_list)

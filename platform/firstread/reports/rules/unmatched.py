@@ -14,6 +14,7 @@ _STARTS_ITEM = Cue.LIST_JOINS | Cue.WITH | Cue.DASH
 _LONGEST_ITEM = 12  # phrases
 _LONGEST_REMARK = 40
 _WORD, _START, _END = map(attrgetter, ("word", "start", "end"))
+_OUTLINES = frozenset(("heart_border", "diaphragm"))
 _SOUND = ("normal", "midline", "well_placed", "tube", "line", "hash")
 # The other attributes are odd only when said of an organ: "the trachea is widened", but not "it is smaller".
 _ODD_ALONE = ("abnormal", "air", "fluid", "hazy", "lesion", "lucent", "pleural_line", "lucent_line")
@@ -31,6 +32,8 @@ def unmatched_spans(clause: list[Phrase], signs: Container[int]) -> tuple[tuple[
     for index, phrase in enumerate(clause):
         if index == stop:
             start, stop, is_judged = index, _item_end(clause, index), False
+        if _is_hidden_outline(clause, index):
+            spans.append((phrase.organs[0].start, phrase.organs[-1].end))
         if is_judged or phrase.head or not _is_odd(phrase, index in signs):
             continue
         is_judged = True  # by its first odd phrase
@@ -43,6 +46,15 @@ def unmatched_spans(clause: list[Phrase], signs: Container[int]) -> tuple[tuple[
             tokens = [token for p in item for token in (p.first, p.head, *p.unknown, *p.organs, *p.attributes) if token]
             spans.append((min(map(_START, tokens)), max(map(_END, tokens))))
     return tuple(spans)
+
+
+def _is_hidden_outline(clause: list[Phrase], index: int) -> bool:
+    """Something hides it in "the right heart border is not seen"."""
+    phrase = clause[index]
+    if not phrase.organs or phrase is clause[-1] or not clause[index + 1].lead & Cue.ABSENT:
+        return False
+    is_subject = not (phrase.head or phrase.attributes or phrase.lead & (Cue.PREPOSITIONS | Cue.OF))
+    return is_subject and "laterality" in phrase.modifiers and not _OUTLINES.isdisjoint(phrase.organs[-1].term.organs)
 
 
 def _is_odd(phrase: Phrase, is_sign: bool) -> bool:
