@@ -48,8 +48,8 @@ class Typos:
     def mended(self, spelt: str, word: str) -> str:
         """For a word that is not `known`, as `respell` gave it and as it was written."""
         length = len(spelt)
-        if length < _SHORTEST_MISTYPED or length > _LONGEST_WORD or spelt in self._typos:
-            return self._typos.get(spelt, spelt)
+        if (meant := self._typos.get(spelt)) or length < _SHORTEST_MISTYPED or length > _LONGEST_WORD:
+            return meant or spelt
         if length == _SHORTEST_MISTYPED:
             undoubled = _DOUBLED.sub("", spelt)
             return undoubled if undoubled in self._single else spelt

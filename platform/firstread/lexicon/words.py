@@ -77,7 +77,8 @@ def respell(word: str) -> str:
         if word.isalpha() or "\xad" in word:  # ligatures and soft hyphens come with text copied from a PDF
             word = unicodedata.normalize("NFKC", word).replace("\xad", "").replace("œ", "oe")
         word = _MARKS.get(word, word)
-    return _british().sub(_american, word)
+    british = _british()
+    return british.sub(_american, word) if british.search(word) else word
 
 
 def _american(fragment: re.Match[str]) -> str:

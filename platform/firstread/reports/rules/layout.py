@@ -71,16 +71,11 @@ class Passage(msgspec.Struct, gc=False):
 Placed = tuple[str, int, Passage]  # its section, and the offset of its piece
 
 
-class _Block(msgspec.Struct, gc=False):
-    header: str | None
-    passages: tuple[Passage, ...]
-
-
 class ReportLayout:
     def __init__(self, lexicon: Lexicon):
         self._terms = terms = lexicon.terms
         self._scanner = Scanner(lexicon)
-        self._remembered = lru_cache(_PIECES_REMEMBERED)(self._blocks)
+        self._remembered = lru_cache(_PIECES_REMEMBERED)(self._contents)
         stopped = {word for p in terms if "." in p for word, mark in itertools.pairwise(p) if mark == "."}
         not_abbreviation = _not_after(r"\b(?:{})\.", filter(str.isalpha, stopped))
         qualifiers = {p[-2] for p, term in terms.items() if term.header in ("final", "provisional") and len(p) > 1}
@@ -103,9 +98,10 @@ class ReportLayout:
         was_read = corrects = has_header = False
         offset = 0
         for piece in self._pieces.findall(text):
-            blocks = self._remembered if len(piece) <= _LONGEST_REMEMBERED else self._blocks
-            for block in blocks(piece, "findings" if section in READ_SECTIONS else section):
-                if header := block.header:
+            contents = self._remembered if len(piece) <= _LONGEST_REMEMBERED else self._contents
+            for passage in contents(piece) if section in READ_SECTIONS else contents(piece, section):
+                if isinstance(passage, str):
+                    header = passage
                     if header == "final":
                         header, final = "findings", len(placed)
                     elif header == "provisional":
@@ -120,7 +116,7 @@ class ReportLayout:
                         unread.clear()
                     elif header == "technique" or (header == "history" and not was_read):
                         unread.append(len(placed))
-                for passage in block.passages:
+                else:
                     if (
                         passage.aside
                         and (section or "findings") in READ_SECTIONS
@@ -150,7 +146,8 @@ class ReportLayout:
         self._remembered.cache_clear()
         self._scanner.forget()
 
-    def _blocks(self, piece: str, section: str | None) -> tuple[_Block, ...]:
+    def _contents(self, piece: str, section: str | None = "findings") -> tuple[str | Passage, ...]:
+        """The piece's headers and sentences, in their order."""
         tokens = self._scanner.scan(piece)
         # Most pieces are one sentence, perhaps under a header, and skip the rules for boundaries.
         if len(tokens) > 1:
@@ -160,12 +157,10 @@ class ReportLayout:
             cues = _cues_in(words)
             has_lines = "\n" in (piece.strip() if is_prose else "".join([token.gap for token in words]))
             if words and not (cues & _DIVIDES or has_lines or "?" in piece):
-                return (_Block(header, (self._passage(words, cues, last.end, piece),)),)
-        return tuple(
-            _Block(header, self._passages(part, piece))
-            for header, part in split_blocks(tokens, section)
-            if header or part
-        )
+                passage = self._passage(words, cues, last.end, piece)
+                return (header, passage) if header else (passage,)
+        blocks = split_blocks(tokens, section)
+        return tuple([item for header, part in blocks for item in (header, *self._passages(part, piece)) if item])
 
     def _with_unannounced_findings(self, placed: list[Placed], starts: list[int], text: str) -> list[Placed]:
         mended = placed[: starts[0]]
@@ -189,7 +184,7 @@ class ReportLayout:
         return mended
 
     def _passages(self, tokens: list[Token], text: str) -> tuple[Passage, ...]:
-        sentences = split_sentences(tokens, text)
+        sentences = split_sentences(tokens, text) if tokens else []
         return tuple([self._passage(words, _cues_in(words), end, text) for words, end in sentences])
 
     def _passage(self, tokens: list[Token], cues: int, end: int, text: str) -> Passage:

@@ -123,7 +123,7 @@ def split_phrases(tokens: Sequence[Token]) -> list[Phrase]:
                 phrase.is_closed = not phrase.lead & _STARTS_ANEW or bool(cue & Cue.ANYTHING)
         if term.findings:
             phrase.head = token
-            if len(phrases) > 1 and phrase.lead & _STARTS_ANEW and _awaits_noun(phrases[-2], phrase):
+            if phrase.lead & _STARTS_ANEW and len(phrases) > 1 and _awaits_noun(phrases[-2], phrase):
                 phrases[-2].head = token
         else:
             if term.organs:

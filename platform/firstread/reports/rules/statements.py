@@ -1,7 +1,7 @@
 """What one sentence states: its findings, each with a status and its modifiers."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import msgspec
 
@@ -86,7 +86,7 @@ class SentenceParser:
                     clause[0].status = PRESENT  # "the edema has resolved, but not the effusion"
                 stated = self._stated(clause, heads, signs)
                 refers_back = bool(marks & REFERENCES) and points_back(clause[: heads[0] + 1])
-                if _is_the_effusion(clause[heads[0]]):
+                if marks & Cue.THE and _is_the_effusion(clause[heads[0]]):
                     parse.refers_back = parse.refers_back or not parse.statements
                     if earlier and stated and earlier[-1].finding.name == "pericardial_effusion":
                         stated[0].finding = earlier[-1].finding
@@ -110,7 +110,7 @@ class SentenceParser:
                 parse.unmatched += unmatched_spans(clause, signs)
             parse.refers_back = parse.refers_back or (refers_back and not parse.statements)
             parse.statements += stated
-            is_aside = clause[0].lead & Cue.WHICH and clause is not clauses[0]
+            is_aside = clause is not clauses[0] and clause[0].lead & Cue.WHICH
             earlier = [*earlier[-_MOST_ANTECEDENTS:], *stated] if is_aside else stated or earlier
         return parse
 
@@ -129,7 +129,7 @@ class SentenceParser:
                 shares = shares or statement.status is not ABSENT or not _PLACES.isdisjoint(statement.sites[0])
         if not shares:  # a list of denials, with no place to lend
             return list(chain.from_iterable(stated))
-        links = [shares_place(clause, *groups[index : index + 2]) for index in range(len(groups) - 1)]
+        links = [shares_place(clause, *pair) for pair in pairwise(groups)]
         for index, (forward, _) in enumerate(links):
             if stated[index] and stated[index + 1]:
                 explain_away(groups[index].head, stated[index], groups[index + 1].head, stated[index + 1][0])

@@ -32,7 +32,7 @@ def unmatched_spans(clause: list[Phrase], signs: Container[int]) -> tuple[tuple[
     for index, phrase in enumerate(clause):
         if index == stop:
             start, stop, is_judged = index, _item_end(clause, index), False
-        if _is_hidden_outline(clause, index):
+        if phrase.organs and _is_hidden_outline(clause, index):
             spans.append((phrase.organs[0].start, phrase.organs[-1].end))
         if is_judged or phrase.head or not _is_odd(phrase, index in signs):
             continue
@@ -51,7 +51,7 @@ def unmatched_spans(clause: list[Phrase], signs: Container[int]) -> tuple[tuple[
 def _is_hidden_outline(clause: list[Phrase], index: int) -> bool:
     """Something hides it in "the right heart border is not seen"."""
     phrase = clause[index]
-    if not phrase.organs or phrase is clause[-1] or not clause[index + 1].lead & Cue.ABSENT:
+    if phrase is clause[-1] or not clause[index + 1].lead & Cue.ABSENT:
         return False
     is_subject = not (phrase.head or phrase.attributes or phrase.lead & (Cue.PREPOSITIONS | Cue.OF))
     return is_subject and "laterality" in phrase.modifiers and not _OUTLINES.isdisjoint(phrase.organs[-1].term.organs)
