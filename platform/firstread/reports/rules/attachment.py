@@ -29,7 +29,8 @@ class Described(msgspec.Struct, gc=False):
 
 def group_phrases(clause: list[Phrase], heads: list[int]) -> list[Described]:
     """Gives each phrase without a finding to the one it describes."""
-    groups, is_described = [], False
+    groups: list[Described] = []
+    is_described = False
     for index, phrase in enumerate(clause):
         if len(groups) < len(heads) and index == heads[len(groups)]:
             groups.append(Described(index, phrase, [phrase]))
