@@ -85,15 +85,21 @@ def reaffirm(clause: list[Phrase]) -> None:
                     earlier.recalled = False
                 elif confirmed and earlier.status is not ABSENT:
                     earlier.status, earlier.recalled = PRESENT, False
-                elif is_limited and _is_seen_now(phrase) and not (phrase.organs or earlier.gone):
+                elif is_limited and (_is_seen_now(phrase) or _shows_on_other_view(phrase)) and not earlier.gone:
                     earlier.status = PRESENT  # "not seen on the supine view, is seen on the erect one"
         is_limited = not phrase.head and (is_limited or bool(phrase.lead & Cue.IN and was_denied))
         was_denied = phrase.lead & Cue.ABSENT
 
 
 def _is_seen_now(phrase: Phrase) -> bool:
-    is_predicate = phrase.lead & (Cue.VERBS | Cue.COMMA) and not (phrase.unknown or phrase.lead & Cue.WHICH)
+    names_other = phrase.unknown or phrase.organs or phrase.lead & Cue.WHICH
+    is_predicate = phrase.lead & (Cue.VERBS | Cue.COMMA) and not names_other
     return bool(is_predicate and phrase.marks & Cue.SEEN) and not (phrase.recalled or phrase.marks & Cue.ELSEWHERE)
+
+
+def _shows_on_other_view(phrase: Phrase) -> bool:
+    """As in "A, not seen on inspiration, appears on expiration"."""
+    return phrase.lead == Cue.COMMA | Cue.VERB | Cue.IN and not phrase.marks & Cue.ELSEWHERE
 
 
 def _apply(cue: int, phrase: Phrase) -> None:
