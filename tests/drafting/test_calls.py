@@ -53,6 +53,13 @@ def test_new_cases_are_seldom_called_absent(lexicon, cases):
     assert 0.01 < denied[FINDINGS.index("cardiomegaly")] < 0.1
 
 
+def test_a_critical_finding_on_modest_evidence_can_be_found_but_is_never_denied(lexicon):
+    truth = np.tile(np.repeat([1, 0], [10, 100])[:, None], len(FINDINGS))
+    rule = fit(lexicon, (truth, np.tile(np.r_[np.full(10, 0.745), np.arange(100) / 100][:, None], len(FINDINGS))))
+    assert (calls_of(rule)["cardiomegaly"], calls_of(rule)["consolidation"]) == (Call.ABSENT, Call.INDETERMINATE)
+    assert calls_of(rule, consolidation=0.9)["consolidation"] is Call.PRESENT
+
+
 def test_a_parent_with_no_truth_follows_its_children(lexicon):
     truth, scores = films(600, 60)
     truth[:, 0] = -1
@@ -104,7 +111,7 @@ def test_a_rule_stored_without_rule_outs_denies_nothing_and_suggests_what_it_sta
     assert CallRule.from_dict(stored, FINDINGS, lexicon, as_paper=True).thresholds == stored["thresholds"]
 
 
-def test_counts_alone_say_what_cannot_be_assessed(lexicon):
-    patients = {"mass": (50, 250), "pneumothorax": (6, 294), "scoliosis": (6, 294), "edema": (4, 296)}
-    reasons = expected_not_assessed(lexicon, dict.fromkeys(patients, 50) | {"mass": 9}, patients, DraftSettings())
+def test_counts_alone_say_what_cannot_be_assessed():
+    patients = {"mass": (50, 250), "pneumothorax": (5, 6), "scoliosis": (6, 294), "edema": (4, 296)}
+    reasons = expected_not_assessed(dict.fromkeys(patients, 50) | {"mass": 9}, patients, DraftSettings())
     assert list(reasons) == ["mass", "pneumothorax", "edema"]

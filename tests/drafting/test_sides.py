@@ -54,7 +54,7 @@ def test_maps_that_show_the_side_give_it_with_its_zone():
 @pytest.mark.parametrize("noise", [0.1, 0.3, 0.6, 1.0])
 def test_a_side_is_given_only_as_far_as_it_is_right(noise):
     rule, test = fitted(400, noise), cases(2000, noise, seed=1)
-    for stated, accuracy in ((True, 0.88), (False, 0.68)):
+    for stated, accuracy in ((True, 0.88), (False, 0.75)):
         right = said(rule, test, stated)
         assert sum(right) >= accuracy * len(right)
     assert bool(said(rule, test, stated=False)) == (noise < 0.5)

@@ -61,7 +61,7 @@ def test_the_cases_that_a_finding_is_said_to_need_are_enough():
         truth, scores = np.tile([1] * 6 + [0] * 60, copies), np.tile([*np.linspace(20, 65, 6), *range(60)], copies)
         return Evidence(truth, scores, np.arange(len(truth)))
 
-    copies = 1 + evidence(1).more_cases_needed(True, SETTINGS) / 6
-    assert evidence(int(copies) - 1).shortfall(99, True, SETTINGS)
-    assert not evidence(int(copies) + 1).shortfall(99, True, SETTINGS)
-    assert evidence(1)._replace(scores=np.zeros(66)).more_cases_needed(True, SETTINGS) is None
+    copies = 1 + evidence(1).more_cases_needed(SETTINGS) / 6
+    assert evidence(int(copies) - 1).shortfall(99, False, SETTINGS)
+    assert not evidence(int(copies) + 1).shortfall(99, False, SETTINGS)
+    assert evidence(1)._replace(scores=np.zeros(66)).more_cases_needed(SETTINGS) is None

@@ -24,7 +24,7 @@ class CallRule(msgspec.Struct, dict=True, kw_only=True):
     thresholds: dict[str, float] = {}
     """For each assessed finding, the probability from which it is present."""
     rule_outs: dict[str, float] = {}
-    """The probability below which a finding is absent. One with none is never absent."""
+    """The probability below which a finding is absent. One with none, or with 0, is never absent."""
     suggest_from: dict[str, float] = {}
     """For each assessed finding, the probability from which it is worth a look."""
     hedge_from: float = DraftSettings.hedge_from
@@ -75,7 +75,7 @@ class CallRule(msgspec.Struct, dict=True, kw_only=True):
             others = evidence.sites_to_borrow(critical, settings)
             shown, judged[~np.isin(sites, [0, *others]), column] = evidence.at(0, *others), -1
             rule.validation_cases[finding] = shown.patients_with(1)
-            reason = shown.shortfall(training_cases.get(finding, 0), critical, settings)
+            reason = shown.shortfall(training_cases.get(finding, 0), False, settings)
             if len(targets) and (evidence.truth < 0).all():
                 reason = "the data has no labels for it"
             if reason := reason or (excluded or {}).get(finding):

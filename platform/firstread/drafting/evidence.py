@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from firstread.drafting.labels import is_critical
-from firstread.lexicon import Lexicon
 from firstread.metrics.classification import auc
 from firstread.metrics.thresholds import auc_error, rule_out_threshold
 from firstread.settings.drafts import DraftSettings
 
-# Among many findings a weak one passes by luck, and would then miss more cases than its rule-out threshold promises.
 _SIGNIFICANCE = {False: 0.01, True: 0.0005}
-"""By whether the finding is critical."""
+"""By whether the test is strict. Among many findings a weak one passes the other by luck, and would then miss more
+cases than its rule-out threshold promises."""
 _SITES_DIFFER = 0.05
 _HIGHEST_RULE_OUT = 0.1  # Even where validation cases all score far higher, a one-in-ten chance is not denied.
 _GOOD_AUC, _HOPELESS_AUC = 0.85, 0.55
@@ -54,13 +52,13 @@ class Evidence(NamedTuple):
         areas = np.array([auc(each.truth, each.scores) for each in strata], dtype=float)
         return float(np.average(areas, weights=weights)), sum(weights) ** -0.5
 
-    def shortfall(self, training_cases: int, critical: bool, settings: DraftSettings) -> str | None:
+    def shortfall(self, training_cases: int, strict: bool, settings: DraftSettings) -> str | None:
         """Why the finding cannot be assessed, or None if it can."""
         if reason := _too_few(training_cases, self.patients_with(1), self.patients_with(0), settings):
             return reason
-        return None if _beats_chance(*self.auc_and_error(), critical) else "not shown to beat chance on validation data"
+        return None if _beats_chance(*self.auc_and_error(), strict) else "not shown to beat chance on validation data"
 
-    def more_cases_needed(self, critical: bool, settings: DraftSettings) -> int | None:
+    def more_cases_needed(self, settings: DraftSettings) -> int | None:
         """How many more patients with the finding would validate it, if they score as these do and bring their share
         of patients without it. Too few to measure are taken to score well. None where the AUC is too near chance.
         """
@@ -69,12 +67,14 @@ class Evidence(NamedTuple):
         if area < _HOPELESS_AUC:
             return None
         needed = max(cases + 1, settings.min_validation_cases)
-        while not _beats_chance(area, auc_error(needed, controls * needed // max(cases, 1)), critical):
+        while not _beats_chance(area, auc_error(needed, controls * needed // max(cases, 1))):
             needed += 1
         return needed - cases
 
     def rule_out(self, critical: bool, settings: DraftSettings) -> float:
-        """The probability below which the finding is absent."""
+        """The probability below which the finding is absent. A critical one is denied only on the strict test."""
+        if critical and not _beats_chance(*self.auc_and_error(), strict=True):
+            return 0.0
         sensitivity = settings.rule_out_sensitivity if critical else settings.other_rule_out_sensitivity
         return min(rule_out_threshold(self.truth, self.scores, sensitivity, self.patients), _HIGHEST_RULE_OUT)
 
@@ -88,12 +88,11 @@ class Evidence(NamedTuple):
         return [] if does_worse and own.patients_with(1) >= settings.min_validation_cases else others
 
 
-def _beats_chance(area: float, error: float, critical: bool) -> bool:
-    return bool(area - 0.5 > ndtri(1 - _SIGNIFICANCE[critical]) * error)
+def _beats_chance(area: float, error: float, strict: bool = False) -> bool:
+    return bool(area - 0.5 > ndtri(1 - _SIGNIFICANCE[strict]) * error)
 
 
 def expected_not_assessed(
-    lexicon: Lexicon,
     training_cases: Mapping[str, int],
     validation_patients: Mapping[str, tuple[int, int]],
     settings: DraftSettings,
@@ -104,10 +103,9 @@ def expected_not_assessed(
     """
     reasons = {}
     for finding, (cases, controls) in validation_patients.items():
-        critical = finding in lexicon.findings and is_critical(finding, lexicon)
         if reason := _too_few(training_cases.get(finding, 0), cases, controls, settings):
             reasons[finding] = reason
-        elif not _beats_chance(_GOOD_AUC, auc_error(cases, controls), critical):
+        elif not _beats_chance(_GOOD_AUC, auc_error(cases, controls)):
             reasons[finding] = "too few validation cases to show that it beats chance"
     return reasons
 

@@ -152,8 +152,9 @@ def _fit_zones(shares: np.ndarray, lungs: np.ndarray, zones: np.ndarray) -> tupl
 
 
 def _least_confidence(confidence: np.ndarray, right: np.ndarray, accuracy: float) -> float:
-    """The lowest level, from `accuracy` up, above which validation bears that accuracy out. A lucky few do not."""
-    for level in np.linspace(accuracy, 1, 10, endpoint=False).tolist():
+    """The lowest level above which validation bears this accuracy out. A lucky few do not."""
+    # Confidences that spread evenly from the first level up to 1 have `accuracy` as their mean.
+    for level in np.linspace(2 * accuracy - 1, 1, 10, endpoint=False).tolist():
         if (right[confidence > level].sum() + 1) / ((confidence > level).sum() + 2) >= accuracy:
             return level
     return 1.0

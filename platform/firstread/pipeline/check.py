@@ -113,7 +113,7 @@ def _assessable(shards: Shards, settings: Settings) -> list[str]:
         for name, truth in zip(findings, val.T, strict=True)
     }
     cases = dict(zip(findings, (train == 1).sum(0).tolist(), strict=True))
-    lacking = expected_not_assessed(shards.lexicon(), cases, counts, settings.drafts)
+    lacking = expected_not_assessed(cases, counts, settings.drafts)
     return [name for name in findings if name not in lacking]
 
 

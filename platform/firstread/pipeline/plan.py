@@ -18,7 +18,7 @@ from firstread.pipeline.start import training_lexicon
 from firstread.settings import Settings
 
 SUMMARY = "summary.json"
-_CALL_RULE = 5
+_CALL_RULE = 6
 """Raised when the same validation scores would give other calls or drafts, so that a rerun fits them again."""
 
 

@@ -27,7 +27,7 @@ class DraftSettings:
     """From this probability, a critical finding that is indeterminate is hedged in the draft."""
     side_accuracy: _Share = 0.9
     """How often a side must be right on validation data to be stated."""
-    suggested_side_accuracy: _Share = 0.7
+    suggested_side_accuracy: _Share = 0.78
     """The same for the side in a suggestion's sentence."""
     detail_accuracy: _Share = 0.8
     """The same for every other modifier in a draft."""

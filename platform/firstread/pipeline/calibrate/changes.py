@@ -79,7 +79,7 @@ def finding_changes(
         if reason and source.reader and (unworded := why_not_drafted(name, source.reader.vocabulary, phraser)):
             reason = unworded
         elif reason:
-            more = Evidence(truth, after[:, column], patients).more_cases_needed(name in rule.critical, settings)
+            more = Evidence(truth, after[:, column], patients).more_cases_needed(settings)
         stated, false_alarms, denied = (
             tuple((calls[:, truth == value, column] == call).sum(axis=1).tolist()) for value, call in _COUNTED
         )
