@@ -225,7 +225,7 @@ def test_damaged_upside_down_and_leaked_images_are_listed_and_not_trained_on(tin
         row["image"] = f"{name}.png"
     run("classifier", tiny_model, write_rows(tmp_path / "labels.csv", few), tmp_path / "out")
     [listing] = (tmp_path / "out").rglob("not_trained_on.patient-data.csv")
-    reasons = ["refused image", "identical image", "not a frontal chest film by pixels", "missing image"]
+    reasons = ["refused image", "identical image", "not upright by pixels", "missing image"]
     assert [row["reason"] for row in csv.DictReader(listing.read_text().splitlines())] == reasons
     assert record(tmp_path / "out")["images"]["train"] == len(train) - 4
 
