@@ -10,7 +10,7 @@ from firstread.settings.data import DataSettings
 @pytest.mark.parametrize("written", ["images/1.png", "../films/images/1.png"])
 def test_an_image_is_named_as_in_the_pairs_or_from_the_corrections_own_folder(tmp_path, written):
     image, labeller = str(tmp_path / "films" / pair(tmp_path / "films", 1)["image"]), Labeller(Lexicon.load())
-    table = save(tmp_path / "review/corrections.csv", f"image,Effusion,Nodlue\n{written},0,1\n")
+    table = save(tmp_path / "review/corrections.csv", f"image,Effusion,Portable\n{written},0,1\n")
     (corrections,) = label_overrides(DataSettings(corrections=str(table), images=str(tmp_path / "films")), labeller)
     assert corrections.apply({"image": image}, labeller.label(REPORT)).labels["pleural_effusion"] == "absent"
-    assert corrections.coverage([{"image": image}]).endswith("name no finding, and are ignored: Nodlue.")
+    assert corrections.coverage([{"image": image}]).endswith("name no finding, and are ignored: Portable.")

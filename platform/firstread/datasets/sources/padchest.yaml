@@ -5,12 +5,10 @@
 # A label that is not here, such as "unchanged", "exclude" or "suboptimal study", lets nothing count as absent.
 
 # Labels that have no counterpart in the lexicon, and are findings under their own names.
-own: [asbestosis signs, azygos lobe, calcified fibroadenoma, cervical rib, Chilaiditi sign,
-  costochondral junction hypertrophy, dextrocardia, double J stent, end on vessel, esophagic dilatation,
-  gastrostomy tube, goiter, gynecomastia, mammary prosthesis, mediastinic lipomatosis, nephrostomy tube,
-  right sided aortic arch, sternoclavicular junction hypertrophy, subacromial space narrowing, bone cement,
-  breast mass, lipomatosis, obesity, ventriculoperitoneal drain tube]
-
+own: [asbestosis signs, azygos lobe, calcified fibroadenoma, Chilaiditi sign, costochondral junction hypertrophy,
+  dextrocardia, double J stent, esophagic dilatation, goiter, gynecomastia, mammary prosthesis,
+  mediastinic lipomatosis, right sided aortic arch, sternoclavicular junction hypertrophy,
+  subacromial space narrowing, breast mass, lipomatosis, obesity, ventriculoperitoneal drain tube]
 labels:
   normal: {}
 
@@ -61,6 +59,7 @@ labels:
   multiple nodules: {shows: [nodule]}
   pseudonodule: {may_show: [nodule]}
   nipple shadow: {}
+  end on vessel: {}
   granuloma: {shows: [granuloma], may_show: [nodule, calcification]}
   calcified granuloma: {shows: [granuloma], may_show: [nodule, calcification]}
   pulmonary mass: {shows: [mass]}
@@ -138,6 +137,7 @@ labels:
   vertebral compression: &compression {may_show: [fracture, bone_deformity]}
   vertebral anterior compression: *compression
   thoracic cage deformation: &deformity {shows: [bone_deformity]}
+  cervical rib: *deformity
   pectum excavatum: *deformity
   pectum carinatum: *deformity
   scoliosis: {shows: [scoliosis]}
@@ -155,6 +155,8 @@ labels:
   # Tubes, devices and surgery
   NSG tube: {shows: [enteric_tube]}
   endotracheal tube: {shows: [endotracheal_tube]}
+  gastrostomy tube: {shows: [tube_or_line]}
+  nephrostomy tube: {shows: [tube_or_line]}
   tracheostomy tube: {shows: [tracheostomy_tube]}
   chest drain tube: {shows: [chest_tube]}
   central venous catheter: {shows: [central_venous_catheter], may_show: [chest_port]}
@@ -175,6 +177,7 @@ labels:
   aortic endoprosthesis: {shows: [device]}
   prosthesis: {shows: [device], may_show: [orthopedic_hardware, prosthetic_valve]}
   osteosynthesis material: {shows: [orthopedic_hardware], may_show: [postoperative_change]}
+  bone cement: {shows: [orthopedic_hardware], may_show: [postoperative_change, fracture]}
   humeral prosthesis: {shows: [orthopedic_hardware], may_show: [postoperative_change]}
   metal: {may_show: [sternotomy_wires, orthopedic_hardware, foreign_body]}
   suture material: {shows: [postoperative_change], may_show: [sternotomy_wires]}
