@@ -1,4 +1,4 @@
-"""The labeller's accuracy on Open-i and the NegEx kit, as docs/labelling.md gives it.
+"""The labeller's accuracy on Open-i and the NegEx kit, as docs/reference/labelling.md gives it.
 
 python -m tests.benchmarks.accuracy_labelling DATA [--split test]
 """

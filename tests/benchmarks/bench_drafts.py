@@ -1,4 +1,4 @@
-"""The figures in docs/drafts.md, from a finished run on Open-i.
+"""The figures in docs/reference/drafts.md, from a finished run on Open-i.
 
 python tests/benchmarks/bench_drafts.py RUN DATA/openi [--split val] [--nearest] [--show 50]
 """

@@ -2,7 +2,7 @@
 
 python tests/benchmarks/bench_labelling.py DATA [--reports N]
 
-DATA is the folder of public data. medspaCy needs an environment of its own; see docs/labelling.md.
+DATA is the folder of public data. medspaCy needs an environment of its own; see docs/reference/labelling.md.
 """
 
 import argparse

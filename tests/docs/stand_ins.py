@@ -52,7 +52,7 @@ def furnish(folder, archive, run):
         linked(run, folder / name)
     linked(run / "model", folder / "MODEL")
     shutil.copy(ROOT / "docs/normal-template.txt", folder)
-    save(folder / "findings.yaml", example("new-findings.md", "yaml", 1))
+    save(folder / "findings.yaml", example("reference/new-findings.md", "yaml", 1))
     # A file goes before the shipped spec of its name. Each keeps its space, and gets a single run.
     for spec in (ROOT / "tune").glob("*.yaml"):
         fields = yaml.safe_load(spec.read_text())

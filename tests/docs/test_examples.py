@@ -152,8 +152,8 @@ def test_the_example_files_load(tmp_path):
     def file(page, language="yaml"):
         return str(save(tmp_path / f"example.{language}", stand_ins.example(page, language)))
 
-    assert "hampton_hump" in Lexicon.load(file("labelling.md")).findings
-    assert list(load_descriptions(file("new-findings.md"))) == ["miliary_pattern"]
+    assert "hampton_hump" in Lexicon.load(file("reference/labelling.md")).findings
+    assert list(load_descriptions(file("reference/new-findings.md"))) == ["miliary_pattern"]
     assert SweepPlan(load_sweep_spec(file("sweeps.md")), None, {}, default_preset="cpu").spec.space
     assert Corrections(file("reference/tables.md", "csv"), Labeller(Lexicon.load())).coverage([{"study_id": "CXR12"}])
     save(tmp_path / "best.yaml", "pretrain.alpha: 0.2")

@@ -1,4 +1,4 @@
-"""The accuracy in docs/labelling.md does not slip."""
+"""The accuracy in docs/reference/labelling.md does not slip."""
 
 from tests.benchmarks.negex_kit import negation_counts, negex_calls
 from tests.benchmarks.openi_codes import confusion, modifier_pairs, precision_recall_f1, read_studies

@@ -1,4 +1,4 @@
-# The core findings. Model-written; docs/labelling.md explains each field.
+# The core findings. Model-written; docs/reference/labelling.md explains each field.
 # In terms, a|b is a choice, (a|b) an optional choice and a_b two words. Plurals and British spellings are implied.
 # signs maps an organ to the attributes that amount to the finding; both are named in anatomy.yaml.
 

@@ -1,1 +1,1 @@
-"""The grammar that reads a report. docs/grammar.md follows a sentence through these files."""
+"""The grammar that reads a report. docs/reference/grammar.md follows a sentence through these files."""
