@@ -9,18 +9,19 @@ from msgspec import Meta
 @dataclass(frozen=True)
 class ClusterSettings:
     address: str | None = None
-    """A running cluster, as host:port or "auto". Without it or RAY_ADDRESS, a private Ray starts on this machine."""
+    """The address of a running Ray cluster, as `HOST:PORT` or `auto`. Without this or `RAY_ADDRESS`, a private Ray
+    starts on this machine."""
     workers: Annotated[int, Meta(ge=1)] | None = None
-    """Training workers. By default one for each GPU, or without GPUs one for each node."""
+    """The number of training workers. The default is one for each GPU, or one for each node if there are no GPUs."""
     use_gpu: bool | None = None
-    """By default, GPUs are used where the cluster has any that torch can use."""
+    """Whether to train on GPUs. By default they are used if the cluster has any that PyTorch can use."""
     cpus_per_worker: Annotated[float, Meta(gt=0, le=1e6)] | None = None
-    """By default the workers share their nodes' cores evenly."""
+    """The CPU cores of each training worker. By default the workers share their nodes' cores evenly."""
     autoscale: bool = False
-    """Wait for new nodes, where a request is larger than the cluster is now."""
+    """Whether to wait for new nodes when a job needs more than the cluster has now. Otherwise such a job is refused."""
     retries: Annotated[int, Meta(ge=0)] = 3
-    """How often training restarts from its last checkpoint after a worker fails."""
+    """How many times training restarts from its last checkpoint after a worker fails."""
     wait_s: Annotated[float, Meta(gt=0, le=1e9)] = 600.0
-    """How long to wait for busy or new nodes, and for S3 to come back."""
+    """How many seconds to wait for busy or new nodes, and for S3 to come back after an outage."""
     loggers: tuple[Literal["mlflow", "wandb"], ...] = ()
-    """The experiment trackers that get each epoch's metrics."""
+    """The experiment trackers that receive each epoch's metrics. TensorBoard logs are always written."""

@@ -12,28 +12,33 @@ from firstread.settings.numbers import ImageSize, Seed
 @dataclass(frozen=True)
 class DataSettings:
     image_size: ImageSize = 256
-    """Side of the stored square images, in pixels."""
+    """The side of the square images in the shards, in pixels. If you set only `model.image_size`, this becomes a
+    seventh larger, which leaves room for crops."""
     seed: Seed = 0
-    """Draws the splits and the phantoms."""
+    """The seed for splitting the patients and for drawing phantoms."""
     val_fraction: float = 0.1
+    """The fraction of patients used for validation, where the table does not give their `split`."""
     test_fraction: float = 0.2
-    """Shares of the patients, where the table has no `split` column."""
+    """The fraction of patients used for testing, where the table does not give their `split`."""
     phantom_patients: Annotated[int, Meta(ge=3, le=10**6)] = 800
+    """How many synthetic patients to draw when `run` is given no table."""
     lexicon: str | None = None
-    """A file of findings and synonyms to add to the lexicon."""
+    """A file of findings and synonyms to add to the shipped lexicon."""
     one_study_per_patient: bool = False
-    """Accept a table without patient ids, taking each study for another patient."""
+    """Whether to accept a table without patient ids, and treat each study as a different patient."""
     columns: dict[str, str] = field(default_factory=dict)
-    """The table's own header for each of our column names."""
+    """Your table's header for each of firstread's column names. `--column` sets this for you."""
     encoding: str = "utf-8"
+    """The text encoding of the tables."""
     images: str | None = None
-    """The folder of the images, where it is not the table's."""
+    """The folder that the table's image paths start from. The default is the table's own folder."""
     radgraph: str | None = None
-    """RadGraph's JSON, whose annotations take the labeller's place for the studies that it holds."""
+    """A RadGraph JSON file. For the studies that it covers, its annotations are used in place of the labeller's."""
     corrections: str | None = None
     """A table of corrected labels, which override the labeller's."""
     view_check: str | None = None
-    """A model folder whose view check is used in place of one fitted to this archive."""
+    """A model folder whose view check decides which images are frontal chest films. By default a new check is fitted to
+    your images."""
 
     def __post_init__(self) -> None:
         if not (self.val_fraction > 0 and self.test_fraction > 0 and self.val_fraction + self.test_fraction < 1):

@@ -12,22 +12,26 @@ _Share = Annotated[float, Meta(ge=0.5, lt=1)]
 @dataclass(frozen=True)
 class DraftSettings:
     threshold_rule: Literal["pooled", "paper"] = "pooled"
-    """`pooled` gives all findings one threshold, 0.5; `paper` gives each its own, by the FFL paper's Eq. 2."""
+    """When a finding is called present. `pooled` uses a probability of 0.5 for every finding. `paper` fits a threshold
+    for each one by the FFL paper's Eq. 2."""
     min_patients: _Count | None = None
-    """Training patients that a fine label needs. By default it grows with the archive."""
+    """How many training patients must have a fine label for it to be learnt. By default the number grows with the
+    archive."""
     min_training_cases: _Count = 10
-    """A finding with fewer cases in training is not assessed."""
+    """A finding with fewer training cases than this is not assessed."""
     min_validation_cases: Annotated[int, Meta(ge=2)] = 5
-    """A finding with fewer patients in validation is not assessed."""
+    """A finding that fewer validation patients have than this is not assessed."""
     rule_out_sensitivity: _Share = 0.95
-    """A critical finding is denied only below a probability that this share of its cases reach."""
+    """The sensitivity to keep when a critical finding is ruled out. It is called absent only below a probability that
+    this fraction of its cases reach."""
     other_rule_out_sensitivity: _Share = 0.9
-    """The same for every other finding."""
+    """The sensitivity to keep when a finding that is not critical is ruled out."""
     hedge_from: Annotated[float, Meta(gt=0, le=0.5)] = 0.25
-    """From this probability, a critical finding that is indeterminate is hedged in the draft."""
+    """The probability from which a draft says that an indeterminate critical finding "cannot be excluded"."""
     side_accuracy: _Share = 0.9
-    """How often a side must be right on validation data to be stated."""
+    """A draft states a finding's side only if the side is right at least this often on validation data."""
     suggested_side_accuracy: _Share = 0.78
-    """The same for the side in a suggestion's sentence."""
+    """A suggestion states a finding's side only if the side is right at least this often on validation data."""
     detail_accuracy: _Share = 0.8
-    """The same for every other modifier in a draft."""
+    """A draft states any other modifier, such as a severity, only if it is right at least this often on validation
+    data."""

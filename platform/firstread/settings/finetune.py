@@ -20,36 +20,49 @@ class FinetuneSettings(Schedule):
     section: ClassVar[str] = "finetune"
 
     start: Literal["model", "imagenet", "scratch"] = "model"
+    """Which weights the backbone starts from: the model's, ImageNet's, or random ones."""
     fraction: float = 1.0
-    """The share of the training patients that is used. `seed` draws them."""
+    """The fraction of the training patients to use. `seed` decides which ones."""
     findings: tuple[str, ...] = ()
-    """The table's findings to learn; by default all. Where masks name no finding, the name to give them."""
+    """Which of the table's findings to learn. The default is all of them. If the masks name no finding, this is the
+    name to give them."""
     epochs: Count = 20
     batch_size: Count = 32
     min_epoch_images: Count = 256
-    """A smaller training set is repeated to fill an epoch, so that it still gets enough steps."""
+    """A training set with fewer images than this is repeated to fill each epoch, so that it still gets enough steps."""
     learning_rate: Rate = 1e-3
     backbone_rate_factor: Factor = 0.1
+    """The backbone's learning rate, as a multiple of `learning_rate`. Outside the `paper` preset, the default is
+    replaced by the factor that gives the rate at which the backbone was pretrained, if it learnt at all."""
     transformer_rate_factor: Factor = 0.3
-    """A vision transformer's rate is multiplied by this too, since it forgets faster than a ResNet."""
+    """A further factor on the learning rate of a vision transformer, which forgets its pretraining faster than a
+    ResNet."""
     augment: Recipe = "gentle"
+    """The augmentation. The recipes are those of `pretrain.augment`."""
     mirror: bool = False
-    """Allow the recipe's flips. They are off because a user's label may depend on the side."""
+    """Whether the augmentation may mirror images. It is usually off, because your labels may depend on the side."""
     backbone: str | None = None
-    """The ImageNet weights, by hub name or folder. By default, those that the model started from."""
+    """The ImageNet weights, as a name on the Hugging Face hub or a folder. The default is those that the model started
+    from."""
     stages: Count | None = None
-    """By default the model's own, but all four for a ResNet classifier."""
+    """How many stages of the backbone are kept. The default is the model's own number, except that a ResNet classifier
+    gets all four."""
     frozen_stages: Annotated[int, Meta(ge=0)] = 0
+    """How many of the backbone's stages are not trained, counted from the first."""
     image_size: ImageSize | None = None
-    """By default the model's."""
+    """The side of the network's square input, in pixels. The default is the model's."""
     decoder_width: Annotated[int, Meta(ge=8, le=4096)] | None = None
-    """Channels of the segmenter's bridge; by default the backbone's."""
+    """The number of channels between the segmenter's encoder and decoder. The default is the backbone's number."""
     split_seed: Seed = 0
-    """Draws the splits that the table does not state."""
+    """The seed for splitting the patients whose `split` the table does not give."""
     one_study_per_patient: bool = False
+    """Whether to accept a table without patient ids, and treat each study as a different patient."""
     columns: dict[str, str] = field(default_factory=dict)
+    """Your table's header for each of firstread's column names. `--column` sets this for you."""
     encoding: str = "utf-8"
+    """The text encoding of the table."""
     images: str | None = None
+    """The folder that the table's image paths start from. The default is the table's own folder."""
 
     def __post_init__(self) -> None:
         if not 0 < self.fraction <= 1:
