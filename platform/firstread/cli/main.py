@@ -22,6 +22,7 @@ COMMANDS = {
     "train-labels": "run:train_labels",
     "index": "run:index",
     "check": "check:check",
+    "phantoms": "phantoms:phantoms",
     "label": "label:label",
     "audit": "audit:audit",
     "predict": "predict:predict",

@@ -1,7 +1,8 @@
 """The phantom set: synthetic films with their reports and true labels, boxes and masks, all drawn from a seed."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from firstread.core.storage import Location
 from firstread.core.tables import write_csv
 from firstread.datasets.phantom_drawing import ZONES, Build, Lesion, draw_film
 from firstread.datasets.splits import SplitRule
+from firstread.images.film import Pixels
 from firstread.settings.data import DataSettings
 
 PREVALENCE = 0.2
@@ -58,8 +60,40 @@ _WORDINGS = {
     ),
 }
 FINDINGS = tuple(_WORDINGS)
+BOX_COLUMNS = ("finding", "x", "y", "width", "height")
 # These name findings whatever the film shows, as real requests do.
 _INDICATIONS = ("Cough.", "Chest pain.", "Short of breath.", "Evaluate for pneumothorax.", "Fever, rule out effusion.")
+
+
+@dataclass(frozen=True)
+class PhantomStudy:
+    patient: int
+    visit: int
+    lesions: list[Lesion]
+    pixels: Pixels
+    masks: list[NDArray[np.bool_]]
+    """One for each lesion."""
+    report: str
+
+    @property
+    def labels(self) -> list[int]:
+        """In the order of FINDINGS."""
+        return [int(any(lesion.finding == finding for lesion in self.lesions)) for finding in FINDINGS]
+
+    @property
+    def boxes(self) -> list[list[Any]]:
+        """In the order of BOX_COLUMNS."""
+        return [[lesion.finding, *_box(mask)] for lesion, mask in zip(self.lesions, self.masks, strict=True)]
+
+
+def draw_studies(patients: Iterable[int], seed: int) -> Iterator[PhantomStudy]:
+    for number in patients:
+        random = np.random.default_rng([seed, number])
+        build = Build.draw(random)
+        for visit in range(1 + (random.random() < REPEAT_SHARE)):
+            lesions = draw_lesions(random)
+            pixels, masks = draw_film(build, lesions, random)
+            yield PhantomStudy(number, visit + 1, lesions, pixels, masks, write_report(lesions, random))
 
 
 def write_phantoms(folder: Location, patients: int, seed: int, **fractions: Any) -> str:
@@ -68,23 +102,20 @@ def write_phantoms(folder: Location, patients: int, seed: int, **fractions: Any)
     names = [f"phantom{number:05d}" for number in range(patients)]
     splits = SplitRule.by_count(names, DataSettings(seed=seed, **fractions))
     tables: dict[str, list[list[Any]]] = {"pairs": [], "labels": [], "boxes": [], "masks": []}
-    for number, patient in enumerate(names):
-        random = np.random.default_rng([seed, number])
-        build = Build.draw(random)
-        for visit in range(1 + (random.random() < REPEAT_SHARE)):
-            study, lesions = f"{patient}-{visit + 1}", draw_lesions(random)
-            pixels, masks = draw_film(build, lesions, random)
-            film = [_save(folder, f"images/{study}.png", pixels), patient, splits.draw(patient), 1]
-            present = {lesion.finding for lesion in lesions}
-            tables["pairs"].append([*film, study, "PA", write_report(lesions, random)])
-            tables["labels"].append([*film, *(int(finding in present) for finding in FINDINGS)])
-            for lesion, mask in zip(lesions, masks, strict=True):
-                mask_file = _save(folder, f"masks/{study}-{lesion.finding}.png", mask)
-                tables["masks"].append([*film, lesion.finding, mask_file])
-                tables["boxes"].append([*film, lesion.finding, *_box(mask)])
+    for study in draw_studies(range(patients), seed):
+        patient = names[study.patient]
+        study_id = f"{patient}-{study.visit}"
+        film = [_save(folder, f"images/{study_id}.png", study.pixels), patient, splits.draw(patient), 1]
+        tables["pairs"].append([*film, study_id, "PA", study.report])
+        tables["labels"].append([*film, *study.labels])
+        tables["boxes"] += [[*film, *box] for box in study.boxes]
+        for lesion, mask in zip(study.lesions, study.masks, strict=True):
+            tables["masks"].append(
+                [*film, lesion.finding, _save(folder, f"masks/{study_id}-{lesion.finding}.png", mask)]
+            )
     headers = {
         "labels": FINDINGS,
-        "boxes": ("finding", "x", "y", "width", "height"),
+        "boxes": BOX_COLUMNS,
         "masks": ("finding", "mask"),
         "pairs": ("study_id", "view", "report"),
     }
