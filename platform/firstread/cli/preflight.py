@@ -20,6 +20,7 @@ def preflight(
 ) -> None:
     """Check versions, FAISS, encoders, storage, CUDA and an all-reduce on every node. Exits with 1 on a failure."""
     from firstread.cluster.executor import RayExecutor
+    from firstread.cluster.session import cluster_address
     from firstread.core import storage
     from firstread.pipeline.start import continued
     from firstread.settings import resolve_settings
@@ -28,6 +29,9 @@ def preflight(
     # A check that passes on its second try has still found something.
     overrides.setdefault("cluster.retries", 0)
     overrides["cluster.loggers"] = ()
+    # The checks are of Ray's nodes and workers, even where one worker would train without it.
+    given = resolve_settings(preset, overrides, settings_file).cluster
+    overrides["cluster.address"] = cluster_address(given.address) or "local"
     failures = 0
     with RayExecutor(resolve_settings(preset, overrides, settings_file).cluster) as executor:
         settings = resolve_settings(preset, overrides, settings_file, default=flags.default_preset(executor))

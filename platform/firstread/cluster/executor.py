@@ -1,4 +1,4 @@
-"""The pipeline's Executor on Ray. Ray starts at first need, so a run with nothing to do starts none."""
+"""The pipeline's Executor on Ray. Ray starts at first need, so a small run on one machine starts none."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import pyarrow as pa
 
 from firstread.cluster.placement import Node, Placement, place, pool, unusable_gpus, without_unusable_gpus
-from firstread.cluster.session import cluster_address, ray_session
-from firstread.cluster.tracking import require_installed, tracking
+from firstread.cluster.session import asks_for_ray, cluster_address, ray_session
+from firstread.cluster.tracking import epoch_metrics, require_installed, tracking
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.gpus import usable_gpu, without_gpus
@@ -38,6 +38,7 @@ class RayExecutor:
         self._out = storage.absolute(out) if out else None
         self._reads = [storage.absolute(location) for location in reads]
         self._on_cluster = bool(cluster_address(settings.address))
+        self._asks_for_ray = asks_for_ray(settings.address)
         self._stack = ExitStack()
         self._connected = self._named_gpu_problem = False
         self._placement: Placement | None = None
@@ -101,9 +102,18 @@ class RayExecutor:
         self._stack.callback(results.close)
         return results
 
+    def _lone_worker(self) -> Placement | None:
+        """The placement, if training needs only one worker on this machine. This process is then that worker."""
+        if self._asks_for_ray or self.settings.autoscale or (self.settings.workers or 1) > 1:
+            return None
+        from firstread.cluster.alone import this_machine
+
+        placement = place(self.settings, [this_machine()])
+        return placement if placement.workers == 1 else None
+
     @contextmanager
     def holding_workers(self) -> Iterator[None]:
-        if self._workers:
+        if self._workers or self._lone_worker():
             yield
             return
         placement = self.placement()
@@ -119,8 +129,20 @@ class RayExecutor:
     def train(self, task: Task, *, folder: str, on_report: Report, settings: Any = None) -> None:
         folder = storage.absolute(folder)
         with self.holding_workers(), tracking(self.settings.loggers, folder, settings) as log:
-            assert self._workers
-            self._workers.run(task, folder=folder, on_report=on_report, on_metrics=log)
+            if self._workers:
+                self._workers.run(task, folder=folder, on_report=on_report, on_metrics=log)
+                return
+            from firstread.cluster.alone import as_the_worker
+
+            def report(message: dict[str, Any]) -> None:
+                on_report(message)
+                if metrics := epoch_metrics(message):
+                    log(metrics)
+
+            placement = self._lone_worker()
+            assert placement
+            with as_the_worker(placement):
+                task(report)
 
     def rerun_after_outages(self, job: Callable[[], T]) -> T:
         places = [each for each in (self._out, *self._reads) if each and storage.is_remote(each)]

@@ -42,6 +42,15 @@ def cluster_address(address: str | None) -> str | None:
     return None if address in (None, "", "local") else address
 
 
+def asks_for_ray(address: str | None) -> bool:
+    """Whether an address is given, even "local", or this process is already part of a Ray."""
+    return bool(address or os.environ.get("RAY_ADDRESS")) or _is_connected()
+
+
+def _is_connected() -> bool:
+    return "ray" in sys.modules and sys.modules["ray"].is_initialized()
+
+
 def shows_ray_logs() -> bool:
     return os.environ.get("FIRSTREAD_RAY_LOGS") == "1"
 
@@ -77,7 +86,7 @@ def private_environment(scratch: Path) -> dict[str, str]:
 @contextmanager
 def ray_session(address: str | None = None) -> Iterator[None]:
     """Ray is connected within the block. A session inside another one, or inside a Ray worker, changes nothing."""
-    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+    if _is_connected():
         yield
         return
     address = cluster_address(address)

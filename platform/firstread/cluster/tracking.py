@@ -1,4 +1,4 @@
-"""Passes the metrics that training reports to Ray Train on to MLflow and W&B, through Ray's integrations."""
+"""Passes the metrics that training reports on to MLflow and W&B, through Ray's integrations."""
 
 import os
 import re
@@ -62,6 +62,12 @@ def _wandb(stage: _Stage) -> Iterator[Log]:
 
 
 _LOGGERS = {"mlflow": _mlflow, "wandb": _wandb}
+
+
+def epoch_metrics(message: dict[str, Any]) -> dict[str, float]:
+    """The numbers in a worker's report, if it is that of an epoch."""
+    is_epoch = message.get("event") == "epoch"
+    return {name: value for name, value in message.items() if is_epoch and isinstance(value, int | float)}
 
 
 def require_installed(loggers: Sequence[str]) -> None:

@@ -19,7 +19,7 @@ from firstread.cluster.nodes import on_node
 from firstread.cluster.placement import Placement
 from firstread.cluster.ray_internals import abort_callback
 from firstread.cluster.session import enter_folder
-from firstread.cluster.tracking import Log
+from firstread.cluster.tracking import Log, epoch_metrics
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 from firstread.core.outages import is_outage, retry_during_outage
@@ -131,12 +131,10 @@ def _work(launcher: Any, settings: ClusterSettings) -> None:
     from firstread.training import workers
 
     def report(message: dict[str, Any]) -> None:
-        is_epoch = message.get("event") == "epoch"
-        if is_epoch:
-            metrics = {name: value for name, value in message.items() if isinstance(value, int | float)}
+        if metrics := epoch_metrics(message):
             # Otherwise each report would wait for Ray's next poll, which takes longer than a short epoch.
             ray.train.report(metrics, checkpoint_upload_mode=ray.train.CheckpointUploadMode.ASYNC)
-        if not is_epoch or workers.rank() == 0:
+        if not metrics or workers.rank() == 0:
             ray.get(launcher.post.remote("report", message))
 
     finished = None
