@@ -15,7 +15,10 @@ def add_reports(
     encoding: EncodingOption = "utf-8",
     no_header: NoHeaderOption = False,
 ) -> None:
-    """Copy a model, adding reports to its pattern database. Its weights, thresholds and labels stay as they are."""
+    """Copy a model, and let the copy's drafts use the wording of more reports.
+
+    No images are needed. The weights, thresholds and labels stay as they are.
+    """
     from firstread.cluster.executor import RayExecutor
     from firstread.core import storage
     from firstread.core.locks import locked

@@ -18,10 +18,12 @@ from firstread.reports.sources import read_reports
 
 
 def audit(
-    reports: Annotated[str, typer.Argument(help="The reports, as for `label`; with --score, the corrected sheet.")],
-    out: Annotated[str, typer.Option(metavar="DIR", help="Where sheet.csv and unmatched.csv go.")] = "audit",
-    size: Annotated[int, typer.Option(min=1, help="Reports in the sample.")] = 100,
-    seed: Annotated[int, typer.Option(help="The same seed draws the same sample.")] = 0,
+    reports: Annotated[
+        str, typer.Argument(help="The reports, in any form that `label` takes. With --score, the corrected sheet.")
+    ],
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder for sheet.csv and unmatched.csv.")] = "audit",
+    size: Annotated[int, typer.Option(min=1, help="How many reports to sample.")] = 100,
+    seed: Annotated[int, typer.Option(help="The seed for drawing the sample.")] = 0,
     score: Annotated[bool, typer.Option("--score", help="Score a corrected sheet, and print the result.")] = False,
     lexicon: LexiconOption = None,
     column: ColumnOption = None,
@@ -52,6 +54,6 @@ def audit(
     write_csv(unmatched, UNMATCHED_HEADER, found.unmatched())
     write_csv(sheet, SHEET_HEADER, sheet_rows(sample, labeller))
     say(f"Wrote {len(sample):,} of {found.reports:,} reports to {sheet}, and unmatched phrases to {unmatched}.")
-    say("Both hold report text. In the sheet, put an x under 'checked' in each row read. Where a label is wrong,")
-    say("fill in correct_status (present, absent, uncertain or none) or correct_modifiers.")
-    say(f"Name findings that were left out under 'missed'. Then run: firstread audit --score {sheet}")
+    say("Both hold report text. In the sheet, put an x under 'checked' in each row that you have read.")
+    say("Where a label is wrong, fill in correct_status (present, absent, uncertain or none) or correct_modifiers.")
+    say(f"Under 'missed', name any finding that the labeller left out. Then run: firstread audit --score {sheet}")

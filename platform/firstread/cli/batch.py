@@ -16,12 +16,18 @@ from firstread.reports.schemes import Scheme
 if TYPE_CHECKING:
     from firstread.cluster.executor import RayExecutor
 
-Out = Annotated[str, Option(metavar="DIR", help="A folder for the Parquet parts. Finished parts in it are kept.")]
-Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A `cluster.` setting.")]
+Out = Annotated[
+    str, Option(metavar="DIR", help="The folder for the Parquet files. Files that are already finished are kept.")
+]
+Changes = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a `cluster.` setting. May be repeated.")
+]
 
 _IMAGES_PER_PART, _REPORTS_PER_PART = 256, 2048
 
-batch = typer.Typer(help="Read or label a whole archive on Ray Data, into Parquet. Resumes.", no_args_is_help=True)
+batch = typer.Typer(
+    help="Read or label a whole archive on Ray, and write Parquet. A second call resumes.", no_args_is_help=True
+)
 
 
 @batch.command()
@@ -29,17 +35,22 @@ def predict(
     model: Annotated[str, Argument(help="A model folder.")],
     images: Annotated[str, Argument(help="A folder of images, a table of them, or a DICOMweb URL.")],
     out: Out,
-    describe: Annotated[str | None, Option(metavar="FILE", help="Descriptions of further findings.")] = None,
+    describe: Annotated[
+        str | None, Option(metavar="FILE", help="A YAML file that describes more findings to look for.")
+    ] = None,
     template: TemplateOption = None,
     allow_children: AllowChildrenOption = False,
     by_study: ByStudyOption = False,
-    index: Annotated[bool, Option("--index", help="Keep embeddings, and index them for `firstread similar`.")] = False,
+    index: Annotated[bool, Option("--index", help="Also build the index that `firstread similar` searches.")] = False,
     column: Column = None,
     encoding: EncodingOption = "utf-8",
     address: Address = None,
     changes: Changes = None,
 ) -> None:
-    """The records of `predict`, one row for each image or study. Exits with 1 if any was refused."""
+    """Read an archive of images, and write one row of results for each image or study.
+
+    The exit status is 1 if any was refused.
+    """
     from firstread.core.dicomweb import DicomWeb, is_url
     from firstread.export.parquet import READING_FORMAT
     from firstread.inference.folder import read_manifest
@@ -85,7 +96,7 @@ def predict(
 def label(
     reports: Annotated[str, Argument(help="A table with a report column, or a folder of .txt files.")],
     out: Out,
-    scheme: Annotated[Scheme | None, Option(help="Key the labels by this dataset's columns.")] = None,
+    scheme: Annotated[Scheme | None, Option(help="Give the labels as this public data set's columns.")] = None,
     lexicon: LexiconOption = None,
     column: ColumnOption = None,
     encoding: EncodingOption = "utf-8",
@@ -93,7 +104,7 @@ def label(
     address: Address = None,
     changes: Changes = None,
 ) -> None:
-    """The records of `label`, one row for each report."""
+    """Label an archive of reports, and write one row for each report."""
     from firstread.lexicon import Lexicon
     from firstread.pipeline.archive import LabelReports
     from firstread.pipeline.batch import BatchJob

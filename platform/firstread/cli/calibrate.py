@@ -9,16 +9,23 @@ from firstread.cli.outputs import claim_file
 
 
 def calibrate(
-    model: Annotated[str, Argument(help="A model folder, from run, finetune or calibrate.")],
-    tables: Annotated[list[str], Argument(metavar="TABLE...", help="This site's reports, labels, boxes or masks.")],
+    model: Annotated[str, Argument(help="A model folder from `run`, `finetune` or `calibrate`.")],
+    tables: Annotated[
+        list[str], Argument(metavar="TABLE", help="Tables of your images, with reports, labels, boxes or masks.")
+    ],
     out: Annotated[str, Option(metavar="DIR", help="A folder for the new model.")],
     describe: Annotated[
-        str | None, Option(metavar="FILE", help="Descriptions of findings to add, which the tables must label.")
+        str | None,
+        Option(metavar="FILE", help="A YAML file that describes findings to add. The tables must label them."),
     ] = None,
-    lexicon: Annotated[str | None, Option(metavar="FILE", help="Your own terms, for reading the reports.")] = None,
-    left_out: Annotated[str | None, Option(metavar="FILE", help="List every row left out here, as CSV.")] = None,
+    lexicon: Annotated[
+        str | None, Option(metavar="FILE", help="A YAML file of your own terms, for labelling the reports.")
+    ] = None,
+    left_out: Annotated[
+        str | None, Option(metavar="FILE", help="Write a CSV file of the rows that are left out, with the reasons.")
+    ] = None,
     changes: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a `drafts.` setting.")
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a `drafts.` setting. May be repeated.")
     ] = None,
     corrections: flags.Corrections = None,
     one_study_per_patient: flags.OneStudyPerPatient = False,
@@ -26,9 +33,9 @@ def calibrate(
     encoding: flags.Encoding = None,
     images: flags.Images = None,
 ) -> None:
-    """Fit a model's probabilities, thresholds and assessed findings to your patients. It trains nothing.
+    """Fit a model's probabilities, thresholds and assessed findings to your patients, without training.
 
-    It uses every row that is not `test` and that the model is not known to have been trained on.
+    All rows are used, except `test` rows and patients whom the model is known to have been trained on.
     """
     from firstread.core.tables import parse_columns
     from firstread.inference.folder import CARD_PAGE, read_manifest

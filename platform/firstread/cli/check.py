@@ -10,9 +10,13 @@ from firstread.cli.outputs import claim_file
 
 
 def check(
-    datasets: Annotated[list[str], Argument(metavar="DATASET...", help="Tables or archives, as for run.")],
-    left_out: Annotated[str | None, Option(metavar="FILE", help="List every row left out here, as CSV.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    datasets: Annotated[
+        list[str], Argument(metavar="DATASET", help="The tables or archives that you would give to `run`.")
+    ],
+    left_out: Annotated[
+        str | None, Option(metavar="FILE", help="Write a CSV file of the rows that are left out, with the reasons.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the result as one JSON object.")] = False,
     preset: flags.Preset = None,
     changes: flags.Changes = None,
     settings: flags.SettingsFile = None,
@@ -26,7 +30,11 @@ def check(
     start_from: flags.From = None,
     weight: flags.Weight = None,
 ) -> None:
-    """Say what a run would use and leave out, what its model could assess, and how long it would take."""
+    """Check your data before training.
+
+    This says which rows a run would use and leave out, which findings its model could assess, and how long it would
+    take.
+    """
     from firstread.pipeline.check import check_datasets
 
     claim_file(left_out, b"row,reason,detail,image", "--left-out")

@@ -13,18 +13,33 @@ from firstread.core.errors import FirstreadError
 
 
 def compare(
-    old: Annotated[str, Argument(help="The model folder in use.")],
-    new: Annotated[str, Argument(help="The model folder that might replace it.")],
-    tables: Annotated[list[str], Argument(metavar="TABLE...", help="Labels, boxes, masks or reports.")],
-    out: Annotated[str, Option(metavar="DIR", help="For comparison.json, report.html and the files of patient data.")],
-    by: Annotated[list[str] | None, Option(metavar="COLUMN", help="Subgroups beside view, sex and age.")] = None,
-    finding: Annotated[str | None, Option(metavar="NAME", help="What the masks show, if no column says.")] = None,
+    old: Annotated[str, Argument(help="The folder of the model that you use now.")],
+    new: Annotated[str, Argument(help="The folder of the model that might replace it.")],
+    tables: Annotated[
+        list[str], Argument(metavar="TABLE", help="Tables of images with labels, boxes, masks or reports.")
+    ],
+    out: Annotated[
+        str, Option(metavar="DIR", help="The folder for comparison.json, report.html and the files of patient data.")
+    ],
+    by: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN",
+            help="Also compare within this column's groups, as is done for view, sex and age. May be repeated.",
+        ),
+    ] = None,
+    finding: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The finding that the masks show, if the table has no `finding` column."),
+    ] = None,
     column: Column = None,
     encoding: EncodingOption = "utf-8",
-    images: Annotated[str | None, Option(metavar="DIR", help="The images, if not beside the table.")] = None,
+    images: Annotated[
+        str | None, Option(metavar="DIR", help="The folder that image paths start from. Default: the table's folder.")
+    ] = None,
     allow_children: AllowChildrenOption = False,
 ) -> None:
-    """Score two models on the same test patients, and say whether the new one is better, worse or not shown to be."""
+    """Score two models on the same test patients, and say whether the new one is better."""
     from firstread.core.locks import locked
     from firstread.core.tables import parse_columns
     from firstread.evaluation.comparison.files import COMPARISON, DIFFERENCES

@@ -11,19 +11,29 @@ DEFAULT_MODEL = "Qwen/Qwen2.5-1.5B-Instruct"
 
 
 def describe(
-    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Findings. Quote a name of several words.")],
-    out: Annotated[str | None, typer.Option(help="A new YAML file. Default: standard output.")] = None,
+    names: Annotated[
+        list[str], typer.Argument(metavar="NAME", help="The findings to describe. Quote a name of several words.")
+    ],
+    out: Annotated[str | None, typer.Option(help="A new YAML file to write. Default: standard output.")] = None,
     model: Annotated[
         str | None,
-        typer.Option(help=f"A transformers model or folder (default {DEFAULT_MODEL}), or the endpoint's model."),
+        typer.Option(help=f"A transformers model or folder, or a model of the endpoint. Default: {DEFAULT_MODEL}."),
     ] = None,
     endpoint: Annotated[
-        str | None, typer.Option(help="An OpenAI-compatible URL, ending in /v1. Its key is read from OPENAI_API_KEY.")
+        str | None,
+        typer.Option(
+            help="The URL of an OpenAI-compatible server, ending in /v1. Its key is read from OPENAI_API_KEY."
+        ),
     ] = None,
-    attempts: Annotated[int, typer.Option(min=1, max=20, help="How often an aspect may be asked for.")] = 4,
+    attempts: Annotated[
+        int, typer.Option(min=1, max=20, help="How many times to ask for an aspect before giving up.")
+    ] = 4,
     timeout: Annotated[float, typer.Option(min=0.1, help="Seconds to wait for each of the endpoint's answers.")] = 120,
 ) -> None:
-    """Describe new findings with a language model, as YAML to edit and then give to `predict --describe`."""
+    """Have a language model describe new findings.
+
+    The result is a YAML file. Check and edit it, and then give it to `predict --describe`.
+    """
     from firstread.core import storage
     from firstread.core.progress import say
     from firstread.inference.language_models import Endpoint, LocalModel

@@ -19,24 +19,53 @@ class Split(StrEnum):
 
 
 def evaluate(
-    model: Annotated[str, Argument(help="A model folder, from run or finetune.")],
+    model: Annotated[str, Argument(help="A model folder.")],
     tables: Annotated[
-        list[str], Argument(metavar="TABLE...", help="Labels, boxes, masks or reports; or a run's shards folder.")
+        list[str],
+        Argument(
+            metavar="TABLE", help="Tables of images with labels, boxes, masks or reports, or a run's shards folder."
+        ),
     ],
-    out: Annotated[str, Option(metavar="DIR", help="For metrics.json, report.html and the files of patient data.")],
-    split: Annotated[Split, Option(help="The rows to score. Without a split column, all are test.")] = Split.TEST,
-    by: Annotated[list[str] | None, Option(metavar="COLUMN", help="Also score by this column's groups.")] = None,
-    describe: Annotated[str | None, Option(metavar="FILE", help="Descriptions of further findings.")] = None,
-    finding: Annotated[str | None, Option(metavar="NAME", help="What the masks show, if no column says.")] = None,
+    out: Annotated[
+        str, Option(metavar="DIR", help="The folder for metrics.json, report.html and the files of patient data.")
+    ],
+    split: Annotated[
+        Split, Option(help="The rows to score. Without a `split` column, every row counts as test.")
+    ] = Split.TEST,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Also score each group of this column, such as sex. May be repeated."),
+    ] = None,
+    describe: Annotated[
+        str | None, Option(metavar="FILE", help="A YAML file that describes more findings to score.")
+    ] = None,
+    finding: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The finding that the masks show, if the table has no `finding` column."),
+    ] = None,
     model_thresholds: Annotated[
-        bool, Option("--model-thresholds", help="Show no thresholds refitted on the table's val rows.")
+        bool,
+        Option(
+            "--model-thresholds",
+            help="Show only the model's own thresholds, and none refitted to the table's validation rows.",
+        ),
     ] = False,
-    column: Annotated[list[str] | None, Option(metavar="NAME=THEIRS", help="Map a column's name.")] = None,
-    encoding: Annotated[str, Option(metavar="NAME", help="The table's encoding.")] = "utf-8",
-    images: Annotated[str | None, Option(metavar="DIR", help="The images, if not beside the table.")] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=THEIRS", help="Name your table's header for a column, as in patient_id=MRN. May be repeated."
+        ),
+    ] = None,
+    encoding: Annotated[str, Option(metavar="NAME", help="The table's text encoding.")] = "utf-8",
+    images: Annotated[
+        str | None, Option(metavar="DIR", help="The folder that image paths start from. Default: the table's folder.")
+    ] = None,
     allow_children: AllowChildrenOption = False,
 ) -> None:
-    """Score a model against labels, boxes, masks or reports. Exits with 1 if any image was missing or refused."""
+    """Score a model against labels, boxes, masks or reports.
+
+    The exit status is 1 if any image was missing or refused.
+    """
     from firstread.core.locks import locked
     from firstread.core.tables import parse_columns
     from firstread.evaluation import files

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 
 from firstread.cli import run_options as flags
 
-finetune = Typer(help="Transfer a model to a labelled set, as a classifier or a segmenter.", no_args_is_help=True)
+finetune = Typer(help="Train a classifier or a segmenter that starts from a model's backbone.", no_args_is_help=True)
 
 
 class Start(StrEnum):
@@ -21,18 +21,30 @@ def _command(kind: Any) -> Callable[..., None]:
     def command(
         model: Annotated[str, Argument(help="A model folder from `firstread run`.")],
         tables: Annotated[
-            list[str], Argument(metavar="TABLE...", help="Labels to classify by; masks or boxes to segment by.")
+            list[str],
+            Argument(metavar="TABLE", help="Tables of labels for a classifier, or of masks or boxes for a segmenter."),
         ],
-        out: Annotated[str, Option(metavar="DIR", help="For model/, metrics.json and report.html.")],
-        fraction: Annotated[float | None, Option(help="The share of the training patients to use, as 0.1.")] = None,
-        start: Annotated[Start | None, Option(help="The backbone's first weights. By default the model's.")] = None,
-        finding: Annotated[
-            list[str] | None, Option(metavar="NAME", help="Learn only this one. Names masks that have no name.")
+        out: Annotated[str, Option(metavar="DIR", help="The folder for model/, metrics.json and report.html.")],
+        fraction: Annotated[
+            float | None, Option(help="The fraction of the training patients to use, such as 0.1. Default: all.")
         ] = None,
-        seed: Annotated[int | None, Option(help="Draws the fraction, the new weights and the batches.")] = None,
+        start: Annotated[
+            Start | None, Option(help="The weights that the backbone starts from. Default: the model's.")
+        ] = None,
+        finding: Annotated[
+            list[str] | None,
+            Option(
+                metavar="NAME",
+                help="Learn only this finding. May be repeated. Masks with no `finding` column get this name.",
+            ),
+        ] = None,
+        seed: Annotated[
+            int | None,
+            Option(help="The seed for the fraction, the new weights and the batches, but not for the splits."),
+        ] = None,
         preset: flags.Preset = None,
         changes: flags.Changes = None,
-        settings: Annotated[str | None, Option(metavar="FILE", help="Settings as YAML.")] = None,
+        settings: Annotated[str | None, Option(metavar="FILE", help="A YAML file of settings.")] = None,
         address: flags.Address = None,
         one_study_per_patient: flags.OneStudyPerPatient = False,
         column: flags.Column = None,
@@ -77,4 +89,4 @@ def _command(kind: Any) -> Callable[..., None]:
 finetune.command("classify", help="Train a classifier on a table with a 0/1 column for each finding.")(
     _command("classifier")
 )
-finetune.command("segment", help="Train a ResUNet on a table of masks or boxes.")(_command("segmenter"))
+finetune.command("segment", help="Train a segmenter (a ResUNet) on a table of masks or boxes.")(_command("segmenter"))

@@ -24,11 +24,18 @@ from firstread.reports.sources import read_reports
 LexiconOption = Annotated[str | None, typer.Option(metavar="FILE", help="A YAML file of your own terms and findings.")]
 ColumnOption = Annotated[
     list[str] | None,
-    typer.Option(metavar="NAME=THEIRS", help="The table's own name for report or study_id. Repeat report= to join."),
+    typer.Option(
+        metavar="NAME=THEIRS",
+        help="Name your table's header for `report` or `study_id`. Repeat report=HEADER to join columns.",
+    ),
 ]
-EncodingOption = Annotated[str, typer.Option(metavar="NAME", help="The encoding of the input.")]
-NoHeaderOption = Annotated[bool, typer.Option("--no-header", help="Every row is one report, the first too.")]
-WorkersOption = Annotated[int | None, typer.Option(min=1, help="Processes to use.", show_default="every core")]
+EncodingOption = Annotated[str, typer.Option(metavar="NAME", help="The text encoding of the input.")]
+NoHeaderOption = Annotated[
+    bool, typer.Option("--no-header", help="The table has no header, so its first row is a report too.")
+]
+WorkersOption = Annotated[
+    int | None, typer.Option(min=1, help="How many processes to use.", show_default="one for each core")
+]
 
 _EARLIER_LABELS = rb'{"(study_id|row)":.*,"status":.*"labels":|(study_id|row),status,complete,|Reports,No Finding,'
 
@@ -40,22 +47,35 @@ class Format(StrEnum):
 
 def label(
     reports: Annotated[str, typer.Argument(help="A table of reports (CSV, Excel, JSON), a .txt file, or a folder.")],
-    scheme: Annotated[Scheme | None, typer.Option(help="Key the labels by this dataset's columns.")] = None,
-    out: Annotated[str | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")] = None,
+    scheme: Annotated[Scheme | None, typer.Option(help="Give the labels as this public data set's columns.")] = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The file to write. Default: standard output.")
+    ] = None,
     form: Annotated[
-        Format | None, typer.Option("--format", help="CSV holds 1, 0, -1 or blank.", show_default="by --out, or jsonl")
+        Format | None,
+        typer.Option(
+            "--format",
+            help="The output format. In CSV, 1 is present, 0 absent, -1 uncertain and a blank not mentioned.",
+            show_default="csv if --out ends in .csv, else jsonl",
+        ),
     ] = None,
     two_classes: Annotated[
-        bool, typer.Option("--two-classes", help="Make each uncertain label present or absent, by its hedge.")
+        bool,
+        typer.Option(
+            "--two-classes",
+            help="Turn each uncertain label into present or absent, according to how strongly it is hedged.",
+        ),
     ] = False,
     lexicon: LexiconOption = None,
     column: ColumnOption = None,
     encoding: EncodingOption = "utf-8",
     no_header: NoHeaderOption = False,
-    radgraph: Annotated[bool, typer.Option("--radgraph", help="REPORTS is RadGraph's JSON output.")] = False,
+    radgraph: Annotated[
+        bool, typer.Option("--radgraph", help="Read REPORTS as RadGraph's JSON output, and use its annotations.")
+    ] = False,
     workers: WorkersOption = None,
 ) -> None:
-    """Label reports: one line for each, in input order."""
+    """Turn reports into structured labels, and print one line for each report in the order of the input."""
     if out and any(given and storage.absolute(out) == storage.absolute(given) for given in (reports, lexicon)):
         raise FirstreadError(f"--out would overwrite the input {out}.")
     claim_file(out, _EARLIER_LABELS)

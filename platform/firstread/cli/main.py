@@ -52,12 +52,21 @@ def _print_version(asked: bool) -> None:
 def _about(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Labels, located findings and draft reports from chest X-rays. For research use only."""
+    """Label reports, train a model that finds and locates findings on chest X-rays, and draft reports with it.
+
+    For research use only. Start with `firstread run --out runs/demo`, which trains on synthetic images.
+    """
 
 
 def build_app(names: list[str]) -> typer.Typer:
     # Typer's own tracebacks print local variables, which may hold report text.
-    app = typer.Typer(callback=_about, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        callback=_about,
+        rich_markup_mode="markdown",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
     for name in names:
         module, _, attribute = COMMANDS[name].partition(":")
         command = getattr(import_module(f"firstread.cli.{module}"), attribute)

@@ -12,15 +12,25 @@ from firstread.core.errors import FirstreadError
 
 
 def monitor(
-    store: Annotated[str, Argument(help="The --store of `serve`, or the --out of `batch predict`.")],
-    out: Annotated[str, Option(metavar="DIR", help="For monitor.json, report.html and the list of disagreements.")],
-    reports: Annotated[str | None, Option(metavar="TABLE", help="Signed reports, with accession numbers.")] = None,
-    weeks: Annotated[int, Option(min=1, max=5000, help="Alerts of so many of the latest weeks are current.")] = 2,
-    model: Annotated[str | None, Option(metavar="DIR", help="The model to watch, if not the latest one.")] = None,
+    store: Annotated[str, Argument(help="The folder that you gave to `serve --store` or to `batch predict --out`.")],
+    out: Annotated[
+        str, Option(metavar="DIR", help="The folder for monitor.json, report.html and the list of disagreements.")
+    ],
+    reports: Annotated[
+        str | None, Option(metavar="TABLE", help="A table of signed reports with their accession numbers.")
+    ] = None,
+    weeks: Annotated[int, Option(min=1, max=5000, help="How many of the latest weeks can raise an alert.")] = 2,
+    model: Annotated[
+        str | None,
+        Option(metavar="DIR", help="The folder of the model to check. Default: the one that read most recently."),
+    ] = None,
     column: Column = None,
     encoding: EncodingOption = "utf-8",
 ) -> None:
-    """Volumes, refusals and drift by week and device, and errors against signed reports. Exits with 1 on an alert."""
+    """Check a model in use for drift, and for disagreements with signed reports.
+
+    The report shows volumes, refusals and drift by week and by device. The exit status is 1 if there is an alert.
+    """
     from firstread.core.locks import locked
     from firstread.core.tables import parse_columns
     from firstread.evaluation.files import REPORT

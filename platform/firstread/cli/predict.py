@@ -17,13 +17,20 @@ from firstread.core.threads import loading_threads, mapped_ahead
 _NOT_IMAGES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".txt", ".md", ".xml", ".yaml", ".html", ".log", ".db")
 
 TemplateOption = Annotated[
-    str | None, Option(metavar="FILE", help="Your normal report as plain text, for each draft to fill.")
+    str | None, Option(metavar="FILE", help="A text file with your normal report, which each draft then fills in.")
 ]
 AllowChildrenOption = Annotated[
-    bool, Option("--allow-children", help="Read films tagged under 16, though the model was not validated on children.")
+    bool,
+    Option(
+        "--allow-children", help="Read films of patients under 16, even if the model was not validated on children."
+    ),
 ]
 ByStudyOption = Annotated[
-    bool, Option("--by-study", help="One record for each study, of its frontal film. Laterals are then no error.")
+    bool,
+    Option(
+        "--by-study",
+        help="Give one record for each study, from its frontal film. A lateral beside it is then not an error.",
+    ),
 ]
 
 
@@ -51,27 +58,38 @@ def _formats(flags: list[str], **named: str | None) -> dict[str, str]:
 
 def predict(
     model: Annotated[str, Argument(help="A model folder.")],
-    images: Annotated[list[str], Argument(metavar="IMAGE_OR_FOLDER...", help="DICOM, PNG, JPEG or TIFF.")],
+    images: Annotated[
+        list[str], Argument(metavar="IMAGE_OR_FOLDER", help="DICOM, PNG, JPEG or TIFF files, or folders of them.")
+    ],
     describe: Annotated[
-        str | None, Option(metavar="FILE", help="Descriptions of further findings to look for.")
+        str | None, Option(metavar="FILE", help="A YAML file that describes more findings to look for.")
     ] = None,
     template: TemplateOption = None,
     allow_children: AllowChildrenOption = False,
     by_study: ByStudyOption = False,
     dicom: Annotated[
-        str | None, Option(metavar="DIR", help="Write each study's result as DICOM: a report and a picture.")
+        str | None, Option(metavar="DIR", help="Write each study's result as a DICOM structured report and a picture.")
     ] = None,
     fhir: Annotated[str | None, Option(metavar="DIR", help="Write each study's result as a FHIR bundle.")] = None,
     export: Annotated[
-        list[str] | None, Option(metavar="FORMAT=DIR", help="Write each study's result in a format, such as fhir.")
+        list[str] | None,
+        Option(
+            metavar="FORMAT=DIR",
+            help="Write each study's result in the named format, as in fhir=results. May be repeated.",
+        ),
     ] = None,
-    overlay: Annotated[str | None, Option(metavar="DIR", help="Draw heat maps over the films, as PNG.")] = None,
-    masks: Annotated[str | None, Option(metavar="DIR", help="Write a segmenter's masks, as PNG.")] = None,
-    heat_maps: Annotated[bool, Option("--heat-maps", help="Put the heat maps in the records.")] = False,
-    text: Annotated[bool, Option("--text", help="Print for a person to read, not as JSON lines.")] = False,
-    out: Annotated[str | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
+    overlay: Annotated[
+        str | None, Option(metavar="DIR", help="Write PNG files that show the heat maps over the films.")
+    ] = None,
+    masks: Annotated[str | None, Option(metavar="DIR", help="Write a segmenter's masks as PNG files.")] = None,
+    heat_maps: Annotated[bool, Option("--heat-maps", help="Include the heat maps in the records.")] = False,
+    text: Annotated[bool, Option("--text", help="Print readable text in place of JSON lines.")] = False,
+    out: Annotated[str | None, Option(metavar="FILE", help="The file to write. Default: standard output.")] = None,
 ) -> None:
-    """Findings, locations and a draft for each image or study. Exits with 1 if any was refused."""
+    """Find and locate the findings in each image or study, and draft its report.
+
+    The exit status is 1 if any image was refused.
+    """
     from firstread.core.progress import progress_bar, say
     from firstread.export import json_lines
     from firstread.export import text as as_text

@@ -9,16 +9,22 @@ from firstread.cli import run_options as flags
 
 def preflight(
     data: Annotated[
-        list[str] | None, Option(metavar="DATASET", help="Check that every node can read this. May be repeated.")
+        list[str] | None, Option(metavar="DATASET", help="Check that every node can read this table. May be repeated.")
     ] = None,
-    out: Annotated[str | None, Option(metavar="DIR", help="Check that every node can write here.")] = None,
-    preset: Annotated[str | None, Option(metavar="NAME", help="Whose encoders to load. Default: as for `run`.")] = None,
+    out: Annotated[str | None, Option(metavar="DIR", help="Check that every node can write to this folder.")] = None,
+    preset: Annotated[
+        str | None, Option(metavar="NAME", help="The preset whose encoders are loaded. Default: as for `run`.")
+    ] = None,
     changes: flags.Changes = None,
-    settings_file: Annotated[str | None, Option("--settings", metavar="FILE", help="As for `run`.")] = None,
+    settings_file: Annotated[str | None, Option("--settings", metavar="FILE", help="A YAML file of settings.")] = None,
     address: flags.Address = None,
     start_from: flags.From = None,
 ) -> None:
-    """Check versions, FAISS, encoders, storage, CUDA and an all-reduce on every node. Exits with 1 on a failure."""
+    """Check that every node of a cluster is ready for a run.
+
+    This checks the libraries' versions, FAISS, the encoders, storage, CUDA, and communication between the workers. The
+    exit status is 1 if any check fails.
+    """
     from firstread.cluster.executor import RayExecutor
     from firstread.cluster.session import cluster_address
     from firstread.core import storage

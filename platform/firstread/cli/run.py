@@ -10,12 +10,15 @@ from firstread.cli import run_options as flags
 
 def _command(until: Any, summary: str) -> Callable[..., None]:
     def command(
-        out: Annotated[str, Option(metavar="DIR", help="The run's folder. Finished stages in it are skipped.")],
+        out: Annotated[
+            str, Option(metavar="DIR", help="The run's folder. Stages that are already finished in it are skipped.")
+        ],
         datasets: Annotated[
             list[str] | None,
             Argument(
-                metavar="[DATASET]...",
-                help="Tables of reports, labels, boxes or masks, or archives. With none, phantoms.",
+                metavar="DATASET",
+                help="Tables of images with reports, labels, boxes or masks, or the folders of public data sets. "
+                "Default: synthetic images (phantoms).",
             ),
         ] = None,
         preset: flags.Preset = None,
@@ -59,8 +62,10 @@ def _command(until: Any, summary: str) -> Callable[..., None]:
     return command
 
 
-run = _command("score", "The main job: label, train, index and score. Stages already done are skipped.")
-prepare = _command("prepare", "Decode the images and label the reports into shards, and stop there.")
-pretrain = _command("pretrain", "Run up to and including MAVL's pretraining.")
-train_labels = _command("train-labels", "Run up to and including the fine-label predictor and its thresholds.")
-index = _command("index", "Run up to and including the pattern database.")
+run = _command("score", "Label the reports, train a model and score it. This runs every stage.")
+prepare = _command("prepare", "Run only the first stage, which decodes the images and labels the reports.")
+pretrain = _command("pretrain", "Run the stages up to and including the training of the main network (MAVL).")
+train_labels = _command(
+    "train-labels", "Run the stages up to and including the fine-label predictor and its thresholds."
+)
+index = _command("index", "Run the stages up to and including the database of sentences that drafts use.")

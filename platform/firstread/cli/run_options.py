@@ -10,19 +10,49 @@ if TYPE_CHECKING:
     from firstread.cluster.executor import RayExecutor
     from firstread.settings import Settings
 
-Preset = Annotated[str | None, Option(metavar="NAME", help="demo, cpu, gpu or paper.")]
-Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting.")]
-SettingsFile = Annotated[str | None, Option(metavar="FILE", help="Settings as YAML, such as best.yaml.")]
-Address = Annotated[str | None, Option(help="A running Ray cluster. Without one, Ray starts here.")]
-OneStudyPerPatient = Annotated[bool, Option("--one-study-per-patient", help="Accept a table that has no patient ids.")]
-Column = Annotated[list[str] | None, Option(metavar="NAME=THEIRS", help="Map a column's name.")]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="The table's encoding, if not UTF-8.")]
-Images = Annotated[str | None, Option(metavar="DIR", help="The images, if not beside the table.")]
-Corrections = Annotated[str | None, Option(metavar="TABLE", help="Labels that override ours.")]
-ViewCheck = Annotated[str | None, Option(metavar="MODEL", help="Borrow this model's view check.")]
-From = Annotated[str | None, Option("--from", metavar="MODEL", help="Continue from this model's weights and wording.")]
+Preset = Annotated[
+    str | None,
+    Option(
+        metavar="NAME", help="demo, cpu, gpu or paper. Default: demo for phantoms, gpu where there is a GPU, else cpu."
+    ),
+]
+Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated.")]
+SettingsFile = Annotated[
+    str | None, Option(metavar="FILE", help="A YAML file of settings, such as a sweep's best.yaml.")
+]
+Address = Annotated[
+    str | None, Option(help="The address of a running Ray cluster, or `auto`. Default: a private Ray on this machine.")
+]
+OneStudyPerPatient = Annotated[
+    bool,
+    Option(
+        "--one-study-per-patient",
+        help="Accept a table without patient ids, and treat each study as a different patient.",
+    ),
+]
+Column = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=THEIRS", help="Name your table's header for a column, as in patient_id=MRN. May be repeated."),
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The table's text encoding. Default: UTF-8.")]
+Images = Annotated[
+    str | None, Option(metavar="DIR", help="The folder that image paths start from. Default: the table's folder.")
+]
+Corrections = Annotated[
+    str | None, Option(metavar="TABLE", help="A table of corrected labels, which override the labeller's.")
+]
+ViewCheck = Annotated[
+    str | None,
+    Option(metavar="MODEL", help="Use this model's check for frontal chest films, in place of fitting a new one."),
+]
+From = Annotated[
+    str | None, Option("--from", metavar="MODEL", help="Start from this model's weights and its drafts' wording.")
+]
 Weight = Annotated[
-    list[str] | None, Option(metavar="TABLE=N", help="Show this table's images N times an epoch, such as 2 or 0.5.")
+    list[str] | None,
+    Option(
+        metavar="TABLE=N", help="Show this table's images N times in each epoch, as in labels.csv=0.5. May be repeated."
+    ),
 ]
 
 

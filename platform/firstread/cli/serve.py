@@ -14,53 +14,90 @@ def _node_option(help_text: str, metavar: str | None = None, **limits: Any) -> A
 
 
 def serve(
-    model: Annotated[str, typer.Argument(help="A model folder. When it comes to hold another model, that rolls in.")],
-    host: Annotated[str, typer.Option(help="Any address but loopback needs FIRSTREAD_API_TOKEN.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    model: Annotated[
+        str,
+        typer.Argument(
+            help="A model folder. If you put another model there, the service switches to it without stopping."
+        ),
+    ],
+    host: Annotated[
+        str,
+        typer.Option(help="The address to listen on. Any other than loopback needs a token in FIRSTREAD_API_TOKEN."),
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The HTTP port. 0 takes any free one.")] = 8000,
     also: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME=MODEL", help="Host another model, such as a fine-tuned one, at /v1/models/NAME/read."
-        ),
+        typer.Option(metavar="NAME=MODEL", help="Also serve this model, at /v1/models/NAME/read. May be repeated."),
     ] = None,
     template: TemplateOption = None,
     allow_children: AllowChildrenOption = False,
     batch_size: Annotated[int, typer.Option(min=1, max=256, help="The most films in one forward pass.")] = 8,
-    cores: Annotated[int | None, typer.Option(min=1, help="Cores for each replica. Default: all.")] = None,
-    max_replicas: Annotated[int, typer.Option(min=1, help="How far each model scales out under load.")] = 1,
-    max_pending: Annotated[int, typer.Option(min=1, help="Requests held at once. Any more get 429.")] = 64,
-    address: Annotated[str | None, typer.Option(help="A Ray cluster to serve on. Default: a private one.")] = None,
+    cores: Annotated[
+        int | None, typer.Option(min=1, help="The CPU cores for each replica of a model. Default: all.")
+    ] = None,
+    max_replicas: Annotated[int, typer.Option(min=1, help="The most replicas that each model gets under load.")] = 1,
+    max_pending: Annotated[
+        int, typer.Option(min=1, help="The most requests that may wait at once. Further ones get status 429.")
+    ] = 64,
+    address: Annotated[
+        str | None,
+        typer.Option(help="The address of a Ray cluster to serve on. Default: a private Ray on this machine."),
+    ] = None,
     store: Annotated[
-        str | None, typer.Option(metavar="DIR", help="Keep images and readings here, for the worklist and `monitor`.")
+        str | None,
+        typer.Option(
+            metavar="DIR", help="Keep images and readings in this folder, for the worklist and for `monitor`."
+        ),
     ] = None,
     keep_days: Annotated[
-        float | None, typer.Option(min=0, help="How long the store keeps a study. Default: 30.")
+        float | None, typer.Option(min=0, help="How many days the store keeps a study. Default: 30.")
     ] = None,
     dicom_port: Annotated[
-        int | None, _node_option("Also be a DICOM node, which reads what it is sent. Needs --store.", min=0, max=65535)
+        int | None, _node_option("Also receive and read DICOM studies on this port. Needs --store.", min=0, max=65535)
     ] = None,
     send_to: Annotated[
-        str | None, _node_option("Where results go: AET@HOST:PORT, tls://AET@HOST:PORT or a DICOMweb URL.", "PEER")
+        str | None,
+        _node_option(
+            "Where to send results: AET@HOST:PORT, tls://AET@HOST:PORT or a DICOMweb URL. Without it, studies are "
+            "only read for the worklist.",
+            "PEER",
+        ),
     ] = None,
-    ae_title: Annotated[str | None, _node_option("What the node is called. Default: FIRSTREAD.", "AET")] = None,
+    ae_title: Annotated[
+        str | None,
+        _node_option("The AE title that senders must call, and that results come from. Default: FIRSTREAD.", "AET"),
+    ] = None,
     dicom_host: Annotated[
-        str | None, _node_option("Where the node listens. Default: 127.0.0.1. Another needs --allow-sender.", "HOST")
+        str | None,
+        _node_option(
+            "The address to listen on. Any other than loopback needs --allow-sender. Default: 127.0.0.1.", "HOST"
+        ),
     ] = None,
     allow_sender: Annotated[
-        list[str] | None, _node_option("An address or network that may send. Repeat it for each.", "[AET@]ADDRESS")
+        list[str] | None,
+        _node_option(
+            "An address or network that may send images, such as PACS@10.1.2.3 or 10.1.2.0/24. May be repeated. "
+            "Default: this machine.",
+            "[AET@]ADDRESS",
+        ),
     ] = None,
     quiet_seconds: Annotated[
-        float | None, _node_option("Read a study when no image of it has come for this long. Default: 5.", min=0)
+        float | None,
+        _node_option("Read a study once no new image of it has arrived for this many seconds. Default: 5.", min=0),
     ] = None,
     dicom_cert: Annotated[
         str | None, _node_option("The node's certificate. With it, senders must use TLS.", "PEM")
     ] = None,
-    dicom_key: Annotated[str | None, _node_option("That certificate's private key.", "PEM")] = None,
+    dicom_key: Annotated[str | None, _node_option("The private key of the node's certificate.", "PEM")] = None,
     dicom_ca: Annotated[
-        str | None, _node_option("Who signs the certificates of senders and of the destination.", "PEM")
+        str | None,
+        _node_option("The certificate of the authority that signs for the senders and the destination.", "PEM"),
     ] = None,
 ) -> None:
-    """Serve a model over HTTP, with a viewer at / and the API's description at /docs, and as a DICOM node."""
+    """Serve a model over HTTP, and optionally as a DICOM node.
+
+    The viewer is at / and the description of the API is at /docs.
+    """
     from firstread.service.launch import serve_until_stopped
     from firstread.service.node.options import AllowedSender, NodeOptions, TlsFiles
     from firstread.service.options import MODEL_NAME, ServiceOptions

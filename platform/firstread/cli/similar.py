@@ -9,13 +9,16 @@ from firstread.cli.predict import AllowChildrenOption, image_paths
 
 
 def similar(
-    model: Annotated[str, Argument(help="The model folder that read the archive.")],
+    model: Annotated[str, Argument(help="The folder of the model that read the archive.")],
     results: Annotated[str, Argument(help="The folder that `batch predict --index` wrote.")],
     images: Annotated[list[str], Argument(help="Image files, or folders of them.")],
     k: Annotated[int, Option("-k", min=1, help="How many films to find for each image.")] = 5,
     allow_children: AllowChildrenOption = False,
 ) -> None:
-    """The archive's films that are most like each image, as lines of JSON. Exits with 1 if any image was refused."""
+    """Find the films of an archive that are most like each image, and print them as JSON lines.
+
+    The exit status is 1 if any image was refused.
+    """
     import msgspec
     import numpy as np
 

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from firstread.cluster.jobs import Jobs
 
 Address = Annotated[
-    str | None, typer.Option(envvar="RAY_API_SERVER_ADDRESS", help="The cluster's dashboard, such as http://head:8265.")
+    str | None,
+    typer.Option(envvar="RAY_API_SERVER_ADDRESS", help="The URL of the cluster's dashboard, such as http://head:8265."),
 ]
 JobId = Annotated[str, typer.Argument(metavar="ID", help="The id that `submit` printed.")]
 
@@ -22,20 +23,37 @@ job = typer.Typer(help="Follow, list or stop submitted jobs.", no_args_is_help=T
 
 def submit(
     spec: Annotated[
-        str, typer.Argument(metavar="SPEC", help="A job spec's file, or a shipped one, such as preflight.")
+        str,
+        typer.Argument(
+            metavar="SPEC", help="A YAML file that describes the job, or the name of a shipped one, such as run."
+        ),
     ],
     address: Address = None,
-    data: Annotated[list[str] | None, typer.Option(help="In place of the spec's datasets. May be repeated.")] = None,
+    data: Annotated[
+        list[str] | None, typer.Option(help="Use this table in place of the spec's. May be repeated.")
+    ] = None,
     start_from: flags.From = None,
     weight: flags.Weight = None,
-    out: Annotated[str | None, typer.Option(help="In place of the spec's `out`.")] = None,
+    out: Annotated[str | None, typer.Option(help="Use this folder in place of the spec's `out`.")] = None,
     changes: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting, or a field of the spec.")
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="KEY=VALUE",
+            help="Change a setting if KEY has a dot, and otherwise a field of the spec. May be repeated.",
+        ),
     ] = None,
-    detach: Annotated[bool, typer.Option("--detach", help="Print the job's id and return.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the spec and print its command.")] = False,
+    detach: Annotated[
+        bool, typer.Option("--detach", help="Print the job's id and return, without following its log.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the spec and print its command, without sending it.")
+    ] = False,
 ) -> None:
-    """Send a job to a Ray cluster with this code, follow its log, and exit with its status."""
+    """Send a job to a Ray cluster, together with your copy of firstread.
+
+    The command follows the job's log, and exits with the job's status.
+    """
     from firstread.cli.job_spec import load_job
 
     planned = load_job(spec, data=data or (), start_from=start_from, weight=weight or (), out=out, changes=changes)
@@ -51,7 +69,7 @@ def submit(
 
 @job.command()
 def status(
-    job_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Without it, every job.")] = None,
+    job_id: Annotated[str | None, typer.Argument(metavar="ID", help="The id of a job. Default: every job.")] = None,
     address: Address = None,
 ) -> None:
     """Print a JSON line for each job: its status, exit status, times and command."""

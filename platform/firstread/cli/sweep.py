@@ -9,10 +9,15 @@ from firstread.core.errors import FirstreadError
 
 
 def sweep(
-    spec: Annotated[str, Argument(help="A sweep spec's file, or a shipped one, as smoke, quick, loss-weights.")],
-    out: Annotated[str, Option(metavar="DIR", help="The sweep's folder. Runs that are finished there are skipped.")],
+    spec: Annotated[
+        str, Argument(help="A YAML file that describes the sweep, or the name of a shipped one, such as quick.")
+    ],
+    out: Annotated[
+        str, Option(metavar="DIR", help="The sweep's folder. Runs that are already finished in it are skipped.")
+    ],
     data: Annotated[
-        list[str] | None, Option(metavar="DATASET", help="A table, as for `run`. May be repeated. With none, phantoms.")
+        list[str] | None,
+        Option(metavar="DATASET", help="A table, as for `run`. May be repeated. Default: synthetic images (phantoms)."),
     ] = None,
     preset: flags.Preset = None,
     changes: flags.Changes = None,
@@ -24,7 +29,10 @@ def sweep(
     start_from: flags.From = None,
     weight: flags.Weight = None,
 ) -> None:
-    """Search settings by validation AUC. Writes trials.csv, report.html and best.yaml; exits with 1 if a run failed."""
+    """Train models with different settings, and choose the best on validation data.
+
+    This writes trials.csv, report.html and best.yaml. The exit status is 1 if a run failed.
+    """
     from firstread.cluster.executor import RayExecutor
     from firstread.datasets.locations import dataset_list
     from firstread.pipeline.record import SWEEP_RECORD, kept_presets
