@@ -21,7 +21,7 @@ SettingsFile = Annotated[
     str | None, Option(metavar="FILE", help="A YAML file of settings, such as a sweep's best.yaml.")
 ]
 Address = Annotated[
-    str | None, Option(help="The address of a running Ray cluster, or `auto`. Default: a private Ray on this machine.")
+    str | None, Option(help="The address of a running Ray cluster, or `auto`. Default: run on this machine.")
 ]
 OneStudyPerPatient = Annotated[
     bool,

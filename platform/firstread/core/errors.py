@@ -7,11 +7,11 @@ from typing import Any
 
 
 class FirstreadError(Exception):
-    """A wrong path, column, setting or file. Commands print the message and exit with status 2."""
+    """An error that the user can correct, such as a wrong path, column, setting or file."""
 
 
 class RefusedImage(FirstreadError):
-    """An image that will not be read. The message is the reason."""
+    """A `FirstreadError` for an image that will not be read. Its message gives the reason."""
 
     tags: Any = None
     """The image's `Tags`, where it was loaded for a reading."""

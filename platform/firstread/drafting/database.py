@@ -28,13 +28,18 @@ Numbers = tuple[int, ...]
 
 
 class Match(Record):
+    """A pattern of labels from the training reports, as `POST /v1/retrieve` and `PatternDatabase.retrieve` return
+    it."""
+
     labels: list[str]
+    """The pattern's fine labels."""
     distance: float
-    """Eq. 4 of the FFL paper."""
+    """The distance from the labels that you asked for, by Eq. 4 of the FFL paper."""
     reports: int
     """How many reports of the archive have this pattern."""
     report: str
-    """The admitted sentences of the highest-ranked one, and a sentence for each label that those leave out."""
+    """The reusable sentences of the pattern's highest-ranked report, with a sentence for each label that they leave
+    out."""
 
 
 class _Pattern(msgspec.Struct, array_like=True, gc=False):
@@ -66,6 +71,8 @@ def _pattern_label(vocabulary: Vocabulary, label: FineLabel) -> str:
 
 
 class PatternDatabase:
+    """The training reports' reusable sentences, grouped by their patterns of labels. A Reader has it as `database`."""
+
     def __init__(self, stored: _Stored, lexicon: Lexicon) -> None:
         self._stored, self.lexicon = stored, lexicon
         self.labels, self.sentences = stored.labels, stored.sentences
@@ -120,7 +127,10 @@ class PatternDatabase:
         }
 
     def retrieve(self, labels: Iterable[str], k: int = 5) -> list[Match]:
-        """The k nearest patterns. Each label is a fine label or a finding's name; those not positive are left out."""
+        """Return the `k` patterns that are nearest to these labels.
+
+        Each label is a fine label or a finding's name. Labels of absent or uncertain findings are ignored.
+        """
         if k < 1:
             raise FirstreadError(f"k is {k}; ask for at least one pattern.")
         asked = map(self._checked, labels)

@@ -34,6 +34,8 @@ _IDENTIFYING = (
 
 @dataclass(frozen=True)
 class Options:
+    """The options of `evaluate_table` and `compare`. They mean what the flags of `firstread evaluate` mean."""
+
     split: str = "test"
     """train, val or test; or all, whatever the model was trained on."""
     by: Sequence[str] = ()
@@ -50,7 +52,7 @@ class Options:
 
 
 def evaluate_table(model: Location, tables: Datasets, out: Location, options: Options | None = None) -> dict[str, Any]:
-    """Write metrics.json and report.html into `out`, and return the metrics."""
+    """Do what `firstread evaluate` does, and return the content of metrics.json."""
     options, locations = options or Options(), dataset_list(tables)
     if any(storage.exists(storage.join(location, shard_files.MANIFEST)) for location in locations):
         if len(locations) > 1:

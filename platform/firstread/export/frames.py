@@ -17,10 +17,10 @@ _TEXT, _TEXTS, _NUMBER = pa.string(), pa.list_(pa.string()), pa.float64()
 
 
 def to_arrow(records: Records) -> pa.Table:
-    """A row for each record, in order, and columns for each finding.
+    """Turn readings or labelled reports into an Arrow table with one row for each, in order.
 
-    Readings get `probability.FINDING` and `call.FINDING`. Labelled reports get `label.FINDING`, which is empty where
-    the report does not mention the finding.
+    Readings get the columns `probability.FINDING` and `call.FINDING`. Labelled reports get `label.FINDING`, which is
+    empty where the report does not mention the finding.
     """
     listed: list[Any] = list(records) if isinstance(records, Iterable) else [records]
     if all(isinstance(record, Reading) for record in listed):
@@ -32,7 +32,7 @@ def to_arrow(records: Records) -> pa.Table:
 
 
 def to_pandas(records: Records) -> "pd.DataFrame":
-    """The table of `to_arrow`, as a DataFrame."""
+    """Return the same table as `to_arrow`, as a pandas DataFrame."""
     return to_arrow(records).to_pandas()
 
 

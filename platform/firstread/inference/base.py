@@ -101,16 +101,18 @@ class BaseReader:
     def read(
         self, images: Iterable[ImageSource] | ImageSource, *, names: Iterable[str] | None = None, **options: Any
     ) -> list[Reading]:
-        """One record for each path, bytes, pydicom Dataset, PIL image or array, in order. A bad image is refused.
+        """Return one `Reading` for each image, in order. An image that cannot be read gets the status `refused`.
 
-        `heat_maps=True` adds the maps, and `describe` takes descriptions of further findings by name.
+        An image may be a path, bytes, a pydicom dataset, a Pillow image or an array. `names` gives each reading its
+        `image` field. The option `heat_maps=True` adds the heat maps. A model from `firstread run` also takes
+        `embeddings=True`, and `describe`, a mapping of new findings such as `load_descriptions` returns.
         """
         return list(self.stream(images, names=names, **options))
 
     def stream(
         self, images: Iterable[ImageSource] | ImageSource, *, names: Iterable[str] | None = None, **options: Any
     ) -> Generator[Reading, None, None]:
-        """As `read`, with flat memory: a few batches are under way at a time."""
+        """Yield the same readings as `read`, one at a time, so that memory does not grow with the number of images."""
         sources: Any = [images] if _is_one_image(images) else images
         named = zip(sources, names, strict=True) if names is not None else map(_with_name, enumerate(sources))
         batches = iter(lambda: list(islice(named, self.batch_size)), [])

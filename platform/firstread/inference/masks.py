@@ -18,7 +18,7 @@ def encode_mask(mask: np.ndarray) -> RunLengths:
 
 
 def decode_mask(runs: RunLengths, width: int, height: int) -> np.ndarray:
-    """As booleans (height, width)."""
+    """Turn a segmenter's run lengths into a boolean array of shape (height, width)."""
     mask = np.repeat(np.arange(len(runs.counts)) % 2, runs.counts).reshape(runs.size, order="F")
     return enlarge(mask, width, height) >= 0.5
 

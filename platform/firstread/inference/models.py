@@ -21,7 +21,7 @@ def template_for(model: Location, template: Location | NormalTemplate | None) ->
 def load_model(
     location: Location, *, template: Location | NormalTemplate | None = None, allow_children: bool = False
 ) -> "BaseReader":
-    """A Reader or a FinetunedReader, as the folder's manifest says."""
+    """Load any model folder, including a fine-tuned one. The result has the `read` and `stream` of a `Reader`."""
     template = template_for(location, template)
     if read_manifest(location).kind == "reader":
         from firstread.inference.reader import Reader

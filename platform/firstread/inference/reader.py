@@ -60,6 +60,8 @@ def raw_scores_of(outputs: Outputs) -> dict[str, np.ndarray]:
 
 
 class Reader(BaseReader):
+    """A model from `firstread run`, loaded and ready to read images."""
+
     def __init__(
         self,
         location: Location,
@@ -90,9 +92,10 @@ class Reader(BaseReader):
     def load(
         cls, path: Location, *, template: Location | NormalTemplate | None = None, allow_children: bool = False
     ) -> "Reader":
-        """From a model folder, local or in S3. It needs no network beyond that.
+        """Load a model folder from disk or S3. Nothing is downloaded from the Hugging Face hub.
 
-        `template` is a text file with a site's normal report, which each draft then fills.
+        `template` is a text file with your normal report, which each draft then fills in. `allow_children` reads the
+        films of patients under 16 even if the model was not validated on children.
         """
         manifest = folder.read_manifest(path)
         if manifest.kind != "reader":
@@ -140,9 +143,9 @@ class Reader(BaseReader):
         return self.decision_rule.decide(own, seen.fine_probabilities[row], given, sides, cut_off)
 
     def embed(self, images: Iterable[ImageSource] | ImageSource) -> np.ndarray:
-        """Each image as one vector, (N, D) of float32. It takes what `read` takes, but raises if an image is refused.
+        """Return one vector for each image, as a float32 array of shape (N, D).
 
-        Where some may be refused, `read(images, embeddings=True)` gives the others theirs.
+        This raises `RefusedImage` if any image is refused. If some may be, use `read(images, embeddings=True)`.
         """
         vectors = []
         for reading in self.stream(images, embeddings=True):

@@ -29,14 +29,20 @@ _SAMPLES_PER_CLUSTER = 50
 
 
 class SimilarFilm(Record):
+    """A film of an archive, as `firstread similar` lists it for each image."""
+
     image: str
+    """The film's path."""
     similarity: float
-    """The cosine between the two embeddings, measured from the archive's mean. 1 is the same film."""
+    """The cosine between the two embeddings, after the archive's mean is subtracted. The same film gives 1."""
     labels: list[str]
-    """What the model's draft stated of it."""
+    """The fine labels that the model's draft stated for this film."""
     study_id: str | None = None
+    """The study's id, if the archive has it."""
     patient_id: str | None = None
+    """The patient's id, if the archive has it."""
     accession_number: str | None = None
+    """The accession number, if the archive has it."""
 
 
 def _directions(embeddings: np.ndarray, mean: np.ndarray) -> np.ndarray:
@@ -69,6 +75,8 @@ def write_index(folder: Location, model: str, films: pa.Table, embeddings: Calla
 
 
 class SimilarFilms:
+    """An index of an archive's films, for finding those that are most like a given one."""
+
     def __init__(self, local: Path) -> None:
         import faiss
 
@@ -80,7 +88,7 @@ class SimilarFilms:
 
     @classmethod
     def load(cls, results: Location) -> "SimilarFilms":
-        """From the folder that `firstread batch predict --index` wrote, local or in S3."""
+        """Open the index in the folder that `firstread batch predict --index` wrote, on disk or in S3."""
         location = storage.join(results, FOLDER)
         if not storage.exists(storage.join(location, _ABOUT)):
             raise FirstreadError(f"{results} has no index of similar films. `batch predict --index` builds one.")
@@ -96,7 +104,8 @@ class SimilarFilms:
     def search(
         self, reader: "Reader", images: "Iterable[ImageSource] | ImageSource", k: int = 5
     ) -> list[list[SimilarFilm]]:
-        """For each image, the k films most like it, the nearest first."""
+        """Return the `k` most similar films for each image, nearest first. `reader` must be the model that built the
+        index."""
         self.require_model(reader.manifest.id)
         return self.nearest(reader.embed(images), k)
 
@@ -108,7 +117,7 @@ class SimilarFilms:
             )
 
     def nearest(self, embeddings: np.ndarray, k: int = 5) -> list[list[SimilarFilm]]:
-        """As `search`, for vectors (N, D) from `Reader.embed`."""
+        """Search as `search` does, but with vectors of shape (N, D) from `Reader.embed`."""
         if k < 1:
             raise FirstreadError(f"k must be 1 or more, not {k}.")
         if not len(embeddings):

@@ -22,6 +22,8 @@ _INHERITED = ("type", "criticality", "location", "sided")
 
 
 class Lexicon:
+    """The findings, their terms and their modifiers."""
+
     def __init__(self, findings: dict[str, Finding], modifiers: dict[str, dict[str, list[str]]], additions: Additions):
         self.findings = findings
         self.modifiers = modifiers
@@ -33,7 +35,10 @@ class Lexicon:
 
     @classmethod
     def load(cls, extra: Location | None = None, inherited: Additions | None = None) -> "Lexicon":
-        """The shipped lexicon, with a stored model's `inherited` additions and then those in the YAML file `extra`."""
+        """Load the shipped lexicon, and add the terms and findings of the YAML file `extra`.
+
+        `inherited` holds the additions of a stored model, which are applied first.
+        """
         additions = Additions() if extra is None else read_additions(extra)
         if inherited is not None:
             additions = _overlaid(inherited, additions)

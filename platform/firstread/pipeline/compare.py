@@ -47,7 +47,7 @@ def _nothing_to_compare(samples: Sequence[PairedSample]) -> FirstreadError:
 def compare(
     old: Location, new: Location, tables: Datasets, out: Location, options: Options | None = None
 ) -> dict[str, Any]:
-    """Write comparison.json and report.html into `out`, and return what the first holds. Each site is judged apart."""
+    """Do what `firstread compare` does, and return the content of comparison.json."""
     options, before, after = options or Options(), Observer(old), Observer(new)
     tasks = table_tasks(after, new, tables, options, rivals=[old])
     taken = {task.site: sample for task in tasks if (sample := _sample(before, after, task, options))}

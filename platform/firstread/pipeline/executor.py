@@ -44,7 +44,7 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
-    """Runs everything in this process."""
+    """An executor that runs every stage in this process, without Ray."""
 
     def map_tables(
         self, work: Work, tables: Sequence[pa.Table], *, cpu_s: float | None = None, holds_model: bool = False

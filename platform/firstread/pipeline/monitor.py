@@ -69,7 +69,7 @@ def monitor(
     columns: Mapping[str, str] | None = None,
     encoding: str = "utf-8",
 ) -> dict[str, Any]:
-    """Write monitor.json and report.html into `out`, and return what the first holds. Its `alert` is the verdict."""
+    """Do what `firstread monitor` does, and return the content of monitor.json. Its `alert` is the verdict."""
     logs = _logs_by_model(readings)
     model_id = read_manifest(model).id if model else [*logs][-1]
     if model_id not in logs:

@@ -31,7 +31,10 @@ Stage = Literal["prepare", "pretrain", "train-labels", "index", "score"]
 def run_stages(
     datasets: Datasets | None, out: storage.Location, settings: Settings, executor: Executor, until: Stage = "score"
 ) -> dict[str, Any] | None:
-    """One table or several; with none, the phantom set. Returns the metrics, where the run went as far as scoring."""
+    """Do what `firstread run` does, on one table or several, or on phantoms if `datasets` is None.
+
+    Return the content of metrics.json, or None if `until` stops the run before it is scored.
+    """
     out, tables, settings = storage.absolute(out), dataset_list(datasets), continued(settings)
     if settings.start_from == storage.join(out, "model"):
         raise FirstreadError("--from names the model that this run would replace. Choose another --out.")

@@ -36,7 +36,11 @@ def label(
     text: Iterable[str | float | None], *, two_classes: bool = False, labeller: ReportLabeller | None = None
 ) -> list[LabelledReport]: ...
 def label(text: Any, *, two_classes: bool = False, labeller: ReportLabeller | None = None) -> Any:
-    """The labels of one report, or a list of them for a list or a pandas column. A blank comes back unlabelled."""
+    """Label one report, or each report of a list or a pandas column. A blank comes back as `unlabelled`.
+
+    `two_classes` turns each uncertain label into present or absent, according to its hedge. To use your own terms, pass
+    `labeller=Labeller(Lexicon.load(FILE))`.
+    """
     read = (labeller or _default_labeller()).label
 
     def label_one(cell: Any) -> LabelledReport:

@@ -54,18 +54,29 @@ class FineLabel(msgspec.Struct, frozen=True, order=True):
 
 
 class Mention(Record, gc=False):
+    """One place where a report names a finding. A finding in two places has two mentions, unless they differ only in
+    side, which gives one bilateral mention."""
+
     finding: str
+    """The finding's name in the lexicon."""
     parents: list[str]
-    """Every finding that it rolls up to, nearest first."""
+    """The broader findings that this one is a kind of, nearest first."""
     type: FindingType
+    """The finding's category."""
     status: Status
+    """What the report says of the finding here."""
     modifiers: dict[str, str]
+    """The finding's details by their kind, such as `laterality` and `size`."""
     ffl: str
+    """The mention as a fine finding label: the type, then `yes`, `no` or `maybe`, then the finding and its modifiers,
+    all joined by `|`."""
     span: tuple[int, int]
-    """Where the report names it, as offsets in characters."""
+    """The start and end of the mention, in characters of the original report."""
     site: str
-    """Its stated location, or else the lexicon's default."""
+    """The location that the report states, or else the finding's usual location in the lexicon."""
     hedge: Hedge | None = None
+    """For an uncertain mention, how it is hedged. "Likely A" is `probable`, "A or B" is `alternative`, and "cannot
+    exclude A" is `possible`."""
 
 
 class LabelledSentence(Record):
@@ -85,27 +96,39 @@ class Unmatched(Record):
     """A statement that looks like a finding, in words that the lexicon does not know."""
 
     text: str
+    """The statement's words."""
     span: tuple[int, int]
+    """Its start and end, in characters of the original report."""
 
 
 class LabelledReport(Record):
+    """What the labeller reads in one report. `firstread label` prints it with the report's `study_id` or `row`."""
+
     status: Literal["ok", "unlabelled"]
+    """It is `unlabelled` if there is nothing to read, such as an empty report, a cancelled examination or another
+    language."""
     labels: dict[str, Status]
-    """Each mentioned finding after roll-up."""
+    """The status of each finding that the report mentions. Where mentions disagree, present outranks uncertain, which
+    outranks absent. A broad finding is also present or uncertain when one of its kinds is."""
     findings: list[Mention]
+    """Every mention of a finding."""
     complete: bool
-    """Whether a finding that it does not mention may count as absent."""
+    """Whether you may count a finding that the report does not mention as absent. It is false if the report only
+    compares with an earlier film, only checks a tube, calls the film non-diagnostic, or has anything in `unmatched`."""
     reason: str | None = None
-    """Why it is unlabelled, or not complete."""
+    """Why the report is unlabelled or not complete."""
     normal: bool = False
-    """It calls the lungs or the whole chest normal, or free of acute disease."""
+    """Whether the report calls the lungs or the whole chest normal, or free of acute disease."""
     unmatched: list[Unmatched] = []  # noqa: RUF012 (msgspec copies it)
-    """A report with any of these is not complete."""
+    """Statements that look like findings, but that the lexicon does not know. They keep a report with an unknown word
+    from counting as normal."""
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "LabelledReport":
+        """Rebuild a labelled report from the result of `to_dict`."""
         return msgspec.convert(stored, cls)
 
     @classmethod
     def from_json(cls, stored: str | bytes) -> "LabelledReport":
+        """Rebuild a labelled report from a line that `firstread label` printed."""
         return msgspec.json.decode(stored, type=cls)

@@ -17,6 +17,7 @@ from firstread.settings.training import LabelSettings, PretrainSettings
 @dataclass(frozen=True)
 class Settings:
     preset: str = "gpu"
+    """The preset that the other settings start from. `--preset` sets this for you."""
     data: DataSettings = field(default_factory=DataSettings)
     model: ModelSettings = field(default_factory=ModelSettings)
     pretrain: PretrainSettings = field(default_factory=PretrainSettings)
@@ -24,7 +25,7 @@ class Settings:
     drafts: DraftSettings = field(default_factory=DraftSettings)
     cluster: ClusterSettings = field(default_factory=ClusterSettings)
     start_from: str | None = None
-    """A model folder to continue from, in place of ImageNet's weights."""
+    """A model folder to continue from, in place of ImageNet's weights. `--from` sets this for you."""
 
 
 _VARIED = PretrainSettings(augment="varied", side_weight=3.0, painted_nodules=0.15, painted_pneumothoraces=0.15)
@@ -95,7 +96,11 @@ def resolve_settings(
     default: str = "cpu",
     presets: Mapping[str, Settings] = PRESETS,
 ) -> Settings:
-    """`overrides` are KEY=VALUE flags, or a mapping with dotted or nested keys. `file` may name its own preset."""
+    """Build a run's settings from a preset, then a YAML `file`, and then `overrides`.
+
+    `overrides` is a list of `KEY=VALUE` strings, or a mapping with dotted or nested keys. If neither `preset` nor the
+    file names a preset, `default` is used.
+    """
     changes = {**(read_file(file) if file else {}), **flatten(overrides)}
     named = changes.pop("preset", None)
     base = preset_named(str(preset or named or default), presets)

@@ -36,6 +36,8 @@ _LABELS_REMEMBERED = 20_000
 
 
 class Labeller:
+    """The rule-based labeller, with the shipped lexicon or one of your own."""
+
     def __init__(self, lexicon: Lexicon | None = None):
         self.lexicon = lexicon or Lexicon.load()
         self._layout = ReportLayout(self.lexicon)
@@ -46,6 +48,7 @@ class Labeller:
         return Labeller, (self.lexicon,)
 
     def label(self, text: str | None) -> LabelledReport:
+        """Label one report."""
         if text is not None and not isinstance(text, str):
             raise FirstreadError(f"A report must be text, not {type(text).__name__}.")
         return self._labelled(text or "", None)
