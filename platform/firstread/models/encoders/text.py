@@ -12,6 +12,7 @@ from firstread.lexicon.descriptions import Description
 from firstread.settings.model import ModelSettings
 
 MAX_TOKENS = 128
+_BATCH = 32
 
 
 class TextEncoder:
@@ -46,14 +47,16 @@ class TextEncoder:
     @torch.no_grad()
     def encode(self, texts: Sequence[str]) -> Tensor:
         """One vector for each text, (N, T)."""
-        vectors = []
-        for start in range(0, len(texts), 64):
-            batch = list(texts[start : start + 64])
+        # Texts of like length share a batch, since padding costs as much as words do.
+        distinct, vectors = sorted(dict.fromkeys(texts), key=len), []
+        for start in range(0, len(distinct), _BATCH):
+            batch = distinct[start : start + _BATCH]
             tokens = self.tokenizer(batch, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt")
             states, mask = self.network(**tokens).last_hidden_state, tokens["attention_mask"][..., None]
             mean = self.settings.text_pooling == "mean"
             vectors.append((states * mask).sum(1) / mask.sum(1) if mean else states[:, 0])
-        return torch.cat(vectors)
+        places = {text: place for place, text in enumerate(distinct)}
+        return torch.cat(vectors)[[places[text] for text in texts]]
 
     def describe(self, descriptions: Sequence[Description]) -> Tensor:
         """The vectors of findings, (C, K, T)."""
