@@ -16,6 +16,7 @@ from tests.images.files import dicom, dicom_file, phantom, picture_file
 from firstread.core.errors import OversizedImage, RefusedImage
 from firstread.images import MAX_BYTES, View, decode, load_film
 from firstread.images.dicom import decode_dicom, read_tags
+from firstread.images.loading import picture_of
 
 GREY = phantom(0)[:, 16:208].copy()
 TWELVE = np.rint(GREY * (4095 / 255)).astype(np.uint16)
@@ -471,6 +472,15 @@ def test_a_large_dicom_file_is_decoded_small_only_where_that_gives_the_same_film
     # Bars are found only to within a pixel or two of the reduction, but none of them may remain.
     apart = np.abs(film.pixels.astype(int) - full.pixels)
     assert apart.mean() < (5 if kind == "in bars" else 1.5) and apart[:, [0, -1]].mean() < 8
+
+
+@pytest.mark.parametrize("kind", ["jpeg 2000", "inverted", "in bars", "jpeg", "padded"])
+def test_a_picture_for_show_is_the_full_image_shrunk_and_is_never_enlarged(kind):
+    content = dicom_file(REDUCED[kind][1]())
+    full = Image.fromarray(decode(content).pixels)
+    small, expected = picture_of(content, 250), ImageOps.contain(full, (250, 250))
+    assert small.size == expected.size and np.abs(np.asarray(small, int) - expected).mean() < 1
+    assert picture_of(content, 3000).tobytes() == full.tobytes()
 
 
 @pytest.mark.parametrize("kept", [0.1, 0.6, 0.99])

@@ -16,9 +16,9 @@ from firstread.core import storage
 from firstread.core.records import Reading
 from firstread.export.codes import PRIVATE_SCHEME
 from firstread.export.identity import NAMESPACE, patient_and_study, result_key, result_stem, stable_uid
-from firstread.export.result_picture import result_picture
+from firstread.export.result_picture import PANEL_SIDE, result_picture
 from firstread.export.structured_report import report_content
-from firstread.images import decode
+from firstread.images.loading import picture_of
 from firstread.images.tags import OWN_MAKER, RESULT_SERIES, Tags, text
 from firstread.inference.films import header_of
 
@@ -136,7 +136,7 @@ def write_study(study: Reading, paths: list[str], folder: str) -> str | None:
     headers = [header_of(path) for path in paths]
     if not (headers[0] and can_join(headers[0])):
         return "A DICOM result joins the study of a DICOM image, so it needs that image's UIDs."
-    film = Image.fromarray(decode(paths[0]).pixels) if study.status == "ok" else None
+    film = picture_of(paths[0], PANEL_SIDE) if study.status == "ok" else None
     for result in dicom_results(study, list(filter(None, headers)), film):
         name = f"{result_stem(Tags.of(headers[0]), paths[0])}.{result.kind}.dcm"
         storage.write_bytes(storage.join(folder, name), result.content)

@@ -110,6 +110,16 @@ def decode(source: ImageSource) -> Film:
     return _film(np.asarray(shown.picture), shown)
 
 
+def picture_of(source: ImageSource, longest: int) -> Image.Image:
+    """As `decode` shows it, but shrunk until no side is over `longest`. Only as much as that needs is decoded."""
+    # A tenth too few pixels cannot be seen, and often saves three quarters of the decoding.
+    shown = _shown(source, longest * 9 // 10)
+    width, height = shown.full_size or shown.picture.size
+    scale = min(1, longest / max(width, height))
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    return shown.picture.resize(size, Image.Resampling.BICUBIC, shown.box, reducing_gap=REDUCING_GAP)
+
+
 def _film(pixels: Pixels, shown: _Shown, crop: Crop | None = None) -> Film:
     tags, (width, height) = shown.tags, shown.full_size or shown.picture.size
     known = tags.view, tags.age, tags.sex, tags.mirrored, tags.ids

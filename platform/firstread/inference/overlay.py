@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 from firstread.core import storage
 from firstread.core.records import Call, FindingScore, Reading
 from firstread.core.storage import Location
-from firstread.images import decode
+from firstread.images.loading import picture_of
 from firstread.metrics.grounding import enlarge
 
 SIDES = (256, 1024)
@@ -105,7 +105,7 @@ def write_overlays(source: Location, reading: Reading, folder: Location, also: C
     if not reading.size or not any(score.heat_map for score in (reading.findings or {}).values()):
         return []
     side = int(np.clip(max(reading.size), *SIDES))
-    picture = ImageOps.contain(Image.fromarray(decode(source).pixels), (side, side))
+    picture = ImageOps.contain(picture_of(source, side), (side, side))
     written = []
     for name, overlay in captioned_overlays(picture, reading, also):
         overlay.save(encoded := io.BytesIO(), "PNG", compress_level=1)

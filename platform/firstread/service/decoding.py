@@ -9,10 +9,9 @@ from typing import Any, TypeVar
 
 import anyio
 from anyio import to_process
-from PIL import Image
 
 from firstread.core.errors import RefusedImage
-from firstread.images import decode
+from firstread.images.loading import picture_of
 
 DECODE_SECONDS = 30.0
 PREVIEW_SIDE = 3072
@@ -22,10 +21,8 @@ Decoded = TypeVar("Decoded")
 
 def preview_png(content: bytes, side: int = PREVIEW_SIDE) -> bytes:
     """The picture that the model was given, before it is squashed, with none of the file's tags."""
-    picture = Image.fromarray(decode(content).pixels)
-    picture.thumbnail((side, side))
     encoded = io.BytesIO()
-    picture.save(encoded, "PNG", compress_level=1)
+    picture_of(content, side).save(encoded, "PNG", compress_level=1)
     return encoded.getvalue()
 
 
