@@ -122,6 +122,8 @@ def main() -> None:
     atexit.register(_skip_the_last_collection)
     # Without a network, the hub's client would print twenty lines before our one.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    # After each matrix product, NumPy's threads would spin on cores that the network needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
         signal.signal(signal.SIGHUP, _hang_up)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -11,14 +12,20 @@ from firstread.core.progress import progress_bar
 from firstread.core.threads import mapped_ahead
 from firstread.datasets.files import REASON_FOR_REFUSAL, LeftOut, Reason
 from firstread.evaluation.examples import Example, Examples, Facts
-from firstread.evaluation.observer import Observer
+from firstread.evaluation.observer import Observed, Observer
 from firstread.evaluation.outcomes import Outcomes
 from firstread.evaluation.regions import Located
 from firstread.evaluation.sides import SideCase, side_cases
 from firstread.images.view_check import ViewCheck
+from firstread.inference.base import in_lanes
 from firstread.inference.reader import Observation
 
 BATCH = 32
+Batch = Sequence[tuple[int, Example]]
+
+
+def _observed(observer: Observer, batch: Batch) -> Observed:
+    return observer.observe(np.array([example.pixels for _, example in batch]))
 
 
 @dataclass
@@ -40,8 +47,8 @@ class Sample:
     """`abnormal` and `urgency`, as far as the model assesses them."""
     left_out: list[LeftOut] = field(default_factory=list)
 
-    def add(self, observer: Observer, batch: Sequence[tuple[int, Example]]) -> None:
-        observation = observer.observe(np.array([example.pixels for _, example in batch]))
+    def add(self, observer: Observer, batch: Batch, observation: Observed | None = None) -> None:
+        observation = observation or _observed(observer, batch)
         probabilities = observer.probabilities(observation, self.findings)
         calls = observer.calls(observation, self.findings)
         calls = observer.without_blind_denials(calls, self.findings, [example.cut_off for _, example in batch])
@@ -110,6 +117,8 @@ def take_sample(observer: Observer, examples: Examples, findings: list[str]) -> 
     sample = Sample(findings)
     # Batches are filled after the refusals, so a table and its shards give the model the very same ones.
     accepted = accepted_examples(observer.model.view_check, examples, sample.left_out)
-    while batch := list(islice(accepted, BATCH)):
-        sample.add(observer, batch)
+    batches = iter(lambda: list(islice(accepted, BATCH)), [])
+    with closing(in_lanes(lambda batch: (batch, _observed(observer, batch)), batches)) as observed:
+        for batch, observation in observed:
+            sample.add(observer, batch, observation)
     return sample

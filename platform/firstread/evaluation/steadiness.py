@@ -13,6 +13,7 @@ from firstread.evaluation.sample import Sample
 from firstread.images import load_film
 from firstread.images.changes import CHANGES, Change
 from firstread.images.film import Pixels
+from firstread.inference.base import in_lanes
 from firstread.metrics.bootstrap import bootstrap
 from firstread.metrics.classification import ratio
 from firstread.metrics.small_samples import share_limits
@@ -34,7 +35,9 @@ def score_steadiness(observer: Observer, examples: Examples, sample: Sample, mos
         return {}
     chosen, likely = outcomes.rows(np.array([*films])), likely[[*films]]
     patients = chosen.patients[np.nonzero(likely)[0]]
-    after = [_after(change, [*films.values()], observer, sample.findings) for change in CHANGES.values()]
+    after = in_lanes(
+        lambda change: _after(change, [*films.values()], observer, sample.findings), iter(CHANGES.values())
+    )
     probabilities, calls, warned, refused = (np.array(each)[:, likely] for each in zip(*after, strict=True))
     halved = ~refused & (probabilities <= chosen.probabilities[likely] / 2)
     flags = dict(zip(_SHARES, (halved, halved & ~warned, ~refused & (calls == ABSENT), warned, refused), strict=True))
