@@ -9,6 +9,7 @@ import pytest
 import firstread
 
 PACKAGE = Path(firstread.__file__).parent
+STORED = Path(__file__).parent / "inference/format_1/model"
 ROOMS = [
     *("core", "settings", "lexicon", "reports", "images", "datasets", "metrics", "models", "drafting", "inference"),
     *("export", "store", "evaluation", "monitoring", "training", "pipeline", "cluster", "service", "cli"),
@@ -49,6 +50,7 @@ def test_no_two_classes_have_one_name():
     [
         ("from firstread.cli.main import *; build_app(list(COMMANDS)); firstread.label('Clear.')", {"torch", "ray"}),
         ("import firstread.training.pretraining", {"ray", "faiss", "pydicom", "boto3", "pydantic"}),
+        (f"firstread.Reader.load({str(STORED)!r})", {"timm", "torchvision", "transformers", "sklearn", "ray"}),
     ],
 )
 def test_light_paths_load_no_heavy_library(code, unwanted):

@@ -7,8 +7,8 @@ The statistics take a weight for each image and each resample, (N, R), so that o
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # It loads a submodule on first use, which reading a film never comes to.
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 
 MIN_CASES = 10
 """A finding joins a mean only with this many cases that have it, and as many that do not."""
@@ -31,10 +31,12 @@ class WeightedAuc:
         positive, negative = np.flatnonzero(truth == 1), np.flatnonzero(truth == 0)
         levels, level = np.unique(scores[positive], return_inverse=True)
         shape = (len(levels) + 1, len(truth))
-        self._positives = csr_array((np.ones(len(positive)), (level, positive)), shape)
+        self._positives = scipy.sparse.csr_array((np.ones(len(positive)), (level, positive)), shape)
         # Half of a negative is beaten from its own level up and half from the next, so that a tie counts half.
         beaten_from = np.concatenate([np.searchsorted(levels, scores[negative], side) for side in ("left", "right")])
-        self._negatives = csr_array((np.full(len(beaten_from), 0.5), (beaten_from, np.tile(negative, 2))), shape)
+        self._negatives = scipy.sparse.csr_array(
+            (np.full(len(beaten_from), 0.5), (beaten_from, np.tile(negative, 2))), shape
+        )
 
     def __call__(self, weights: np.ndarray) -> np.ndarray:
         positives, beaten = self._positives @ weights, np.cumsum(self._negatives @ weights, axis=0)
@@ -53,7 +55,9 @@ def auc(truth: ArrayLike, scores: ArrayLike) -> float | None:
 def patients_in(chosen: np.ndarray, patients: np.ndarray) -> np.ndarray:
     """For each column of a mask (N, C), how many patients have an image in it."""
     distinct, owner = np.unique(patients, return_inverse=True)
-    owns = csr_array((np.ones(len(owner), bool), (owner, np.arange(len(owner)))), (len(distinct), len(owner)))
+    owns = scipy.sparse.csr_array(
+        (np.ones(len(owner), bool), (owner, np.arange(len(owner)))), (len(distinct), len(owner))
+    )
     return np.count_nonzero(owns @ chosen, axis=0)
 
 
@@ -87,7 +91,10 @@ class Confusion(NamedTuple):
         """Weighted counts (C, R), from truth and calls (N, C)."""
         has, lacks = truth == 1, truth == 0
         # Most findings are rare, so only the rejections need a dense product.
-        rare = (csr_array(cell.T, dtype=float) @ weights for cell in (has & called, lacks & called, has & ~called))
+        rare = (
+            scipy.sparse.csr_array(cell.T, dtype=float) @ weights
+            for cell in (has & called, lacks & called, has & ~called)
+        )
         return cls._make([*rare, (lacks & ~called).T @ weights])
 
     @classmethod

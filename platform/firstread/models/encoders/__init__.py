@@ -6,7 +6,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol, cast
 
-from huggingface_hub import hf_hub_download
 from msgspec.structs import replace
 
 from firstread.core.errors import FirstreadError
@@ -63,6 +62,8 @@ def _config(name: str) -> Any:
         return {}
     if name.startswith(("/", ".", "~")):
         raise FileNotFoundError("there is no such folder")
+    from huggingface_hub import hf_hub_download
+
     return json.loads(Path(hf_hub_download(name, "config.json")).read_bytes())
 
 

@@ -6,9 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import timm
 import torch
-from timm.models import ResNet, VisionTransformer
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
@@ -21,6 +19,7 @@ from firstread.models.encoders.backbone import (
     kept_maps,
     whole_patches,
 )
+from firstread.models.encoders.plain_resnet import DEPTHS, STRIDES, PlainResNet
 from firstread.models.precision import InFp32
 from firstread.settings.model import ModelSettings
 
@@ -30,6 +29,8 @@ _EARLY_PARTS = 2
 
 def create_network(name: str, *, pretrained: bool, **options: Any) -> Any:
     """A timm network with no classifier. Without `pretrained`, `name` may be a bare architecture."""
+    import timm
+
     source = name.removeprefix("timm/")
     if Path(name).expanduser().is_dir():
         source = f"local-dir:{Path(name).expanduser()}"
@@ -64,6 +65,11 @@ def describe(name: str, config: Mapping[str, Any]) -> BackboneSpec | None:
 
 
 def build(settings: ModelSettings, spec: BackboneSpec, weights: str | None) -> Backbone:
+    if weights is None and spec.architecture in DEPTHS and not spec.options:
+        plain = PlainResNet(spec.architecture, kept_maps(STRIDES, settings, spec) - 1)
+        return ResNetBackbone(plain, spec, settings, STRIDES, settings.image_size)
+    from timm.models import ResNet, VisionTransformer
+
     outline = _outline(spec.architecture, **spec.options)
     strides = _strides(outline)
     kept = kept_maps(strides, settings, spec)

@@ -10,7 +10,6 @@ from typing import ClassVar, NamedTuple, Self
 
 import msgspec
 import torch
-from timm.layers import build_sincos2d_pos_embed
 from torch import Tensor, nn
 
 from firstread.models.encoders import Backbone, BackboneSpec, create_backbone
@@ -52,6 +51,13 @@ class _FinderOutline(msgspec.Struct):
     text_width: int
 
 
+def _waves(grid: int, width: int) -> Tensor:
+    """(P, d): sines, then cosines, of each patch's row and column at falling frequencies."""
+    places = torch.cartesian_prod(*[torch.arange(float(grid))] * 2)
+    angles = places[..., None] * (1 / 20 ** (torch.arange(width // 4) / (width // 4)))
+    return torch.stack([angles.sin(), angles.cos()], 1).flatten(1)
+
+
 class Finder(nn.Module, ABC):
     """MAVL together with the findings that it knows: what pretraining makes, and what inference runs."""
 
@@ -83,7 +89,7 @@ class Finder(nn.Module, ABC):
         self._build()
         self.positions = None
         if settings.patch_positions:
-            self.positions = nn.Parameter(build_sincos2d_pos_embed([backbone.grid] * 2, width, temperature=20))
+            self.positions = nn.Parameter(_waves(backbone.grid, width))
         self.locate = nn.Linear(slots * width, text_width)
         self.log_scale = nn.Parameter(torch.full((slots,), math.log(1 / 0.07)))
 
