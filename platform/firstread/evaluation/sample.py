@@ -47,7 +47,7 @@ class Sample:
     """`abnormal` and `urgency`, as far as the model assesses them."""
     left_out: list[LeftOut] = field(default_factory=list)
 
-    def add(self, observer: Observer, batch: Batch, observation: Observed | None = None) -> None:
+    def add(self, observer: Observer, batch: Batch, observation: "Observed | None" = None) -> None:
         observation = observation or _observed(observer, batch)
         probabilities = observer.probabilities(observation, self.findings)
         calls = observer.calls(observation, self.findings)
