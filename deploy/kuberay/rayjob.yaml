@@ -24,7 +24,7 @@ spec:
         spec:
           containers:
             - name: head
-              image: YOUR-REGISTRY/firstread:0.2.0
+              image: YOUR-REGISTRY/firstread:0.3.0
               # AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL. Not needed where pods have an IAM role.
               envFrom:
                 - secretRef: {name: firstread-s3, optional: true}
@@ -43,7 +43,7 @@ spec:
               - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
             containers:
               - name: worker
-                image: YOUR-REGISTRY/firstread:0.2.0
+                image: YOUR-REGISTRY/firstread:0.3.0
                 envFrom:
                   - secretRef: {name: firstread-s3, optional: true}
                 resources:

@@ -43,7 +43,7 @@ spec:
         spec:
           containers:
             - name: head
-              image: YOUR-REGISTRY/firstread:0.2.0
+              image: YOUR-REGISTRY/firstread:0.3.0
               envFrom:
                 - secretRef: {name: firstread-api}
                 - secretRef: {name: firstread-s3, optional: true}
@@ -62,7 +62,7 @@ spec:
               - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
             containers:
               - name: worker
-                image: YOUR-REGISTRY/firstread:0.2.0
+                image: YOUR-REGISTRY/firstread:0.3.0
                 envFrom:
                   - secretRef: {name: firstread-api}
                   - secretRef: {name: firstread-s3, optional: true}

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from firstread.inference.reader import Reader
     from firstread.reports import label
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["FirstreadError", "Reader", "label", "to_arrow", "to_pandas"]
 
 _HOMES = {

@@ -116,7 +116,8 @@ def test_a_kill_in_mid_study_and_then_a_minute_without_orthanc_lose_and_double_n
 
 def test_the_manuals_commands_and_its_routing_script_give_results(orthanc, service, tmp_path):
     by_hand, routed = saved(tmp_path, film(7, PatientID="other"), film(8, PatientID="other"))
-    shutil.copy(by_hand, tmp_path / "film.dcm")
+    (tmp_path / "export/unreported").mkdir(parents=True)
+    shutil.copy(by_hand, tmp_path / "export/unreported/01.dcm")
     for command in (each for block in blocks(MANUAL, "bash") for each in commands(*block) if each.startswith("curl ")):
         subprocess.run(
             ["bash", "-ec", command], cwd=tmp_path, env={"PATH": os.environ["PATH"]}, check=True, capture_output=True
