@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs"
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 
 NOT_RUN = {
     r"make |python3 -m venv|\. |pip |uv ": "It installs or tests; .ci/run does that",
-    r"firstread (sweep smoke|serve runs/mine)": "The wheel's check runs it",
     r"firstread job |export RAY_": "It needs a cluster's dashboard, as in tests/cluster/test_two_nodes.py",
     r".*tests[./]benchmarks": "A benchmark takes minutes",
     r"docker |kubectl ": "It needs Docker or Kubernetes",

@@ -2,18 +2,21 @@
 
 import os
 import shutil
+import tarfile
 
 import yaml
 from tests.datasets.archive import save, write_table
-from tests.docs.manual import ROOT, blocks
+from tests.docs.manual import DOCS, ROOT, blocks
 from tests.images.files import dicom_file
 from tests.studies import film as dicom_film
 
 from firstread.core.tables import Table
+from firstread.datasets.phantom_export import write_phantom_export
 from firstread.datasets.phantoms import write_phantoms
 from firstread.images import decode
 
-RUNS = ("run", "RUN", "runs/demo", "runs/openi", "runs/march", "runs/april")
+PATIENTS = 40
+RUNS = ("run", "RUN", "runs/demo", "runs/first", "BUCKET/runs/first", "runs/openi", "runs/march", "runs/april")
 ARCHIVES = (".", "DATA/openi", "DATA/nih", "DATA/nih_more", "DATA/pneumonia_masks", "BUCKET/archive")
 
 
@@ -23,11 +26,12 @@ def linked(source, target):
 
 
 def example(page, language, place=0):
-    return blocks(ROOT / "docs" / page, language)[place][1]
+    return blocks(DOCS / page, language)[place][1]
 
 
 def write_archive(folder):
-    write_phantoms(folder, 40, 0, val_fraction=0.3)
+    write_phantom_export(folder / "export", PATIENTS, 0)
+    write_phantoms(folder, PATIENTS, 0, val_fraction=0.3)
     tables = {name: [row.cells for row in Table(folder / f"{name}.csv")] for name in ("pairs", "labels", "masks")}
     write_table(
         folder / "labels.csv", [row | {"sex": "FM"[at % 2], "age": 50} for at, row in enumerate(tables["labels"])]
@@ -46,8 +50,11 @@ def write_archive(folder):
 
 
 def furnish(folder, archive, run):
+    no_export = shutil.ignore_patterns("export")
     for name in ARCHIVES:
-        shutil.copytree(archive, folder / name, copy_function=os.link, dirs_exist_ok=True)
+        shutil.copytree(archive, folder / name, copy_function=os.link, dirs_exist_ok=True, ignore=no_export)
+    for name in ("export", "BUCKET/export"):
+        linked(archive / "export", folder / name)
     for name in RUNS:
         linked(run, folder / name)
     linked(run / "model", folder / "MODEL")
@@ -58,6 +65,21 @@ def furnish(folder, archive, run):
         fields = yaml.safe_load(spec.read_text())
         one_run = {"search": "optuna", "trials": 1, "seeds": 1, "set": {"pretrain.epochs": 1}}
         save(folder / spec.stem, yaml.safe_dump(fields | one_run))
+
+
+def download(file, archive):
+    """Open-i's two files: its images in no folder, and its reports in one."""
+    made = file.parent / ".made"
+    with tarfile.open(file, "w:gz") as packed:
+        for row in Table(archive / "pairs.csv"):
+            if file.name == "NLMCXR_png.tgz":
+                packed.add(archive / row["image"], f"{row['study_id']}.png")
+                continue
+            assert file.name == "NLMCXR_reports.tgz"
+            sections = (line.split(": ", 1) for line in row["report"].splitlines())
+            texts = "".join(f'<AbstractText Label="{name}">{text}</AbstractText>' for name, text in sections)
+            xml = f'<eCitation><uId id="{row["study_id"]}"/>{texts}<parentImage id="{row["study_id"]}"/></eCitation>'
+            packed.add(save(made, xml), f"ecgen-radiology/{row['study_id']}.xml")
 
 
 def tick_every_row(sheet):

@@ -2,8 +2,10 @@
 
 | In the manual | Here |
 |---|---|
-| Data, runs and models | Phantoms and the small model: see stand_ins.py |
+| Data, runs and models | Phantoms and the small model: see stand_ins.py. The tutorial starts in an empty folder |
 | Every preset | `demo`, at its smallest |
+| `run`, on a page that is not in TRAINING_PAGES | `prepare`, and then the small model |
+| A download | A stand-in, made of phantoms |
 | Ray's workers, for training and decoding | This process. Sweeps, `batch` and `serve` use the tests' shared Ray |
 | s3://BUCKET | A folder |
 | `submit` | With --dry-run |
@@ -26,7 +28,7 @@ from tests.cli.calls import InProcess, firstread
 from tests.cli.test_describe import TEXTS, listed, server  # noqa: F401
 from tests.datasets.archive import save
 from tests.docs import stand_ins
-from tests.docs.manual import PAGES, blocks, commands, is_run
+from tests.docs.manual import DOCS, PAGES, ROOT, blocks, commands, is_run
 
 from firstread.cli.job_spec import load_job
 from firstread.datasets.corrections import Corrections
@@ -40,7 +42,12 @@ from firstread.settings import PRESETS, resolve_settings
 LANGUAGES = ("sh", "bash", "console", "python")
 ON_RAY = ("sweep", "batch", "preflight", "serve")
 SMALLEST = {"data.phantom_patients": 30, "model.image_size": 48, "pretrain.epochs": 1, "labels.epochs": 1}
-SMALLEST_FINETUNING = ["--set=finetune.epochs=1", "--set=finetune.image_size=48"]
+ADDED_FLAGS = {
+    "submit": ["--dry-run"],
+    "phantoms": [f"--patients={stand_ins.PATIENTS}"],
+    "finetune": ["--set=finetune.epochs=1", "--set=finetune.image_size=48"],
+}
+TRAINING_PAGES = {DOCS / name for name in ("tutorial.md", "own-data.md", "encoders.md", "reference/new-findings.md")}
 
 
 def examples(page):
@@ -53,8 +60,9 @@ def examples(page):
 
 
 class Terminal(ExitStack):
-    def __init__(self, folder, request):
+    def __init__(self, folder, request, trains):
         super().__init__()
+        self._trains = trains
         self.folder, self._fixture = folder, request.getfixturevalue
         self._service, self._url, self._names = self.enter_context(ExitStack()), None, {}
 
@@ -72,6 +80,8 @@ class Terminal(ExitStack):
             self._firstread(shlex.split(command.partition(" > ")[0])[1:])
         elif exported := re.match(r"export (\w+)=", command):
             self._fixture("monkeypatch").setenv(exported[1], self._bash(f'{command}; printf %s "${exported[1]}"'))
+        elif command.startswith("curl ") and "https://" in command:
+            stand_ins.download(self.folder / command.rpartition("/")[2], self._fixture("archive"))
         elif command.startswith("curl "):
             assert self._url, "No service was started."
             self._bash(re.sub(r"http://[^/\s]+", self._url, command) + " --fail --noproxy '*'")
@@ -92,11 +102,15 @@ class Terminal(ExitStack):
             words[words.index("--endpoint") + 1] = f"http://127.0.0.1:{mock.server_port}/v1"
         if "--score" in words:
             stand_ins.tick_every_row(self.folder / words[-1])
+        shared = words[0] == "run" and not self._trains
+        command = ["prepare" if shared else words[0], *words[1:], *ADDED_FLAGS.get(words[0], [])]
         with pytest.MonkeyPatch.context() as patch:
             if words[0] not in ON_RAY:
                 patch.setattr("firstread.cluster.executor.RayExecutor", InProcess)
-            done = firstread(*words, *{"submit": ["--dry-run"], "finetune": SMALLEST_FINETUNING}.get(words[0], []))
+            done = firstread(*command)
         assert done.status == 0, f"{words}\n{done.err}"
+        if shared and not (model := self.folder / words[words.index("--out") + 1] / "model").exists():
+            stand_ins.linked(self._fixture("tiny_model"), model)
         return None
 
     def _serve(self, words):
@@ -122,24 +136,28 @@ def archive(tmp_path_factory):
 
 
 @pytest.fixture
-def terminal(archive, tiny_run, tmp_path, monkeypatch, request):
+def terminal(page, archive, tmp_path, monkeypatch, request):
     if request.node.get_closest_marker("ray"):
         # Now, so that Ray inherits neither this folder nor what a page exports.
         request.getfixturevalue("shared_ray")
     smallest = resolve_settings("demo", SMALLEST)
     for name in PRESETS:
         monkeypatch.setitem(PRESETS, name, replace(smallest, preset=name))
-    stand_ins.furnish(tmp_path, archive, tiny_run)
+    if page.name != "tutorial.md":
+        stand_ins.furnish(tmp_path, archive, request.getfixturevalue("tiny_run"))
     monkeypatch.chdir(tmp_path)
-    with Terminal(tmp_path, request) as opened:
+    with Terminal(tmp_path, request, trains=page in TRAINING_PAGES) as opened:
         yield opened
     # Each run holds two copies of the text encoder.
     shutil.rmtree(tmp_path)
 
 
 def marked(page):
-    needs_ray = any(text.startswith(f"firstread {name} ") for _, text in examples(page) for name in ON_RAY)
-    return pytest.param(page, id=page.name, marks=[pytest.mark.ray] if needs_ray else [])
+    used = {text.split()[1] for _, text in examples(page) if text.startswith("firstread ")}
+    marks = [pytest.mark.ray] if used & {*ON_RAY} else []
+    if marks or page in TRAINING_PAGES or "finetune" in used:
+        marks.append(pytest.mark.drill)
+    return pytest.param(page, id=str(page.relative_to(ROOT)), marks=marks)
 
 
 @pytest.mark.parametrize("page", [marked(page) for page in PAGES if any(examples(page))])

@@ -22,7 +22,7 @@ NOT_RUN = sorted(
         if not is_run(command)
     }
 )
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def named_command(words):
@@ -57,7 +57,12 @@ def test_links_lead_to_files_and_headings(page):
 
 def test_the_readme_lists_every_page():
     listed = set(re.findall(r"docs/[\w-]+\.md", (ROOT / "README.md").read_text()))
-    assert listed == {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")}
+    assert listed == {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} - {"docs/index.md"}
+
+
+def test_the_tutorial_and_the_how_to_pages_can_be_read_in_half_an_hour():
+    names = ("tutorial", "own-data", "encoders", "cluster", "sweeps", "another-hospital", "pacs")
+    assert sum(len((ROOT / f"docs/{name}.md").read_text().split()) for name in names) < 7000
 
 
 @pytest.mark.parametrize("command", NOT_RUN)
