@@ -2,7 +2,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: setup demo test drills lint wheel bench
+.PHONY: setup demo test drills docs reference lint wheel bench
 
 setup: .venv/.synced
 
@@ -28,6 +28,14 @@ test: setup
 
 drills: setup
 	$(BIN)/pytest -q -m drill
+
+# Builds the manual into site/. A dead link or anchor fails it.
+docs: setup
+	$(BIN)/zensical build --strict --clean
+
+# Rewrites the manual's pages that follow from the code.
+reference: setup
+	$(BIN)/python -m tests.docs.generate
 
 wheel: setup
 	$(UV) build --quiet --clear --wheel
