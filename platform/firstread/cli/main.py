@@ -13,6 +13,9 @@ import typer
 
 from firstread import __version__
 from firstread.core.errors import FirstreadError
+from firstread.core.threads import available_cores
+
+_MOST_CODEC_THREADS = 8
 
 # Each command's function, as "module:name" within this package. A Typer in its place is a group of commands.
 COMMANDS = {
@@ -124,6 +127,8 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     # After each matrix product, NumPy's threads would spin on cores that the network needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # Pillow holds the GIL while it decodes JPEG 2000, so only the codec's own threads can use the other cores.
+    os.environ.setdefault("OPJ_NUM_THREADS", str(min(_MOST_CODEC_THREADS, available_cores())))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
         signal.signal(signal.SIGHUP, _hang_up)
