@@ -7,6 +7,12 @@ import pytest
 from firstread.cluster.session import ray_session
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Its tests go last. Once connected, every command in this process would train on it, and it idles at a cost."""
+    items.sort(key=lambda item: "shared_ray" in item.fixturenames)
+
+
 @pytest.fixture(scope="session")
 def shared_ray():
     """Connects this process, and gives the environment in which a command joins the same cluster."""

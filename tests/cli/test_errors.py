@@ -251,6 +251,7 @@ def test_a_file_is_replaced_only_if_the_command_wrote_it_and_there_is_room(comma
         assert "Could not write result" in refusal(f"{command} result")
 
 
+@pytest.mark.drill
 @pytest.mark.ray
 def test_a_full_disk_under_a_ray_worker_is_not_tried_again(shared_ray, home):
     def fill(*_):

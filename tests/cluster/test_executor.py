@@ -40,6 +40,7 @@ def test_tables_are_grouped_into_few_tasks_that_shrink_towards_the_end():
         assert len(tasks[-1]) == 1
 
 
+@pytest.mark.drill
 def test_workers_wait_for_a_slow_caller(executor, tmp_path):
     def work(table):
         (tmp_path / str(table["a"][0])).touch()
@@ -60,6 +61,7 @@ def test_a_users_error_in_a_map_arrives_as_itself(executor):
         list(executor.map_tables(work, [pa.table({"a": [1]})]))
 
 
+@pytest.mark.drill
 def test_a_table_that_kills_its_worker_ends_the_map(executor):
     with pytest.raises(FirstreadError, match="died 2 times"):
         list(executor.map_tables(lambda table: os._exit(1), [pa.table({"a": [1]})]))
@@ -97,6 +99,7 @@ def test_held_workers_serve_several_tasks_outlast_a_death_and_end_on_a_users_err
     assert len(list(executor.map_tables(lambda table: table, [pa.table({"a": [1]})]))) == 1, "the CPUs are free again"
 
 
+@pytest.mark.drill
 def test_a_tasks_own_fault_is_named_when_the_retries_run_out(shared_ray, tmp_path):
     with (
         RayExecutor(ClusterSettings(retries=0)) as executor,
@@ -105,6 +108,7 @@ def test_a_tasks_own_fault_is_named_when_the_retries_run_out(shared_ray, tmp_pat
         executor.train(lambda report: 1 / 0, folder=str(tmp_path), on_report=print)
 
 
+@pytest.mark.drill
 def test_a_busy_cluster_is_waited_for_only_so_long(shared_ray, tmp_path):
     import ray
 

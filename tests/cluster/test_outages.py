@@ -83,6 +83,7 @@ def test_a_server_that_is_away_is_told_from_one_that_refuses(server):
         assert printed(server, FAILURES, f"s3://{BUCKET}/file") == ["True StorageUnavailable"] * 2
 
 
+@pytest.mark.drill
 def test_a_model_whose_upload_is_cut_at_any_file_is_refused_and_can_be_written_again(server):
     model = Path(__file__).parents[1] / "inference/format_1/model"
     count = sum(path.is_file() for path in model.rglob("*"))

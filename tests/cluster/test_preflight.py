@@ -11,6 +11,7 @@ def test_a_run_from_a_model_needs_no_encoder_from_the_hub():
     assert check_encoders(settings) == "the starting model has all that are needed"
 
 
+@pytest.mark.drill
 @pytest.mark.ray
 def test_each_check_gets_a_line_and_a_broken_encoder_fails_only_its_own(shared_ray, tmp_path):
     (tmp_path / "empty").mkdir()

@@ -144,6 +144,7 @@ def test_training_stays_on_loopback_and_ctrl_c_ends_it_without_a_word(tmp_path):
     assert not Path(worker["scratch"]).exists()
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize(("ending", "status"), [(None, 0), (signal.SIGTERM, 130)])
 def test_nothing_outlives_the_session(tmp_path, ending, status):
     with running(tmp_path, "idle") as (program, worker, processes):

@@ -17,7 +17,7 @@ from firstread.pipeline.sweep.search import Search
 from firstread.pipeline.sweep.spec import SweepSpec
 from firstread.settings import resolve_settings
 
-pytestmark = pytest.mark.ray
+pytestmark = [pytest.mark.ray, pytest.mark.drill]
 
 RATE = "pretrain.learning_rate"
 SMALL = {"model.image_size": 48, "model.stages": 2, "model.frozen_stages": 2, "pretrain.epochs": 2}
@@ -44,7 +44,6 @@ def stamps(out):
     return {path: path.stat().st_mtime_ns for path in out.glob("runs/*/*/**/*")}
 
 
-@pytest.mark.drill
 def test_optuna_stops_a_poor_pretraining_and_trains_a_shared_one_once_for_its_later_settings(sweep, out):
     fields = {"search": "optuna", "trials": 5, "stop_early_after": 1, "parallel": 1}
     later = {"drafts.min_training_cases": [10_000, 10]}

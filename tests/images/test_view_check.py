@@ -108,3 +108,9 @@ def test_real_films_meet_the_targets(public_data):
     for name in ("Open-i frontals", "NIH frontals", "Pneumonia"):
         assert bench.cut_off(check, tests[name])[0] < 0.025
         assert bench.cut_off(check, tests[name], bench.CUTS["The lowest 40%"]).sum() > 0.85
+
+
+def test_the_same_films_give_the_same_check(films, tmp_path):
+    for name in ("first", "second"):
+        ViewCheck.fit(films[:12], sideways(films[12:24])).save(tmp_path / name)
+    assert len({path.read_bytes() for path in tmp_path.glob("*/*")}) == 1

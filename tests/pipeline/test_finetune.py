@@ -277,6 +277,7 @@ def test_a_starting_model_whose_network_was_edited_is_refused(tiny_model, phanto
         run("classifier", tmp_path / "model", phantoms / "labels.csv", tmp_path / "out")
 
 
+@pytest.mark.drill
 @pytest.mark.ray
 def test_the_command_trains_on_two_ray_workers(tiny_model, phantoms, shared_ray, tmp_path):
     table = write_rows(tmp_path / "masks.csv", read_rows(phantoms / "masks.csv")[:40])

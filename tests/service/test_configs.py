@@ -53,6 +53,7 @@ def serve_run(shared_ray, tmp_path):
     serve.shutdown()
 
 
+@pytest.mark.drill
 @pytest.mark.ray
 def test_serve_run_answers_as_the_reader_does_and_rolls_in_a_new_model(serve_run, tmp_path, tiny_model, host, films):
     run, client = serve_run
@@ -68,6 +69,7 @@ def test_serve_run_answers_as_the_reader_does_and_rolls_in_a_new_model(serve_run
     assert set(traffic.answered) == {host.model_id, "second"}
 
 
+@pytest.mark.drill
 @pytest.mark.ray
 def test_serve_run_refuses_another_address_without_a_token(serve_run, tiny_model):
     # This spelling binds loopback, but firstread does not know it as such.

@@ -17,7 +17,7 @@ from tests.service.calls import TOKEN, assert_same_reading, expected, load, read
 from firstread.cluster.session import SCRATCH_VARIABLE
 from firstread.images import decode
 
-pytestmark = pytest.mark.ray
+pytestmark = [pytest.mark.ray, pytest.mark.drill]
 
 
 @pytest.fixture(scope="module")

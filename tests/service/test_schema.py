@@ -2,12 +2,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import schemathesis
 from tests.service.calls import read
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
+@pytest.mark.drill
 def test_generated_requests_get_a_documented_answer_and_never_a_500(client, tmp_path):
     command = [Path(sys.executable).with_name("schemathesis"), "run", str(client.base_url.join("/openapi.json"))]
     options = ["--checks", CHECKS, "--max-examples", "30", "--seed", "1", "--request-timeout", "60"]

@@ -173,6 +173,7 @@ def test_the_fine_labels_encoders_are_checked_before_any_pretraining(pairs, tmp_
     assert executor.work == ["map"] * 2
 
 
+@pytest.mark.drill
 def test_a_sweep_that_release_0_2_0_began_is_finished_with_nothing_trained_twice(pairs, tmp_path, monkeypatch):
     def resume():
         executor = InProcess()
