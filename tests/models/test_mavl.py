@@ -7,7 +7,7 @@ from firstread.core.errors import FirstreadError
 from firstread.models.encoders import create_backbone
 from firstread.models.encoders.timm_networks import create_network
 from firstread.models.mavl import Finder
-from firstread.models.mavl.decoder import Attention
+from firstread.models.mavl.decoder import Attention, QuickDropout
 from firstread.models.mavl.paper import AttentionPool
 from firstread.settings.model import ModelSettings
 
@@ -146,3 +146,13 @@ def test_with_other_findings_it_keeps_what_it_learnt_and_trains_on(tmp_path):
         with torch.enable_grad():
             again(again.backbone(IMAGES), again.texts).logits.sum().backward()
         assert {name.split(".")[1] for name, p in again.backbone.named_parameters() if p.grad is not None} == trained
+
+
+def test_quick_dropout_drops_its_share_of_values_independently_and_keeps_the_mean():
+    torch.manual_seed(0)
+    drop, ones = QuickDropout(0.1), torch.ones(100_001, 7)
+    kept = drop(ones)
+    assert kept.unique().tolist() == pytest.approx([0, 1 / 0.9], abs=1e-4)
+    assert (kept.flatten()[:700_000].view(-1, 4) == 0).float().mean(0).tolist() == pytest.approx([0.1] * 4, abs=0.004)
+    assert (kept.T.corrcoef() - torch.eye(7)).abs().max() < 0.02
+    assert torch.equal(drop.eval()(ones), ones)

@@ -7,10 +7,21 @@ from torch.nn import functional
 from firstread.settings.model import ModelSettings
 
 
+class QuickDropout(nn.Dropout):
+    """On a CPU, torch draws a random number for each value, on one thread. This cuts four out of each number."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not (self.training and self.p and values.is_cpu):
+            return super().forward(values)
+        numbers = torch.empty(-(-values.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+        draws, dropped = numbers.view(torch.int16)[: values.numel()].view(values.shape), round(self.p * 2**16)
+        return values * (draws >= dropped - 2**15).to(values.dtype).mul_(2**16 / (2**16 - dropped))
+
+
 class Attention(nn.Module):
     def __init__(self, width: int, heads: int, dropout: float) -> None:
         super().__init__()
-        self.heads, self.dropout = heads, dropout
+        self.heads, self.drop = heads, QuickDropout(dropout)
         self.query, self.key_value = nn.Linear(width, width), nn.Linear(width, 2 * width)
         self.output = nn.Linear(width, width)
 
@@ -18,10 +29,11 @@ class Attention(nn.Module):
         """(B or 1, Q, d) reads (B, P, d). With `need_weights`, the weights averaged over heads come too: (B, Q, P)."""
         query = self.query(queries).unflatten(-1, (self.heads, -1)).transpose(1, 2).expand(len(sources), -1, -1, -1)
         key, value = self.key_value(sources).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        dropout = self.dropout if self.training else 0.0
-        if need_weights:
+        dropout = self.drop.p if self.training else 0.0
+        # A CPU's fused attention has no dropout, and what stands in for it computes in fp32.
+        if need_weights or (dropout and query.is_cpu):
             each_head = (query * query.shape[-1] ** -0.5 @ key.mT).softmax(-1)
-            read, weights = functional.dropout(each_head, dropout) @ value, each_head.mean(1)
+            read, weights = self.drop(each_head) @ value, each_head.mean(1) if need_weights else None
         else:
             read, weights = functional.scaled_dot_product_attention(query, key, value, dropout_p=dropout), None
         return self.output(read.transpose(1, 2).flatten(2)), weights
@@ -34,7 +46,7 @@ class DecoderLayer(nn.Module):
         self.among_queries = Attention(width, settings.heads, inner_dropout)
         self.over_patches = Attention(width, settings.heads, inner_dropout)
         self.feed_forward = nn.Sequential(
-            nn.Linear(width, hidden), nn.ReLU(), nn.Dropout(inner_dropout), nn.Linear(hidden, width)
+            nn.Linear(width, hidden), nn.ReLU(), QuickDropout(inner_dropout), nn.Linear(hidden, width)
         )
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(3))
         self.drop = nn.Dropout(settings.dropout)
