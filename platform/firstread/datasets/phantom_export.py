@@ -20,9 +20,8 @@ _FIRST_DAY = date(2024, 1, 1)
 _HEADERS = {
     "reports.csv": ("Accession Number", "Indication", "Findings", "Impression"),
     "labels.csv": ("accession_number", "split", *FINDINGS),
-    "boxes.csv": ("accession_number", "split", *BOX_COLUMNS),
+    "boxes.csv": ("accession_number", *BOX_COLUMNS),
 }
-
 
 def write_phantom_export(out: Location, patients: int, seed: int) -> int:
     """Write dicom/, unreported/ and the tables into a new folder. Returns the number of studies with a report.
@@ -40,10 +39,9 @@ def write_phantom_export(out: Location, patients: int, seed: int) -> int:
             film = _as_dicom(study, seed)
             _save(film, folder / "dicom" / f"{film.AccessionNumber}.dcm")
             sections = [line.partition(": ")[2] for line in study.report.splitlines()]
-            keys = [film.AccessionNumber, splits.draw(film.PatientID)]
             tables["reports.csv"].append([film.AccessionNumber, *sections])
-            tables["labels.csv"].append([*keys, *study.labels])
-            tables["boxes.csv"] += [[*keys, *box] for box in study.boxes]
+            tables["labels.csv"].append([film.AccessionNumber, splits.draw(film.PatientID), *study.labels])
+            tables["boxes.csv"] += [[film.AccessionNumber, *box] for box in study.boxes]
         # Numbered from far on, so that they are the same films however many patients have reports.
         unreported = (study for study in draw_studies(range(10**6, 10**6 + UNREPORTED), seed) if study.visit == 1)
         for number, study in enumerate(unreported, 1):
@@ -52,11 +50,9 @@ def write_phantom_export(out: Location, patients: int, seed: int) -> int:
             write_csv(folder / name, [*_HEADERS[name], "synthetic"], ([*row, 1] for row in rows))
     return len(tables["reports.csv"])
 
-
 def _save(film: Dataset, file: Path) -> None:
     file.parent.mkdir(exist_ok=True)
     film.save_as(file, enforce_file_format=True)
-
 
 def _as_dicom(study: PhantomStudy, seed: int) -> Dataset:
     person = np.random.default_rng([seed, study.patient, 1])
