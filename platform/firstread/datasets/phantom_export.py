@@ -23,6 +23,7 @@ _HEADERS = {
     "boxes.csv": ("accession_number", *BOX_COLUMNS),
 }
 
+
 def write_phantom_export(out: Location, patients: int, seed: int) -> int:
     """Write dicom/, unreported/ and the tables into a new folder. Returns the number of studies with a report.
 
@@ -50,9 +51,11 @@ def write_phantom_export(out: Location, patients: int, seed: int) -> int:
             write_csv(folder / name, [*_HEADERS[name], "synthetic"], ([*row, 1] for row in rows))
     return len(tables["reports.csv"])
 
+
 def _save(film: Dataset, file: Path) -> None:
     file.parent.mkdir(exist_ok=True)
     film.save_as(file, enforce_file_format=True)
+
 
 def _as_dicom(study: PhantomStudy, seed: int) -> Dataset:
     person = np.random.default_rng([seed, study.patient, 1])
