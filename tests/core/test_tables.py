@@ -103,7 +103,7 @@ def test_a_mapped_column_takes_the_place_of_one_with_our_name(tmp_path):
 
 
 def test_a_mapping_the_wrong_way_round_is_told_so(tmp_path):
-    with pytest.raises(FirstreadError, match="our name first: --column patient_id=mrn"):
+    with pytest.raises(FirstreadError, match="name first, and then yours: --column patient_id=mrn"):
         table_of(tmp_path, "MRN,report\n7,Clear.\n", columns=parse_columns(["MRN=patient_id"]))
 
 
@@ -112,7 +112,7 @@ def test_decimal_commas_are_read_only_where_they_are_unambiguous(tmp_path):
     for text, value in {"x;y\n1,040;2,5\n": 1.04, "x;y\n1.040;2.5\n": 1.04, "x;y\n119,195;2\n": 119.195}.items():
         assert [row.value("x") for row in table_of(tmp_path, text, required=["x"])] == [value]
     for text in ('x,y\n"1,040",2\n', "x\ty\n1,040\t2\n", "x;y\n1.040;2,5\n"):
-        with pytest.raises(FirstreadError, match=r"row 2: 'x' is 1.040, which may be thousands"):
+        with pytest.raises(FirstreadError, match=r"row 2: 'x' is 1.040, in which the separator could mark thousands"):
             next(iter(table_of(tmp_path, text, required=["x"]))).value("x")
 
 
@@ -135,13 +135,13 @@ def test_the_empty_cells_of_r_pandas_excel_and_databases_are_empty(tmp_path, not
         ("\n", "t.jsonl", "is empty"),
         ('{"report": "a"}\n[1]\n', "t.jsonl", "line 2"),
         ('["Clear."]', "t.json", "item 1: expected an object"),
-        ('[\n{"report": "a"},\n{"rep', "t.json", "line 3: it is not whole JSON"),
+        ('[\n{"report": "a"},\n{"rep', "t.json", "line 3: it is not valid JSON"),
         ('{"images": [{"id": 1}], "annotations": [{"id": 1}]}', "t.json", "2 arrays"),
-        ("report\n", "t.csv.zip", "not a whole zip"),
+        ("report\n", "t.csv.zip", "not a complete zip"),
         ('id,text\n1,"Chest\nFINDINGS\nClear."\n', "t.csv", "no column 'report'. Its columns: id, text"),
-        ("report\n", "t.parquet", "not a whole Parquet"),
-        ("report\n", "t.csv.gz", "not a whole gzip"),
-        ("PK", "t.xlsx", "not a whole workbook"),
+        ("report\n", "t.parquet", "not a complete Parquet"),
+        ("report\n", "t.csv.gz", "not a complete gzip"),
+        ("PK", "t.xlsx", "not a complete workbook"),
     ],
 )
 def test_a_table_that_cannot_be_read_names_the_cause(tmp_path, content, name, message):

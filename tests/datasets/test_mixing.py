@@ -47,7 +47,7 @@ def test_an_image_in_several_tables_is_one_image_with_all_that_they_say(read, ro
 def test_each_folder_is_a_site_and_equal_ids_are_one_patient(read, rows):
     studies = read({"a/north/pairs.csv": rows("a/north"), "b/north/pairs.csv": rows("b/north", 20)})
     assert studies.sites == ["a/north", "b/north"]
-    assert studies.notes == ["The tables share 12 patient ids, each taken for one patient."]
+    assert studies.notes == ["The tables share 12 patient ids, and each of these ids counts as one patient."]
     assert len({(image.patient_id, image.split) for image in studies.images}) == 20
 
 

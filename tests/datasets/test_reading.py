@@ -62,7 +62,7 @@ def test_an_image_gathers_its_boxes(read):
         ("image,mass\na.png,1\nb.png,2\n", "row 3: 'mass' should be 1, 0"),
         ("image,mass,Masses\na.png,1,1\nb.png,1,1\n", "same finding"),
         ("image,finding,x,y,width,height\na.png,mass,1,2,,4\n", "row 2: a box needs"),
-        ("image,finding,x,y,width,height\na.png,mass,.1,.2,.3,.4\n", "not in shares"),
+        ("image,finding,x,y,width,height\na.png,mass,.1,.2,.3,.4\n", "not in fractions"),
         ("image,split,mass\na.png,train,1\na.png,test,1\n", "same image is in two splits"),
         ("image,x,y,w,h,mass\na.png,1,2,3,4,1\n", "no column finding or height or width"),
         ("image,mass,edema\na.png,1,1 kg\n", "row 2: 'edema' should be"),

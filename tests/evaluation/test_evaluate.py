@@ -234,7 +234,7 @@ def test_views_and_chest_tubes_are_compared_unasked_with_their_regions(scored, p
         ({"by": ["Patient ID"]}, "patients' details"),
         ({"by": ["splt"]}, "Did you mean 'split'"),
         ({"split": "val"}, "no val images. Use --split test or all"),
-        ({"finding": "nodule"}, "here there are none"),
+        ({"finding": "nodule"}, "have no such masks"),
     ],
 )
 def test_a_wrong_call_names_its_cause(scored, phantoms, tmp_path, options, message):

@@ -90,7 +90,7 @@ def test_no_is_a_text(tmp_path):
     ("content", "message"),
     [
         ("", "Expected each finding's name"),
-        ("silicosis: dust", "gives a text for each of"),
+        ("silicosis: dust", "needs a text for each of"),
         (CLEAN.replace("  patterns", "  pattern"), "'pattern' is not an aspect. Did you mean 'patterns'"),
         (CLEAN.replace("  fluid: words on fluid\n", ""), "'silicosis': There is no text for: fluid"),
         (CLEAN.replace("words on fluid", ""), "'fluid' must be a line of words"),

@@ -183,7 +183,7 @@ def test_reports_that_cannot_be_joined_say_why(random, tmp_path):
     with pytest.raises(FirstreadError, match="--column accession_number=THEIRS"):
         signed_studies(tmp_path, log, truth, ("Order", "Report"))
     signed_studies(tmp_path, log, truth)
-    for accession, cause in (("other", "leading zeros"), ("", "The readings have none")):
+    for accession, cause in (("other", "leading zeros"), ("", "The readings have no accession numbers")):
         unmatched = replace(log, accessions=np.full(len(log), accession, object))
         with pytest.raises(FirstreadError, match=cause):
             SignedStudies.join(unmatched, tmp_path / "reports.csv", Lexicon.load(), {}, "utf-8")

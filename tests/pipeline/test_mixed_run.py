@@ -54,7 +54,8 @@ def test_one_model_drafts_from_one_sites_reports_and_assesses_what_only_the_othe
     reader = Reader.load(out / "model")
     assert "cardiomegaly" in reader.rule.thresholds and "cardiomegaly" in reader.rule.borrowed
     assert any(
-        "other sites' too" in note and "cardiomegaly" in note for note in reader.manifest.training["validation_notes"]
+        "other sites' cases are used too" in note and "cardiomegaly" in note
+        for note in reader.manifest.training["validation_notes"]
     )
     assert reader.read([read_rows(tables[0])[0]["image"]])[0].report.startswith("FINDINGS:")
     north, south = (metrics["sites"][site] for site in ("north", "south"))

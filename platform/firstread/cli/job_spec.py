@@ -125,7 +125,10 @@ def _check_no_secret(fields: Mapping[str, Any], variables: Mapping[str, str]) ->
     secret = [f"env: {name}" for name in variables if _SECRET_NAME.search(name)]
     secret += [name for name, value in {**fields, **variables}.items() if _PASSWORD_IN_URL.search(_text(value))]
     if secret:
-        raise FirstreadError(f"{secret[0]} holds a secret, which a job would expose. Give the nodes their own.")
+        raise FirstreadError(
+            f"{secret[0]} holds a secret, which anyone with the dashboard could read. "
+            "Give the nodes their own credentials."
+        )
 
 
 def _check_fields(fields: Mapping[str, Any], parameters: Mapping[str, Any], command: str) -> None:

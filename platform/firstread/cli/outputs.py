@@ -32,7 +32,7 @@ def claim_folder(out: str, command: str, first: str, *others: str) -> None:
         raise FirstreadError(f"{out} is a file; --out names a folder.")
     storage.require_writable(out)
     if any(storage.exists(storage.join(out, name)) for name in (MANIFEST, f"model/{MANIFEST}")):
-        raise FirstreadError(f"{out} holds a model, whose own scores are kept. Choose another --out.")
+        raise FirstreadError(f"{out} holds a model, whose own scores would be overwritten. Choose another --out.")
     if not storage.exists(storage.join(out, first)) and any(storage.exists(storage.join(out, name)) for name in others):
         raise FirstreadError(f"{out} holds a {' or '.join(others)} that {command} did not write. Choose another --out.")
 

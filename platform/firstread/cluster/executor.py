@@ -159,7 +159,7 @@ class RayExecutor:
             except OSError as error:
                 if not is_outage(error):
                     raise
-            say(f"S3 is away. Waiting up to {self.settings.wait_s:g} s for it.")
+            say(f"S3 cannot be reached. Waiting up to {self.settings.wait_s:g} s for it.")
             retry_during_outage(reach, self.settings.wait_s)
         return job()
 

@@ -97,7 +97,9 @@ class Jobs:
             except (aiohttp.ClientError, OSError, RuntimeError):
                 lost_at = lost_at or time.monotonic()
                 if time.monotonic() - lost_at > _RECONNECT_FOR_S:
-                    raise FirstreadError(f"Lost the cluster at {self.address}. Job {job_id} may still run.") from None
+                    raise FirstreadError(
+                        f"Lost the connection to the cluster at {self.address}. Job {job_id} may still run."
+                    ) from None
             time.sleep(_PAUSE_S)
         if job.status == JobStatus.FAILED and job.driver_exit_code is None:
             print(job.message, file=sys.stderr)
@@ -116,7 +118,8 @@ class Jobs:
             yield
         except AuthenticationError:
             raise FirstreadError(
-                f"The cluster at {self.address} did not accept the token. Put the cluster's in RAY_AUTH_TOKEN, in the "
+                f"The cluster at {self.address} did not accept the token. "
+                "Put the cluster's token in RAY_AUTH_TOKEN, in the "
                 "file that RAY_AUTH_TOKEN_PATH names, or in ~/.ray/auth_token. If it has none, "
                 "set RAY_AUTH_MODE=disabled."
             ) from None

@@ -61,7 +61,7 @@ class WorkerGroup:
                     else:
                         return
         except ray.exceptions.RayActorError:
-            raise FirstreadError("The process that steers training died. Run the same command to resume.") from None
+            raise FirstreadError("Ray Train's controller process died. Run the same command to resume.") from None
 
     def close(self) -> None:
         with suppress(ray.exceptions.RayError):
@@ -203,7 +203,7 @@ def _fit(placement: Placement, settings: ClusterSettings, launcher: Any) -> None
         trainer.fit()
     except WorkerGroupError as error:
         raise FirstreadError(
-            f"Training failed {settings.retries + 1} time(s), the last time thus: {_cause(error.worker_failures)}. "
+            f"Training failed {settings.retries + 1} time(s), and the last error was: {_cause(error.worker_failures)}. "
             "Run the same command to resume; FIRSTREAD_RAY_LOGS=1 shows the workers' logs."
         ) from None
     except ControllerError as error:

@@ -146,7 +146,7 @@ class _Recorder(tune.Callback):
         self._records.due.on_end(self._records.of(trial))
 
     def on_trial_error(self, iteration: int, trials: Any, trial: Any, **info: Any) -> None:
-        self._records.end(self._records.of(trial), "The process that steers the trial died.")
+        self._records.end(self._records.of(trial), "The trial's controller process died.")
 
 
 class _Halving(ASHAScheduler):

@@ -98,7 +98,10 @@ class DicomWeb:
             matches = {first_value(match, key_tag): match for match in page}
             if matches.keys() <= found.keys():
                 if len(page) >= PAGE:
-                    raise FirstreadError(f"The DICOMweb server at {self.root} does not page. Narrow the URL's query.")
+                    raise FirstreadError(
+                        f"The DICOMweb server at {self.root} does not page its results, "
+                        "so some would be missed. Narrow the URL's query."
+                    )
                 return list(found.values())
             found |= matches
             offset += len(page)

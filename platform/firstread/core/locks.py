@@ -146,7 +146,7 @@ class _Lease:
             stored = self._read()
             if not (stored and stored.owner == self._owner and self._write(stored)):
                 raise FolderInUse(
-                    f"This command lost its lock on {self._folder}, probably to another, and has stopped."
+                    f"This command lost its lock on {self._folder}, probably to another command, and has stopped."
                 )
 
     def _keep_until_released(self) -> None:

@@ -36,7 +36,7 @@ def _read(file: str) -> NDArray[np.bool_]:
         lossy = picture.format == "JPEG"
         values = np.asarray(ImageOps.exif_transpose(picture))
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
-        raise FirstreadError("Its mask is not a whole image.") from None
+        raise FirstreadError("Its mask is damaged, or is not an image.") from None
     if values.ndim == 3:
         alpha = values[..., -1] if picture.mode in ("LA", "RGBA") else None
         colours = values if alpha is None else values[..., :-1]
@@ -49,6 +49,8 @@ def _unroll(run_lengths: str, film: Film) -> NDArray[np.bool_]:
     steps = np.array(run_lengths.split(), dtype=np.int64)
     rest = film.width * film.height - steps.sum()
     if rest < 0:
-        raise FirstreadError("Its run lengths run past its end. They need the image at its original size.")
+        raise FirstreadError(
+            "Its mask's run lengths go past the end of the image. They need the image at its original size."
+        )
     flat = np.repeat(np.arange(len(steps) + 1) % 2 == 1, [*steps, rest])
     return flat.reshape(film.width, film.height).T

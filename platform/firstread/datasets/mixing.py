@@ -58,7 +58,11 @@ def _with_patients_told_apart(parts: list[Studies]) -> tuple[list[Studies], str]
         return replace(part, listings=[*map(placed, part.listings)])
 
     note = f"The tables share {len(shared):,} patient ids"
-    note += f"; their site columns tell {apart:,} of these apart." if apart else ", each taken for one patient."
+    note += (
+        f"; their site columns tell {apart:,} of these apart."
+        if apart
+        else ", and each of these ids counts as one patient."
+    )
     parts = [told_apart(place, part) for place, part in enumerate(parts)] if site_of else parts
     return parts, note if shared else "The tables share no patient id."
 
@@ -88,7 +92,7 @@ def _merged(first: StudyImage, later: StudyImage) -> StudyImage:
         raise leak("image", first.listing, later.listing)
     if first.patient_id and later.patient_id and first.patient_id != later.patient_id:
         raise FirstreadError(
-            f"The image of {row_name(first.listing.table, first.listing.row)} is another patient's in "
+            f"The image of {row_name(first.listing.table, first.listing.row)} belongs to another patient in "
             f"{row_name(later.listing.table, later.listing.row)}. A patient needs the same id in every table."
         )
     named = first if first.patient_id else later

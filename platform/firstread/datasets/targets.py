@@ -126,7 +126,9 @@ class TargetColumns:
             return False
         if others and self._has_reports:
             number = next(row.number for row in rows if row[column] in others)
-            self._pass_over(f"has cells in '{column}' that are no label, as in row {number}. Write 1, 0, -1 or blank.")
+            self._pass_over(
+                f"has cells in '{column}' that are not labels, as in row {number}. Write 1, 0, -1 or blank."
+            )
             return False
         return True
 
@@ -144,7 +146,7 @@ class TargetColumns:
         if len(numbers) < len(BOX) or min(numbers[2:]) <= 0 or not row["finding"]:
             raise row.error("a box needs a finding, x, y, and a width and height above 0.")
         if max(numbers) <= 1:
-            raise row.error("a box is in pixels of the image, not in shares of its side.")
+            raise row.error("a box is in pixels of the image, not in fractions of its width and height.")
         return Box(self._name(row["finding"]), *numbers)
 
     def _mask(self, row: Row) -> Mask:

@@ -56,7 +56,7 @@ def evaluate_table(model: Location, tables: Datasets, out: Location, options: Op
     options, locations = options or Options(), dataset_list(tables)
     if any(storage.exists(storage.join(location, shard_files.MANIFEST)) for location in locations):
         if len(locations) > 1:
-            raise FirstreadError("A run's shards are scored by themselves, with no other table.")
+            raise FirstreadError("A run's shards cannot be scored together with another table.")
         return evaluate_shards(model, Shards.open(locations[0]), out, options)
     observer = Observer(model, options.describe)
     return score(observer, table_tasks(observer, model, locations, options), out)
@@ -81,7 +81,10 @@ def _group_columns(asked: Sequence[str], columns: Collection[str]) -> list[str]:
 def _split_notes(split: str) -> list[str]:
     if split == "test":
         return []
-    return ["These are not held-out test images. If the model learnt from them or was chosen on them, it is flattered."]
+    return [
+        "These are not held-out test images. If the model learnt from them or was chosen on them, "
+        "its scores are too high."
+    ]
 
 
 def _scored_findings(
@@ -154,7 +157,9 @@ def shards_tasks(observer: Observer, shards: Shards, options: Options) -> list[T
 def _unnamed_finding(observer: Observer, studies: Studies, asked: str | None) -> str | None:
     if not any(UNNAMED in image.drawn for image in studies.images):
         if asked:
-            raise FirstreadError("--finding names what masks show when their table does not, and here there are none.")
+            raise FirstreadError(
+                "--finding is for masks whose table has no `finding` column, and these tables have no such masks."
+            )
         return None
     if asked is None:
         if not observer.reader and len(observer.findings) > 1:

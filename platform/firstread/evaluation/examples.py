@@ -72,7 +72,11 @@ class ScoredFindings:
             if name in self.labelled or name not in self.lexicon.findings:
                 stated[column] = targets.labels.get(name, -1)
         if report.status != "ok" and (stated < 0).all():
-            cause = report.reason if facts.report is not None else "It has no label or region for a finding in use."
+            cause = (
+                report.reason
+                if facts.report is not None
+                else "It has no label or region for any finding that is being scored."
+            )
             return facts.left_out(Reason.UNLABELLED, cause or "")
         regions = {
             name: np.zeros((SIDE, SIDE), bool) for name in sorted(self.with_regions) if targets.labels.get(name) == 0

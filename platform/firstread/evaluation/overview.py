@@ -131,7 +131,9 @@ def _never_stated(scores: Scores) -> list[Remark]:
     for name, entry in sorted(scores["findings"].items(), key=lambda item: -item[1]["cases"]):
         if entry["case_patients"] >= MIN_CASES and not entry["safety"]["cases"]["present"]:
             (unassessed if entry["not_assessed"] else never).append(f"{words(name)} ({entry['cases']:,})")
-    sentences = [f"The model calls present none of the cases of {listed(never)}."] if never else []
+    sentences = (
+        [f"The model never calls these findings present, although there are cases: {listed(never)}."] if never else []
+    )
     sentences += [f"The cases of {listed(unassessed)} are not assessed."] if unassessed else []
     return [Remark("Never stated", " ".join(sentences), True)] if sentences else []
 

@@ -135,7 +135,7 @@ def _encoded(result: Dataset, details: Dataset) -> bytes:
 def write_study(study: Reading, paths: list[str], folder: str) -> str | None:
     headers = [header_of(path) for path in paths]
     if not (headers[0] and can_join(headers[0])):
-        return "A DICOM result joins the study of a DICOM image, so it needs that image's UIDs."
+        return "A DICOM result needs a DICOM image with its UIDs, because it is added to that image's study."
     film = picture_of(paths[0], PANEL_SIDE) if study.status == "ok" else None
     for result in dicom_results(study, list(filter(None, headers)), film):
         name = f"{result_stem(Tags.of(headers[0]), paths[0])}.{result.kind}.dcm"

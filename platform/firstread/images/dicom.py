@@ -94,7 +94,7 @@ def _check_inflated_length(stream: io.BytesIO) -> None:
     while piece := stream.read(4096):
         length += len(inflater.decompress(piece))
         if length > MAX_BYTES:
-            raise OversizedImage(f"The file inflates to more than the limit of {MAX_BYTES:,} bytes.")
+            raise OversizedImage(f"The file decompresses to more than the limit of {MAX_BYTES:,} bytes.")
 
 
 def file_of(dataset: pydicom.Dataset) -> bytes:

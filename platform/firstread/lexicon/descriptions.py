@@ -44,7 +44,7 @@ class Description(msgspec.Struct, frozen=True):
     def from_dict(cls, fields: Any) -> "Description":
         """Aspects are matched by name, never by order, and all nine must be there."""
         if not isinstance(fields, Mapping):
-            raise FirstreadError(f"A description gives a text for each of: {', '.join(ASPECTS)}.")
+            raise FirstreadError(f"A description needs a text for each of: {', '.join(ASPECTS)}.")
         texts = {str(key).strip().lower(): text for key, text in fields.items()}
         if len(texts) < len(fields):
             raise FirstreadError("An aspect is given twice.")

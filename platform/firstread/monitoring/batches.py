@@ -38,7 +38,7 @@ def batch_logs(folder: Location) -> Iterator[tuple[str, Log]]:
         unreadable += sum(bool(text) and not day for text, day in zip(stated, dates, strict=True))
         yield part["model"][0].as_py(), _log(part, dates, datetime.fromtimestamp(written / 1e9, UTC).date())
     if unreadable:
-        say(f"{unreadable:,} cells of the table's `date` column are not dates such as 2026-03-31, and are passed over.")
+        say(f"{unreadable:,} cells of the table's `date` column are not dates such as 2026-03-31, and are ignored.")
 
 
 def _iso(text: str) -> str:

@@ -61,7 +61,8 @@ def _reports_by_key(table: Table, log: Log) -> tuple[dict[str, str], np.ndarray]
     cause = (
         "Check that it covers the same dates, and that a spreadsheet has not dropped leading zeros."
         if any(log.accessions)
-        else "The readings have none: they come from DICOM tags, or from that column of the table of `batch predict`."
+        else "The readings have no accession numbers. These come from DICOM tags, "
+        "or from the table given to `batch predict`."
     )
     raise FirstreadError(f"No report in {table.location} has the accession number of a film that was read. {cause}")
 

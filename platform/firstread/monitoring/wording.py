@@ -136,7 +136,8 @@ def _against_reports(watched: Entry) -> list[Remark]:
     if not (reports := watched["reports"]):
         return [
             Remark(
-                "Signed reports", "None were given, so nothing here shows whether the calls are right. See --reports."
+                "Signed reports",
+                "No signed reports were given, so nothing here shows whether the calls are right. See --reports.",
             )
         ]
     counts = reports["critical"]
@@ -162,7 +163,7 @@ def remarks(watched: Entry) -> list[Remark]:
         )
     last_seen = {device: max(entry["weeks"]) for device, entry in watched["devices"].items()}
     if silent := [f"{device_name(device)} (week of {week})" for device, week in last_seen.items() if week < since]:
-        found.append(Remark("Silent devices", f"No film has come lately from {listed(silent)}.", True))
+        found.append(Remark("Silent devices", f"No film has arrived recently from {listed(silent)}.", True))
     if earlier := sorted({alert["week"] for alert in watched["alerts"] if not alert["current"]}, reverse=True):
         found.append(Remark("Earlier alerts", f"There were alerts in the weeks of {listed(earlier, _MOST_NAMED)}."))
     return found + _against_reports(watched) + _limits(watched)

@@ -106,7 +106,10 @@ class _Finetune:
         with model_files.opened(self.model) as local:
             finder = Finder.load(local)
         if settings.start == "model" and finder.settings.frozen_stages == finder.settings.stages:
-            say("This model's backbone was frozen in pretraining, so --start imagenet would begin from the same ones.")
+            say(
+                "This model's backbone was frozen in pretraining, "
+                "so --start imagenet would begin from the same weights."
+            )
         with torch.random.fork_rng([]):
             torch.manual_seed(settings.seed)
             weights = None if imagenet == "(given)" else imagenet

@@ -37,7 +37,7 @@ def to_learn(kind: Kind, studies: Studies, asked: Sequence[str], labeller: Label
         held, needs = {name for image in studies.images for name in image.drawn}, "a mask column, or boxes"
         if UNNAMED in held:
             if len(wanted) > 1 or len(held) > 1:
-                raise FirstreadError("To segment several findings, name each mask's in a `finding` column.")
+                raise FirstreadError("To segment several findings, name each mask's finding in a `finding` column.")
             named = wanted or [LESION]
             studies, held = studies.naming_masks(named[0]), set(named)
     if not held:

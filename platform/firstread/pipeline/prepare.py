@@ -111,7 +111,10 @@ def _for_training(
         )
     notes = list(studies.notes)
     if unknown := [name for name in studies.findings if name not in lexicon.findings]:
-        notes.append(f"Not learnt, since the lexicon lacks them: {', '.join(unknown)}. See data.lexicon.")
+        notes.append(
+            f"These findings are not learnt, since the lexicon lacks them: {', '.join(unknown)}. "
+            "Add them with data.lexicon."
+        )
     if any(mask.finding is None for image in studies.images for mask in image.masks):
         notes.append("Masks that name no finding are not learnt. Give their table a `finding` column.")
     # Patients whom the starting model learnt from must not become test patients.

@@ -51,7 +51,10 @@ def relabelled(shards: Shards, settings: DataSettings, lexicon: Lexicon, executo
                 studies[row["patient_id"], row["study_id"] + row["report"]] = old, new
     differing = [(old, new) for old, new in studies.values() if _meaning(old) != _meaning(new)]
     if not differing:
-        say(f"This release's labeller changes no label of the {len(studies):,} reports, so the training stands.")
+        say(
+            f"This release's labeller changes no label of the {len(studies):,} reports, "
+            "so the model is not trained again."
+        )
         (shards := replace(shards, labeller=rules)).write_manifest()
         return shards
 

@@ -139,7 +139,7 @@ class Preparation:
         refused = inherited.refusals(frontals).count(UNFAMILIAR) / len(frontals)
         if not any(refused > share and len(frontals) >= least for share, least in self.refit_from):
             return inherited
-        say("The view check learns these films too.")
+        say("Teaching the view check to recognise these films too.")
         return ViewCheck.fit(frontals, laterals, start=inherited)
 
     def _training_thumbnails(self, parts: dict[str, list[StudyImage]]) -> tuple[Pixels, Pixels]:

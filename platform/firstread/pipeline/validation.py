@@ -197,7 +197,7 @@ def validation_notes(decision: dict[str, Any], sites: list[str], start: str | No
     notes = [f"The probabilities are calibrated for the site {sites[0]}."] if sites else []
     if borrowed := list(decision.get("borrowed", ())):
         notes.append(
-            f"{sites[0]} has too few cases to validate these, so they rest on other sites' too: {listed(borrowed)}."
+            f"{sites[0]} has too few cases to validate these, so other sites' cases are used too: {listed(borrowed)}."
         )
     if start:
         assessed = storage.read_json(storage.join(start, DECISION))["thresholds"]

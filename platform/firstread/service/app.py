@@ -152,7 +152,7 @@ def _add_operating_routes(
     async def health() -> Response:
         """200 while every model can answer, and the DICOM node is at work if there is one. It needs no token."""
         if node and not node.is_working():
-            return problem(HTTPStatus.SERVICE_UNAVAILABLE, "The DICOM node is not at work.").response()
+            return problem(HTTPStatus.SERVICE_UNAVAILABLE, "The DICOM node is not running.").response()
         try:
             cards = await asyncio.wait_for(asyncio.gather(*(model.card() for model in models)), HEALTH_SECONDS)
         except TimeoutError:

@@ -22,7 +22,7 @@ _POLICY = "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; fram
 # Swagger UI starts from a script in its page.
 _DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
-_OVERLOADED = HTTPStatus.TOO_MANY_REQUESTS, "The service has all the work that it can hold. Try again shortly."
+_OVERLOADED = HTTPStatus.TOO_MANY_REQUESTS, "The service is at its limit of waiting requests. Try again shortly."
 
 
 class Guard:

@@ -77,7 +77,7 @@ def failure(error: Exception) -> Reply:
     if isinstance(error, FirstreadError):
         return problem(status_of(error), str(error))
     log_fault("A request", error)
-    return problem(HTTPStatus.INTERNAL_SERVER_ERROR, "The service failed on this request; its log says where.")
+    return problem(HTTPStatus.INTERNAL_SERVER_ERROR, "The service failed on this request; its log has the details.")
 
 
 def replying(method: Callable[Arguments, Awaitable[Reply]]) -> Callable[Arguments, Coroutine[Any, Any, Reply]]:

@@ -91,7 +91,7 @@ class Store:
 
     def __init__(self, folder: Location, *, create: bool = False) -> None:
         if storage.is_remote(folder):
-            raise FirstreadError("A store is a folder on a local disk.")
+            raise FirstreadError("A store must be a folder on a local disk.")
         self.folder = Path(storage.absolute(folder))
         if not (self.folder / DATABASE).exists():
             if not create:

@@ -19,7 +19,7 @@ LAST = "last.safetensors"
 PREVIOUS = "previous.safetensors"
 """The one before the last, kept until training ends."""
 BEST = "best.safetensors"
-_ADVICE = "Run the same command again to make it anew."
+_ADVICE = "Run the same command again to make it again."
 
 
 class Resumed(NamedTuple):

@@ -52,7 +52,7 @@ def test_values_take_their_settings_type_however_yaml_read_them(tmp_path):
         ({"space": {"model.width": [64, 100], "model.heads": [4, 8]}}, "model.width is 100"),
         ({"space": {"model.heads": [3, 4]}, "search": "optuna", "trials": 2}, "multiple of 4 and of model.heads"),
         ({"space": {key: list(range(100)) for key in (ALPHA, BETA, GAMMA)}}, "limit is 10,000"),
-        ({"space": {ALPHA: [1]}, "changes": {ALPHA: "2"}}, "a flag cannot fix it"),
+        ({"space": {ALPHA: [1]}, "changes": {ALPHA: "2"}}, "a flag cannot also set it"),
     ],
 )
 def test_a_wrong_spec_names_its_field(tmp_path, fields, message):

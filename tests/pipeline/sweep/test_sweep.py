@@ -158,7 +158,7 @@ def test_damaged_shards_and_networks_are_named_and_made_again(pairs, tmp_path, c
     plan = plan_of(tmp_path, space={ALPHA: [0.1, 1], SIDE: [0.9]}, set=fixed)
     _, (_, failed) = sweep(plan, pairs, out)
     assert f"{weights} is incomplete or damaged" in capsys.readouterr().err
-    advice = "is incomplete or damaged. The same command makes the shards again."
+    advice = "is incomplete or damaged. Repeat the command to make the shards again."
     assert failed["error"] in [f"{part} {advice}" for part in parts]
     assert [row["status"] for row in sweep(plan, pairs, out)[1]] == ["done"] * 2
 

@@ -23,7 +23,7 @@ def open_parquet(location: str) -> Iterator[Any]:
         try:
             yield pq.ParquetFile(stream)
         except pa.ArrowInvalid:
-            raise FirstreadError(f"{location} is not a whole Parquet file.") from None
+            raise FirstreadError(f"{location} is not a complete Parquet file.") from None
 
 
 def parquet_records(location: str) -> Iterator[tuple[int, Record]]:
@@ -48,7 +48,7 @@ def json_records(location: str, encoding: str, is_column: Callable[[str], bool])
             try:
                 value = json.load(text)
             except (json.JSONDecodeError, RecursionError) as error:
-                raise FirstreadError(f"{location}, line {getattr(error, 'lineno', 1)}: it is not whole JSON.") from None
+                raise FirstreadError(f"{location}, line {getattr(error, 'lineno', 1)}: it is not valid JSON.") from None
     for number, record in enumerate(_as_rows(location, value, is_column), 1):
         if not isinstance(record, dict):
             raise FirstreadError(f'{location}, item {number}: expected an object, such as {{"report": "..."}}.')

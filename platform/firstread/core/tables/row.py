@@ -40,7 +40,10 @@ class Row:
         if not text:
             return None
         if self._may_be_thousands(text):
-            raise self.error(f"'{column}' is {text}, which may be thousands or decimals. Save it without a separator.")
+            raise self.error(
+                f"'{column}' is {text}, in which the separator could mark thousands or decimals. "
+                "Save it without a separator."
+            )
         with suppress(ValueError):
             number = float(text if self.separator == "," else text.replace(",", "."))
             if math.isfinite(number):

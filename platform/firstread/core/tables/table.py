@@ -213,7 +213,9 @@ class Table:
                 name, _, part = needed.partition(":")
                 sought = part or self._mapped.get(name, name)
                 if name in self._mapped and f"their_{name}" in self.headers and column_name(sought) in self._known:
-                    raise MissingColumn(f"--column takes our name first: --column {sought}={name}.")
+                    raise MissingColumn(
+                        f"--column takes firstread's name first, and then yours: --column {sought}={name}."
+                    )
                 raise MissingColumn(
                     f"{self.location} has no column '{sought}'.{self._what_it_has(sought)} "
                     f"Name the one to use with --column {name}=THEIRS."

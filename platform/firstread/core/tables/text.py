@@ -40,7 +40,7 @@ def open_text(location: str, encoding: str) -> Iterator[IO[str]]:
             "or name its encoding with --encoding (Excel on Windows writes cp1252 or utf-16)."
         ) from None
     except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error):
-        raise FirstreadError(f"{location} is not a whole {'zip' if packing == 'zip' else 'gzip'} file.") from None
+        raise FirstreadError(f"{location} is not a complete {'zip' if packing == 'zip' else 'gzip'} file.") from None
 
 
 def _only_member(stream: IO[bytes], location: str) -> IO[bytes]:

@@ -24,7 +24,8 @@ def read_sheets(location: str) -> dict[int, list[list[Any]]]:
             }
     except calamine.CalamineError:
         raise FirstreadError(
-            f"{location} is not a whole workbook, or has a password. Open it, and save it again as xlsx or CSV UTF-8."
+            f"{location} is not a complete workbook, or has a password. Open it, "
+            "and save it again as xlsx or CSV UTF-8."
         ) from None
 
 

@@ -61,7 +61,7 @@ def _reports(folder: str, names: list[str]) -> Iterator[bytes]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(storage.read_bytes(packed)))
     except zipfile.BadZipFile:
-        raise FirstreadError(f"{packed} is not a whole zip file.") from None
+        raise FirstreadError(f"{packed} is not a complete zip file.") from None
     held = set(archive.namelist())
     return (archive.read(name) if name in held else b"" for name in names)
 

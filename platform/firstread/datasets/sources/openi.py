@@ -33,7 +33,7 @@ def _rows(source: Source) -> Iterator[Row]:
         try:
             root = ElementTree.fromstring(storage.read_bytes(file))
         except ElementTree.ParseError as error:
-            raise FirstreadError(f"{file} is not whole XML: {error}.") from None
+            raise FirstreadError(f"{file} is not valid XML: {error}.") from None
         if (identifier := root.find("uId")) is None:
             raise FirstreadError(f"{file} is not an Open-i report: it has no uId.")
         study = identifier.get("id", name)

@@ -17,7 +17,7 @@ def _paths(row: Row) -> list[str]:
         paths = json.loads(row["image_path"])
         if isinstance(paths, list) and all(isinstance(path, str) for path in paths):
             return paths or [""]
-    raise row.error("'image_path' is no list of paths. For one path a row, pass --column image=image_path.")
+    raise row.error("'image_path' is not a list of paths. If each row has one path, pass --column image=image_path.")
 
 
 def _rows(source: Source) -> Iterator[Row]:

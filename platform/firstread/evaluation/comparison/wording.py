@@ -112,7 +112,7 @@ def remarks(comparison: Entry) -> list[Remark]:
         if any((alone := site["read_by_one"]).values()):
             text = (
                 f"{where}Only the old model reads {counted(alone['old'], 'film')}, and only the new one "
-                f"{alone['new']:,}. These are in no figure."
+                f"{alone['new']:,}. These films are left out of every figure."
             )
             found.append(Remark("Refusals", text, alone["old"] > alone["new"]))
     for topic, key, text in (

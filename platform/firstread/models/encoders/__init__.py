@@ -71,7 +71,9 @@ def _cut(spec: BackboneSpec, settings: ModelSettings) -> BackboneSpec:
     if settings.blocks is None:
         return spec
     if spec.blocks is None:
-        raise FirstreadError(f"model.blocks cuts a vision transformer. Cut {spec.architecture} with model.stages.")
+        raise FirstreadError(
+            f"model.blocks applies only to a vision transformer. Shorten {spec.architecture} with model.stages."
+        )
     if settings.blocks > spec.blocks:
         raise FirstreadError(f"model.blocks is {settings.blocks}, but {spec.architecture} has only {spec.blocks}.")
     return replace(spec, blocks=settings.blocks)

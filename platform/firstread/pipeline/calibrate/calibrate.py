@@ -62,7 +62,10 @@ def _draft_settings(source: Manifest, changes: Mapping[str, Any]) -> DraftSettin
     stored = msgspec.convert(source.settings.get("drafts", {}), DraftSettings)
     changed = apply(Settings(drafts=stored), changes)
     if others := [key for key in changes if not key.startswith("drafts.") or key in _FIXED]:
-        raise FirstreadError(f"{others[0]} is a setting of training. calibrate takes those of thresholds and drafts.")
+        raise FirstreadError(
+            f"{others[0]} is a setting of training, "
+            "and calibrate can change only the settings of thresholds and drafts."
+        )
     return changed.drafts
 
 

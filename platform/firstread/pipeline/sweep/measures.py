@@ -38,12 +38,15 @@ DRAFT_MEASURES = {
     # It rises as the guards on sides and details are loosened, so it must not choose between them.
     "detail_f1": Measure("val_detail_f1", "Detail F1", "The F1 of findings with their side, size and the like.", None),
     "ruled_out": Measure(
-        "val_ruled_out", "Ruled out", "Of the critical findings that films lack, the share called absent.", 0.1
+        "val_ruled_out",
+        "Ruled out",
+        "The share of critical findings that are called absent, among those that the films do not have.",
+        0.1,
     ),
     "false_denials": Measure(
         "val_false_denials",
         "False denials",
-        "Of the critical findings that films have, the share called absent.",
+        "The share of critical findings that are called absent, among those that the films do have.",
         0.02,
         sign=-1,
     ),

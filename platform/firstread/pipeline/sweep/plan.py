@@ -43,7 +43,9 @@ class SweepPlan:
                     "For the effect of more workers, sweep pretrain.batch_size."
                 )
             if (key in changes or (key == "preset" and preset)) and spec.search != "one_at_a_time":
-                raise FirstreadError(f"{key} is swept, so a flag cannot fix it. Take it out of the spec's space.")
+                raise FirstreadError(
+                    f"{key} is swept, so a flag cannot also set it. Drop the flag, or take it out of the spec's space."
+                )
         self._ends = {
             key: [values.low, values.high] if isinstance(values, Range) else values
             for key, values in spec.space.items()

@@ -109,7 +109,7 @@ def load_runs(out: str) -> dict[str, Run]:
             try:
                 runs[run_id] = load_run(out, run_id)
             except msgspec.DecodeError:
-                say(f"{_record(out, run_id)} is damaged, and is made again when its run is due.")
+                say(f"{_record(out, run_id)} is damaged, so its run will be repeated.")
     return runs
 
 

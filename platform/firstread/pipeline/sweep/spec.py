@@ -20,7 +20,7 @@ class Range(msgspec.Struct, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if not (0 if self.log else -math.inf) < self.low < self.high < math.inf:
-            raise ValueError("low must be below high, and with log above 0")
+            raise ValueError("low must be below high, and must be above 0 if log is true")
 
 
 class SweepSpec(msgspec.Struct):
@@ -74,6 +74,6 @@ def _check(spec: SweepSpec) -> None:
     if not spec.space:
         raise FirstreadError("space names no setting to vary.")
     if (spec.search == "optuna") != (spec.trials is not None):
-        raise FirstreadError("`trials` goes with `search: optuna`, which needs it.")
+        raise FirstreadError("`search: optuna` needs `trials`, and no other search takes it.")
     if spec.search == "grid" and (size := math.prod(map(len, spec.space.values()))) > MAX_TRIALS:
         raise FirstreadError(f"space is a grid of {size:,} trials; the limit is {MAX_TRIALS:,}. Try `search: optuna`.")

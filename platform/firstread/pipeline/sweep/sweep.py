@@ -33,7 +33,9 @@ if TYPE_CHECKING:
     from firstread.pipeline.sweep.trial import Training
 
 _PHANTOMS = "Trained on synthetic phantoms. These figures say nothing about real films."
-_UNLIKE = "The swept settings changed the validation films or their labels, so the trials were not set the same task."
+_UNLIKE = (
+    "The swept settings changed the validation films or their labels, so the trials were not scored on the same task."
+)
 
 
 def findings_to_withhold(shards: Shards, count: int) -> list[str]:

@@ -52,7 +52,7 @@ class Training:
             if not error.location.startswith(f"{self.shards.folder}/"):
                 raise
             discard_shards(self.shards.folder)
-            raise DamagedFile(error.location, "The same command makes the shards again.") from None
+            raise DamagedFile(error.location, "Repeat the command to make the shards again.") from None
         summary = storage.read_json(_summary(self.folders.pretrain))
         history = [Scores.reported(epoch) for epoch in summary["history"]]
         kept = history[summary["best_epoch"] - 1]

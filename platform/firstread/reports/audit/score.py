@@ -105,7 +105,9 @@ def corrected_modifiers(row: Row, lexicon: Lexicon) -> set[str]:
     while words and words != [NONE]:
         length = next((n for n in range(len(words), 0, -1) if "_".join(words[:n]) in lexicon.kind_of), 0)
         if not length:
-            raise row.error(f"correct_modifiers has a word that is no modifier.{suggestion(words[0], lexicon.kind_of)}")
+            raise row.error(
+                f"correct_modifiers has a word that is not a modifier.{suggestion(words[0], lexicon.kind_of)}"
+            )
         values.add("_".join(words[:length]))
         words = words[length:]
     return values

@@ -26,7 +26,7 @@ from firstread.store.outbox import last_result
 STUDIES_AT_ONCE = 3
 _POLL_S = 0.1
 _TRIES = 3
-_FAILED = "The service failed on this image; its log says where."
+_FAILED = "The service failed on this image; its log has the details."
 
 
 class FilmReader(Protocol):

@@ -95,7 +95,7 @@ class _Receiver:
         if transfer := self._transfers.get(event.assoc):
             transfer.object_bytes += len(event.data)
             if transfer.object_bytes > MAX_OBJECT_BYTES:
-                say(f"The DICOM node broke off an object of over {MAX_OBJECT_BYTES:,} bytes.")
+                say(f"The DICOM node aborted the transfer of an object of over {MAX_OBJECT_BYTES:,} bytes.")
                 del self._transfers[event.assoc]
                 event.assoc.abort()
 
