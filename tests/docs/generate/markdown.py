@@ -1,5 +1,6 @@
 """Pieces of Markdown that read the same in the repository and on the site."""
 
+import re
 import textwrap
 
 NOTICE = "<!-- `make reference` writes this page from the code. Edit the code's descriptions, not this file. -->"
@@ -20,7 +21,9 @@ def table(header, rows):
 
 
 def _cell(text):
-    return " ".join(text.split()).replace("|", r"\|")
+    # Viewers disagree on how to escape a bar between backticks, but all of them read HTML.
+    coded = re.sub(r"`([^`]*)`", lambda code: f"<code>{code[1]}</code>" if "|" in code[1] else code[0], text)
+    return " ".join(coded.split()).replace("|", "&#124;")
 
 
 def one_of(choices):
