@@ -36,6 +36,7 @@ COMMANDS = {
     "monitor": "monitor:monitor",
     "finetune": "finetune:finetune",
     "add-reports": "add_reports:add_reports",
+    "export": "export:export",
     "serve": "serve:serve",
     "batch": "batch:batch",
     "similar": "similar:similar",

@@ -11,7 +11,9 @@ from firstread.core.errors import RefusedImage
 from firstread.images.film import FRONTAL_ONLY, Pixels
 
 # In grey levels spanned. About one real film in a hundred is dim, and one in a thousand is washed out.
-_DIM, _WASHED_OUT, _FEWEST_LEVELS = 128, 90, 32
+_DIM, WASHED_OUT, _FEWEST_LEVELS = 128, 90, 32
+DARK_SHARE, SPARE_SHARE = 0.02, 1 / 12
+"""Of the pixels, those left out at each end of a span. Of a span, the room left at each end when it is stretched."""
 _FEWEST_SHADES = 32
 _SAMPLES = 128
 _COLOUR_LEVELS = 6.0
@@ -57,7 +59,8 @@ def middle(values: NDArray[Any], share: float) -> NDArray[Any]:
 
 def _span(levels: Pixels) -> tuple[int, int]:
     """The 2nd and the 98th percentile."""
-    dark, bright = np.searchsorted(np.bincount(levels.ravel()).cumsum(), (0.02 * levels.size, 0.98 * levels.size))
+    ranks = DARK_SHARE * levels.size, (1 - DARK_SHARE) * levels.size
+    dark, bright = np.searchsorted(np.bincount(levels.ravel()).cumsum(), ranks)
     return int(dark), int(bright)
 
 
@@ -107,9 +110,9 @@ def with_contrast(pixels: Pixels) -> Pixels:
         )
     # Most were saved with a bit or two too few.
     gain = 2 ** int(np.log2(255 / bright))
-    if gain * (bright - dark) >= _WASHED_OUT:
+    if gain * (bright - dark) >= WASHED_OUT:
         return pixels if gain == 1 else stretch(pixels, 0, 255 / gain)
-    spare = (bright - dark) / 12
+    spare = (bright - dark) * SPARE_SHARE
     return stretch(pixels, dark - spare, bright + spare)
 
 

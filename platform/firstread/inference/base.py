@@ -15,6 +15,7 @@ import torch
 
 from firstread.core import storage
 from firstread.core.errors import ChildImage, FirstreadError, RefusedImage
+from firstread.core.progress import progress_bar
 from firstread.core.records import Acquisition, Identifiers, Reading
 from firstread.core.threads import loading_threads, mapped_ahead
 from firstread.drafting import CallRule
@@ -42,6 +43,10 @@ _HOW_TO_ALLOW = "--allow-children (allow_children=True in Python) reads it all t
 _MAX_LANES = 4
 
 Result = TypeVar("Result")
+
+
+def notice_for(manifest: Manifest) -> str:
+    return f"{NOTICE} {SYNTHETIC_NOTICE}" if manifest.synthetic else NOTICE
 
 
 def peaks_of(heat_maps: np.ndarray) -> np.ndarray:
@@ -86,7 +91,9 @@ def lanes_for(cores: int, most: int) -> tuple[int, Callable[[], None]]:
 class BaseReader:
     rule: CallRule
 
-    def __init__(self, manifest: Manifest, local: Path, allow_children: bool = False) -> None:
+    def __init__(
+        self, manifest: Manifest, local: Path, allow_children: bool = False, device: torch.device | None = None
+    ) -> None:
         self.manifest, self.view_check = manifest, ViewCheck.load(local)
         self.findings, self.image_size = manifest.findings, manifest.image_size
         self.reads_children = allow_children or manifest.reads_children
@@ -95,7 +102,7 @@ class BaseReader:
         stored = local / TRIAGE
         self.triage = msgspec.convert(storage.read_json(stored), Triage) if stored.exists() else Triage()
         self.reference = Reference.load(local)
-        self.device = current_device()
+        self.device = device or current_device()
         self.batch_size = 64 if self.device.type == "cuda" else 8
 
     def read(
@@ -156,10 +163,22 @@ class BaseReader:
             return
         for reading, film in zip(readings, films, strict=True):
             reading.size, reading.warnings = (film.width, film.height), self._warnings(film)
-            reading.notice = f"{NOTICE} {SYNTHETIC_NOTICE}" if self.manifest.synthetic else NOTICE
+            reading.notice = notice_for(self.manifest)
 
     _fill: Callable[..., None]
     """(readings, films, **options): adds what the model sees in each film to its record."""
+
+    raw_scores: Callable[[np.ndarray], dict[str, np.ndarray]]
+    """From films as uint8 (N, S, S) to what calibration is fitted to."""
+
+    def raw_scores_at(self, pixels: Any, rows: np.ndarray, label: str) -> dict[str, np.ndarray]:
+        """For these rows of stored films, in the batches and on the threads that `stream` uses."""
+        batches, parts = (pixels[rows[at : at + self.batch_size]] for at in range(0, len(rows), self.batch_size)), []
+        with progress_bar(label, len(rows), "images") as bar:
+            for part in in_lanes(self.raw_scores, batches):
+                parts.append(part)
+                bar.update(len(part["logits"]))
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def _add_triage(self, readings: Sequence[Reading], films: Sequence[Film], probabilities: np.ndarray) -> None:
         scores = self.triage.probabilities(self.findings, probabilities)

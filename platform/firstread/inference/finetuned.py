@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch.nn import functional
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
@@ -26,8 +25,6 @@ from firstread.lexicon import Lexicon
 from firstread.models.pixels import resize
 from firstread.models.precision import inference_dtype, inferred
 from firstread.models.transfer import Transferred
-
-_SEGMENTER_GRID = 32
 
 
 class FinetunedObservation(NamedTuple):
@@ -48,10 +45,12 @@ def stored_lexicon(local: Path) -> Lexicon:
 
 
 class FinetunedReader(BaseReader):
-    def __init__(self, manifest: folder.Manifest, local: Path, allow_children: bool = False) -> None:
-        super().__init__(manifest, local, allow_children)
-        self._network, self._dtype = Transferred.load(local).to(self.device), inference_dtype(self.device)
-        self._network.net.backbone.fix_for_inference(self._dtype)
+    def __init__(
+        self, manifest: folder.Manifest, local: Path, allow_children: bool = False, device: torch.device | None = None
+    ) -> None:
+        super().__init__(manifest, local, allow_children, device)
+        self.network, self._dtype = Transferred.load(local).to(self.device), inference_dtype(self.device)
+        self.network.net.backbone.fix_for_inference(self._dtype)
         self.lexicon = stored_lexicon(local)
         self.rule = CallRule.from_dict(storage.read_json(local / folder.DECISION), self.findings, self.lexicon)
         self.seen = self.rule.seen
@@ -66,7 +65,7 @@ class FinetunedReader(BaseReader):
             return cls(manifest, local, allow_children)
 
     def _maps(self, pixels: np.ndarray) -> torch.Tensor:
-        network, batches = self._network, torch.tensor(pixels).split(self.batch_size)
+        network, batches = self.network, torch.tensor(pixels).split(self.batch_size)
         images = (resize(batch.to(self.device), network.image_size) for batch in batches)
         parts = [inferred(lambda each: [network(each)], batch, self._dtype)[0] for batch in images]
         require_finite(*parts)
@@ -75,18 +74,15 @@ class FinetunedReader(BaseReader):
     @torch.inference_mode()
     def raw_scores(self, pixels: np.ndarray) -> dict[str, np.ndarray]:
         """What calibration is fitted to."""
-        return {"logits": self._network.scores(self._maps(pixels)).numpy()}
+        return {"logits": self.network.scores(self._maps(pixels)).numpy()}
 
     @torch.inference_mode()
     def observe(self, pixels: np.ndarray) -> FinetunedObservation:
         """From films as uint8 (N, S, S)."""
         maps = self._maps(pixels)
-        masks, heat = None, maps
-        if self.manifest.kind == "segmenter":
-            masks = maps.sigmoid().numpy()
-            heat = functional.adaptive_avg_pool2d(functional.logsigmoid(maps), _SEGMENTER_GRID)
-        heat_maps = heat.flatten(2).softmax(2).view(heat.shape).numpy()
-        probabilities = self.calibration.probabilities(self._network.scores(maps).numpy())
+        masks = maps.sigmoid().numpy() if self.manifest.kind == "segmenter" else None
+        heat_maps = self.network.heat_maps(maps).numpy()
+        probabilities = self.calibration.probabilities(self.network.scores(maps).numpy())
         return FinetunedObservation(self.findings, probabilities, heat_maps, peaks_of(heat_maps), masks)
 
     def _fill(

@@ -25,6 +25,7 @@ from firstread.inference.pictures import Pictures
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import ASPECTS, Description
 from firstread.models.encoders.text import TextEncoder
+from firstread.models.int8 import running as int8
 from firstread.models.mavl import Finder
 from firstread.models.pixels import resize
 from firstread.models.predictor import Outputs, Predictor, load_label_network
@@ -69,8 +70,9 @@ class Reader(BaseReader):
         local: Path,
         template: NormalTemplate | None = None,
         allow_children: bool = False,
+        device: torch.device | None = None,
     ) -> None:
-        super().__init__(manifest, local, allow_children)
+        super().__init__(manifest, local, allow_children, device)
         self._location = storage.absolute(location)
         self.lexicon = Lexicon.from_dict(storage.read_json(local / folder.LEXICON))
         as_paper = manifest.settings.get("drafts", {}).get("threshold_rule") == "paper"
@@ -84,6 +86,8 @@ class Reader(BaseReader):
             finder = finder.with_findings(self.findings, with_described(finder.texts, local))
         self.seen = [name for name, seen in zip(self.findings, finder.seen.tolist(), strict=True) if seen]
         self.predictor = Predictor(finder, label_network, labels, self.device)
+        if self.device.type == "cpu" and int8.FILE in manifest.digests and int8.int8_is_wanted():
+            self.predictor.backbone = int8.Int8Backbone((local / int8.FILE).read_bytes())
         self._encoder: TextEncoder | None = None
         self._encoding = threading.Lock()
         self._vectors = lru_cache(maxsize=256)(self._encode)
@@ -106,10 +110,7 @@ class Reader(BaseReader):
     def observe(self, pixels: np.ndarray, describe: Mapping[str, Description] | None = None) -> Observation:
         """From films as uint8 (N, S, S). Described findings follow the model's own."""
         describe = describe or {}
-        if known := [name for name in describe if name in self.findings]:
-            raise FirstreadError(f"The model already knows '{known[0]}'. Give your description another name.")
-        described = torch.cat([self._vectors(each) for each in describe.values()]) if describe else None
-        outputs = self._outputs(pixels, described)
+        outputs = self._outputs(pixels, self.described_vectors(describe))
         probabilities = self.calibration.probabilities(outputs.logits)
         side_rule, maps = self.decision_rule.side_rule, MapSummary.of(outputs.heat_maps)
         return Observation(
@@ -124,12 +125,17 @@ class Reader(BaseReader):
             places=side_rule.places(probabilities, maps) if side_rule else None,
         )
 
+    def described_vectors(self, describe: Mapping[str, Description]) -> torch.Tensor | None:
+        if known := [name for name in describe if name in self.findings]:
+            raise FirstreadError(f"The model already knows '{known[0]}'. Give your description another name.")
+        return torch.cat([self._vectors(each) for each in describe.values()]) if describe else None
+
     def raw_scores(self, pixels: np.ndarray) -> dict[str, np.ndarray]:
         """What calibration is fitted to."""
         return raw_scores_of(self._outputs(pixels))
 
     def _outputs(self, pixels: np.ndarray, described: torch.Tensor | None = None) -> Outputs:
-        size = self.predictor.finder.backbone.image_size
+        size = self.predictor.image_size
         batches = torch.tensor(pixels).split(self.batch_size)
         parts = [self.predictor(resize(batch.to(self.device), size), described) for batch in batches]
         outputs = Outputs(*map(np.concatenate, zip(*parts, strict=True)))

@@ -47,9 +47,13 @@ class Calibration(msgspec.Struct):
         return fitted
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
-        """Columns past the fitted ones belong to described findings, and stay as they are."""
-        extra = (0, logits.shape[1] - len(self.slopes))
-        return sigmoid(logits * np.pad(self.slopes, extra, constant_values=1) + np.pad(self.intercepts, extra))
+        slopes, intercepts = self.scaling(logits.shape[1])
+        return sigmoid(logits * slopes + intercepts)
+
+    def scaling(self, columns: int) -> tuple[np.ndarray, np.ndarray]:
+        """Slopes and intercepts. Columns past the fitted ones belong to described findings, and stay as they are."""
+        extra = (0, columns - len(self.slopes))
+        return np.pad(self.slopes, extra, constant_values=1), np.pad(self.intercepts, extra)
 
 
 def _intercepts(scaled: np.ndarray, prevalence: float, weights: np.ndarray | None = None) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Everything that a model computes from pixels, in one pass and in its fastest form."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -62,14 +62,18 @@ class Predictor:
         self.finder, self.label_network, self.device = finder.eval().to(device), label_network.eval().to(device), device
         self.owner, self.dtype = owners(labels, finder.findings).numpy(), dtype or inference_dtype(device)
         finder.backbone.fix_for_inference(self.dtype)
+        self.image_size = finder.backbone.image_size
+        self.backbone: Callable[[Tensor], Tensor] = finder.backbone
+        """What computes the features. An `Int8Backbone` may take its place."""
 
     def __call__(self, images: Tensor, described: Tensor | None = None) -> Outputs:
         """From grey images (B, 1, S, S) in [0, 1], at the backbone's size."""
         described = None if described is None else described.to(self.device)
-        return Outputs(*inferred(partial(self._outputs, described=described), images, self.dtype))
+        return Outputs(*inferred(partial(self.tensors, described=described), images, self.dtype))
 
-    def _outputs(self, images: Tensor, described: Tensor | None) -> tuple[Tensor, ...]:
-        found = self.finder.find(self.finder.backbone(images).float(), described)
+    def tensors(self, images: Tensor, described: Tensor | None) -> tuple[Tensor, ...]:
+        """The fields of `Outputs`, in the caller's precision."""
+        found = self.finder.find(self.backbone(images).float(), described)
         logits = found.logits.float()
         if isinstance(self.label_network, FineHead):
             details = self.label_network(found.features)

@@ -7,10 +7,11 @@ from firstread.evaluation.lineage import cohorts_of, training_step, with_step
 from firstread.inference import folder
 from firstread.models.predictor import LABEL_WEIGHTS, PYRAMID_SPECS
 from firstread.models.weights import OUTLINE, WEIGHTS
+from firstread.pipeline.int8 import add_int8
 from firstread.pipeline.plan import SUMMARY, Plan
 from firstread.pipeline.pretrain import text_vectors
 from firstread.pipeline.stages import DIGESTS
-from firstread.pipeline.validation import MIN_CHILDREN, validation_notes
+from firstread.pipeline.validation import MIN_CHILDREN, Validation, validation_notes
 from firstread.settings import Settings
 
 
@@ -53,5 +54,6 @@ def write_model(location: str, shards: Shards, settings: Settings, plan: Plan) -
             for name in storage.list_files(source):
                 if name in wanted if wanted else name != DIGESTS:
                     storage.write_bytes(local / target / name, storage.read_bytes(storage.join(source, name)))
+        manifest.training["int8"] = add_int8(local, manifest, Validation.of_run(shards, plan))
         # From the content, since a service tells a new model from the old one by its id.
         manifest.id = storage.fingerprint([*map(bytes.fromhex, digest_folder(local).values())])

@@ -166,7 +166,8 @@ class ResNetBackbone(TimmBackbone):
         return [self._stem, *self._layers()]
 
     def trunk(self, images: Tensor) -> Tensor:
-        if 0 < self.frozen_maps <= _EARLY_PARTS and len(images) > 1 and images.device.type == "cpu":
+        on_cpu = images.device.type == "cpu" and not torch.compiler.is_exporting()
+        if 0 < self.frozen_maps <= _EARLY_PARTS and on_cpu and len(images) > 1:
             # The early maps are large. One image's stay in the cache, and their memory is reused for the next.
             return torch.cat([self.trunk(image) for image in images.split(1)])
         with torch.no_grad():

@@ -90,7 +90,7 @@ class TokenBackbone(Backbone):
             options["interpolate_pos_encoding"] = True
         if "noise" in accepted:
             # A masked autoencoder shuffles its patches into the order of this noise.
-            options["noise"] = torch.arange(side * side, device=images.device).expand(len(images), -1)
+            options["noise"] = torch.arange(side * side, device=images.device).expand(images.shape[0], -1)
         output = self.net(pixel_values=images, output_hidden_states=indices[0] < last, **options)
 
         def tokens(index: int) -> Tensor:

@@ -27,7 +27,7 @@ class Attention(nn.Module):
 
     def forward(self, queries: Tensor, sources: Tensor, need_weights: bool = False) -> tuple[Tensor, Tensor | None]:
         """(B or 1, Q, d) reads (B, P, d). With `need_weights`, the weights averaged over heads come too: (B, Q, P)."""
-        query = self.query(queries).unflatten(-1, (self.heads, -1)).transpose(1, 2).expand(len(sources), -1, -1, -1)
+        query = self.query(queries).unflatten(-1, (self.heads, -1)).transpose(1, 2).expand(sources.shape[0], -1, -1, -1)
         key, value = self.key_value(sources).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
         dropout = self.drop.p if self.training else 0.0
         # A CPU's fused attention has no dropout, and what stands in for it computes in fp32.

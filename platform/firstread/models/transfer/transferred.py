@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 from torch import Tensor, nn
+from torch.nn import functional
 
 from firstread.core.errors import FirstreadError
 from firstread.models.encoders import Backbone, BackboneSpec, create_backbone
@@ -14,6 +15,8 @@ from firstread.models.transfer.resunet import ResUNet
 from firstread.models.weights import OUTLINE, WEIGHTS, load_weights, save_weights
 from firstread.settings.finetune import FinetuneSettings, Kind
 from firstread.settings.model import ModelSettings
+
+_SEGMENTER_GRID = 32
 
 
 class Outline(msgspec.Struct):
@@ -44,6 +47,12 @@ class Transferred(nn.Module):
     def scores(self, maps: Tensor) -> Tensor:
         """A logit for each image and class: the classifier's own, or that of the segmenter's surest pixel."""
         return maps.mean((2, 3)) if self.outline.kind == "classifier" else maps.amax((2, 3))
+
+    def heat_maps(self, maps: Tensor) -> Tensor:
+        """(B, classes, G, G), each summing to 1."""
+        if self.outline.kind == "segmenter":
+            maps = functional.adaptive_avg_pool2d(functional.logsigmoid(maps), _SEGMENTER_GRID)
+        return maps.flatten(2).softmax(2).view(maps.shape)
 
     def backbone_rate_factor(self, settings: FinetuneSettings) -> float:
         """The share of the learning rate at which this network's backbone learns."""

@@ -26,11 +26,13 @@ from firstread.inference import folder
 from firstread.inference.finetuned import stored_lexicon
 from firstread.inference.folder import Manifest
 from firstread.lexicon.descriptions import Description
+from firstread.models.int8 import running as int8
 from firstread.pipeline.calibrate.changes import Outcome, finding_changes, triage_changes
-from firstread.pipeline.calibrate.films import SPLIT, open_studies, prepare_films, raw_scores
+from firstread.pipeline.calibrate.films import SPLIT, open_studies, prepare_films
 from firstread.pipeline.calibrate.fitting import Fit, fit_site
 from firstread.pipeline.calibrate.new_findings import add_findings
 from firstread.pipeline.calibrate.scores import calibration_metrics
+from firstread.pipeline.int8 import add_int8
 from firstread.pipeline.sharding import write_left_out
 from firstread.pipeline.validation import validation_notes
 from firstread.settings import Settings
@@ -108,13 +110,15 @@ def calibrate_model(
     manifest = msgspec.structs.replace(source)
     with locked(out), folder.new_model_folder(out, manifest) as local, tempfile.TemporaryDirectory() as scratch:
         folder.copy_model(model, local)
+        # Thresholds are fitted in floating point, and int8 has to pass again with them.
+        (local / int8.FILE).unlink(missing_ok=True)
         if options.describe or options.lexicon:
             manifest.findings = add_findings(local, manifest, options.describe, options.lexicon)
         studies, aside = open_studies(tables, data, stored_lexicon(local), model, manifest)
         folder.write_manifest(local, manifest)
         before = Observer(local)
         shards, left_out = prepare_films(studies, data, before, scratch)
-        raw = raw_scores(before, shards)
+        raw = before.model.raw_scores_at(shards.pixels(SPLIT), np.arange(shards.count(SPLIT)), "Scoring")
         fit, no_children = fit_site(before, shards, raw, drafts)
         left_out += _children_left_out(fit)
         if options.left_out:
@@ -133,7 +137,9 @@ def calibrate_model(
         )
         fit.validation.save(local, fit.decision, fit.rule, fit.triage)
         shards.view_check().save(local)
+        checked = {"int8": add_int8(local, manifest, fit.validation)} if source.kind == "reader" else {}
         _describe(manifest, source, local, studies, cohort, outcome)
+        manifest.training |= checked
         manifest.reads_children = no_children is None
         section = "data" if source.kind == "reader" else "finetune"
         manifest.settings = source.settings | {

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 
 from firstread.core.errors import FirstreadError
-from firstread.core.progress import progress_bar, say
+from firstread.core.progress import say
 from firstread.core.storage import Location
 from firstread.core.threads import loading_threads, mapped_ahead
 from firstread.datasets.corrections import label_overrides
@@ -19,7 +18,6 @@ from firstread.datasets.splits import AS_STATED
 from firstread.datasets.studies import UNNAMED, Studies
 from firstread.evaluation.held_out import unseen_by
 from firstread.evaluation.observer import Observer
-from firstread.inference.base import in_lanes
 from firstread.inference.folder import Manifest
 from firstread.lexicon import Lexicon
 from firstread.pipeline.executor import LocalExecutor, Work
@@ -96,15 +94,3 @@ def prepare_films(
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in shards.summary.left_out.items())
         raise FirstreadError(f"No image of {studies.sites[0]} is left to calibrate on. Left out: {reasons}.")
     return shards, left_out
-
-
-def raw_scores(observer: Observer, shards: Shards) -> dict[str, np.ndarray]:
-    """One pass of the network, in the batches and on the threads that `predict` uses."""
-    model, pixels, count = observer.model, shards.pixels(SPLIT), shards.count(SPLIT)
-    batches = (pixels[np.arange(at, min(at + model.batch_size, count))] for at in range(0, count, model.batch_size))
-    parts = []
-    with progress_bar("Scoring", count, "images") as bar:
-        for part in in_lanes(model.raw_scores, batches):
-            parts.append(part)
-            bar.update(len(part["logits"]))
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -1,0 +1,61 @@
+"""All that the exported file computes, as one torch module."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from firstread.export.standalone.bars import within_bars
+from firstread.export.standalone.preparation import squashed, uncropped, with_contrast
+from firstread.inference.finetuned import FinetunedReader
+from firstread.inference.reader import Reader
+from firstread.lexicon.descriptions import Description
+from firstread.models.pixels import resize
+
+PIXELS, PROBABILITIES, HEAT_MAPS, MASKS = "pixels", "probabilities", "heat_maps", "masks"
+
+
+class WholeModel(nn.Module):
+    """From grey images, uint8 (N, H, W), to `output_names`. It computes in fp32, and takes the model over."""
+
+    def __init__(self, model: Reader | FinetunedReader, describe: Mapping[str, Description]) -> None:
+        super().__init__()
+        self.findings, self.film_size = [*model.findings, *describe], model.image_size
+        self.network = _Finding(model, describe) if isinstance(model, Reader) else _Finetuned(model)
+        self.output_names = [PROBABILITIES, HEAT_MAPS, *([MASKS] if model.manifest.kind == "segmenter" else [])]
+        scaling = np.array(model.calibration.scaling(len(self.findings)))
+        self.slopes, self.intercepts = (nn.Buffer(torch.tensor(each, dtype=torch.float32)) for each in scaling)
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        (rows, columns), (height, width) = within_bars(pixels), pixels.shape[1:]
+        films = with_contrast(squashed(pixels, rows, columns, self.film_size))
+        logits, *maps = self.network(resize(films, self.network.image_size))
+        heat_maps, *masks = (uncropped(each, rows, columns, height, width) for each in maps)
+        shown = ((rows[1] - rows[0]) * (columns[1] - columns[0])).float()[..., None, None] / height / width
+        probabilities = (logits * self.slopes + self.intercepts).sigmoid()
+        return probabilities, heat_maps, *((each * shown >= 0.5).to(torch.uint8) for each in masks)
+
+
+class _Finding(nn.Module):
+    def __init__(self, reader: Reader, describe: Mapping[str, Description]) -> None:
+        super().__init__()
+        self.predictor, described = reader.predictor, reader.described_vectors(describe)
+        self.parts = nn.ModuleList([self.predictor.finder, self.predictor.label_network])
+        self.predictor.backbone, self.image_size = self.predictor.finder.backbone, self.predictor.image_size
+        self.register_buffer("described", None if described is None else described.clone())
+
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        logits, _, _, heat_maps, _ = self.predictor.tensors(images, self.described)  # type: ignore[arg-type]
+        return logits, heat_maps
+
+
+class _Finetuned(nn.Module):
+    def __init__(self, reader: FinetunedReader) -> None:
+        super().__init__()
+        self.network, self.image_size = reader.network, reader.network.image_size
+
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        maps = self.network(images)
+        masks = [(maps >= 0).float()] if self.network.outline.kind == "segmenter" else []
+        return self.network.scores(maps), self.network.heat_maps(maps), *masks

@@ -1,0 +1,114 @@
+"""The 8-bit backbone of a model folder. The small run has too few validation films for one, so that bar is lowered."""
+
+import numpy as np
+import onnx
+import pytest
+from tests.tiny import tiny_settings
+
+from firstread import Reader
+from firstread.core.errors import DamagedFile
+from firstread.datasets.shards import Shards
+from firstread.inference import folder
+from firstread.models.int8 import quantising
+from firstread.models.int8.running import FILE, SWITCH
+from firstread.pipeline import int8
+from firstread.pipeline.assemble import write_model
+from firstread.pipeline.calibrate.calibrate import calibrate_model
+from firstread.pipeline.plan import Plan
+
+pytestmark = pytest.mark.usefixtures("on_the_cpu")
+
+
+@pytest.fixture
+def on_the_cpu(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+
+
+def made(run, out, **bounds):
+    shards, settings = Shards.open(run / "shards"), tiny_settings()
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in ({"FEWEST_FILMS": 1} | bounds).items():
+            patch.setattr(int8, name, value)
+        write_model(str(out), shards, settings, Plan.of(str(run), shards, settings))
+    return record(out)
+
+
+def record(model):
+    return folder.read_manifest(model).training["int8"]
+
+
+@pytest.fixture(scope="module")
+def model(tiny_run, tmp_path_factory):
+    out = tmp_path_factory.mktemp("int8") / "model"
+    # Of so few films, one pair that swaps places would use up the real bound.
+    assert made(tiny_run, out, MOST_AUC_CHANGE=0.01, LEAST_CALLS_UNCHANGED=0.97)["used"]
+    return out
+
+
+@pytest.fixture(scope="module")
+def films(tiny_run):
+    return Shards.open(tiny_run / "shards").pixels("val")[:]
+
+
+def test_too_few_validation_films_leave_a_model_in_floating_point(tiny_model):
+    assert not record(tiny_model)["used"] and "200 validation films" in record(tiny_model)["reason"]
+    assert not (tiny_model / FILE).exists()
+
+
+def test_the_record_is_of_what_a_reader_then_computes(model, tiny_model, films):
+    quick, exact = Reader.load(model), Reader.load(tiny_model)
+    after, before = (reader.observe(films).probabilities for reader in (quick, exact))
+    assessed, trial = np.isin(quick.findings, [*quick.rule.thresholds]), record(model)["trials"][-1]
+    assert trial["films"] == len(films) and quick.manifest.id != exact.manifest.id
+    assert 0 < abs(after - before)[:, assessed].max() == pytest.approx(trial["largest_change"], abs=0.01)
+    same = quick.rule.calls(after) == quick.rule.calls(before)
+    assert same[:, assessed].mean() == pytest.approx(trial["calls_unchanged"], abs=0.005)
+
+
+def test_a_film_reads_the_same_alone_and_among_others(model, films):
+    reader = Reader.load(model)
+    among = reader.observe(np.stack([255 - films[1], films[0], films[2] // 4])).probabilities[1]
+    np.testing.assert_allclose(reader.observe(films[:1]).probabilities[0], among, atol=1e-5)
+
+
+def test_the_switch_gives_the_floating_point_model(model, tiny_model, films, monkeypatch):
+    monkeypatch.setenv(SWITCH, "0")
+    switched, exact = (Reader.load(each).observe(films[:4]).probabilities for each in (model, tiny_model))
+    np.testing.assert_array_equal(switched, exact)
+
+
+def test_no_sum_of_two_products_can_overflow_16_bits_and_no_path_is_stored(model):
+    stored = [onnx.numpy_helper.to_array(each) for each in onnx.load(model / FILE).graph.initializer]
+    weights = [each.astype(int) for each in stored if each.dtype == np.int8 and each.ndim == 4]
+    assert len(weights) == 15 and 2 * 255 * max(abs(each).max() for each in weights) < 2**15
+    assert b"site-packages" not in (model / FILE).read_bytes()
+
+
+def test_a_damaged_file_is_refused(model, tmp_path):
+    folder.copy_model(model, tmp_path)
+    folder.write_manifest(tmp_path, folder.read_manifest(model))
+    (tmp_path / FILE).write_bytes(b"")
+    with pytest.raises(DamagedFile, match=FILE):
+        Reader.load(tmp_path)
+
+
+def test_a_form_that_changes_the_answers_is_not_kept(model, tiny_run, tmp_path, monkeypatch, capsys):
+    spoilt = onnx.load(model / FILE)
+    for each in spoilt.graph.initializer:
+        if each.data_type == onnx.TensorProto.INT8 and len(each.dims) == 4:
+            each.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(each)[::-1], each.name))
+    monkeypatch.setattr(quantising, "quantised", lambda *_: [("all stages", spoilt.SerializeToString())])
+    outcome = made(tiny_run, tmp_path / "model")
+    assert not outcome["used"] and outcome["trials"][0]["calls_unchanged"] < 0.9
+    assert not (tmp_path / "model" / FILE).exists() and "reads in floating point" in capsys.readouterr().err
+
+
+def test_an_encoder_that_cannot_be_quantised_still_gives_a_model(tiny_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(quantising, "to_onnx", lambda *_: 1 / 0)
+    assert "could not be quantised" in made(tiny_run, tmp_path / "model")["reason"]
+    folder.verify(tmp_path / "model")
+
+
+def test_calibrate_keeps_no_int8_that_its_own_films_have_not_checked(model, tiny_run, tmp_path):
+    calibrate_model(model, tiny_run / "shards" / "phantoms" / "labels.csv", tmp_path / "new")
+    assert not record(tmp_path / "new")["used"] and not (tmp_path / "new" / FILE).exists()
