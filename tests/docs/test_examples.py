@@ -47,7 +47,9 @@ ADDED_FLAGS = {
     "phantoms": [f"--patients={stand_ins.PATIENTS}"],
     "finetune": ["--set=finetune.epochs=1", "--set=finetune.image_size=48"],
 }
-TRAINING_PAGES = {DOCS / name for name in ("tutorial.md", "own-data.md", "encoders.md", "reference/new-findings.md")}
+TRAINING_PAGES = {
+    DOCS / f"{name}.md" for name in ("tutorial", "own-data", "encoders", "architecture", "reference/new-findings")
+}
 
 
 def examples(page):
