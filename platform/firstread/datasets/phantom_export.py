@@ -61,34 +61,34 @@ def _as_dicom(study: PhantomStudy, seed: int) -> Dataset:
     person = np.random.default_rng([seed, study.patient, 1])
     accession = f"A{seed}-{study.patient}-{study.visit}"
     day = _FIRST_DAY + timedelta(days=int(person.integers(330)) + 30 * (study.visit - 1))
-    film = Dataset()
-    film.update(
-        {
-            "SOPClassUID": uid.ComputedRadiographyImageStorage,
-            "ImageType": ["DERIVED", "SECONDARY"],
-            "ImageComments": "A synthetic phantom, not a patient.",
-            "Modality": "CR",
-            "Manufacturer": "firstread",
-            "ManufacturerModelName": "phantom",
-            "BodyPartExamined": "CHEST",
-            "ViewPosition": "PA",
-            "PatientOrientation": ["L", "F"],
-            "PatientName": f"Phantom^{study.patient}",
-            "PatientID": f"P{seed}-{study.patient}",
-            "PatientSex": "FM"[person.integers(2)],
-            "PatientAge": f"{person.integers(20, 90):03d}Y",
-            "AccessionNumber": accession,
-            "StudyID": str(study.visit),
-            "StudyDate": day.strftime("%Y%m%d"),
-            "StudyTime": "120000",
-            "SeriesNumber": 1,
-            "InstanceNumber": 1,
-            # The standard wants these present, even if empty.
-            "PatientBirthDate": "",
-            "ReferringPhysicianName": "",
-        }
-    )
+    tags = {
+        "SOPClassUID": uid.ComputedRadiographyImageStorage,
+        "ImageType": ["DERIVED", "SECONDARY"],
+        "ImageComments": "A synthetic phantom, not a patient.",
+        "Modality": "CR",
+        "Manufacturer": "firstread",
+        "ManufacturerModelName": "phantom",
+        "BodyPartExamined": "CHEST",
+        "ViewPosition": "PA",
+        "PatientOrientation": ["L", "F"],
+        "PatientName": f"Phantom^{study.patient}",
+        "PatientID": f"P{seed}-{study.patient}",
+        "PatientSex": "FM"[person.integers(2)],
+        "PatientAge": f"{person.integers(20, 90):03d}Y",
+        "AccessionNumber": accession,
+        "StudyID": str(study.visit),
+        "StudyDate": day.strftime("%Y%m%d"),
+        "StudyTime": "120000",
+        "SeriesNumber": 1,
+        "InstanceNumber": 1,
+        # The standard wants these present, even if empty.
+        "PatientBirthDate": "",
+        "ReferringPhysicianName": "",
+    }
     for keyword in ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID"):
-        setattr(film, keyword, uid.generate_uid(entropy_srcs=["firstread phantom", accession, keyword]))
+        tags[keyword] = uid.generate_uid(entropy_srcs=["firstread phantom", accession, keyword])
+    film = Dataset()
+    for keyword, value in tags.items():
+        setattr(film, keyword, value)
     film.set_pixel_data(study.pixels, "MONOCHROME2", 8, generate_instance_uid=False)
     return film
