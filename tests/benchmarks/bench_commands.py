@@ -17,24 +17,26 @@ from pathlib import Path
 
 import httpx
 import psutil
-from tests.benchmarks.bench_prepare import as_dicom, full_size
+from tests.benchmarks.bench_decoding import as_dicom, full_size
 from tests.benchmarks.bench_service import serving
 from tests.benchmarks.timing import FIRSTREAD, cost_of, header, row, total_mb
-from tests.cluster.servers import two_nodes
+from tests.images.files import phantom
 from tests.reports.wordings import all_cases
 
 from firstread.core.tables import write_csv
 from firstread.datasets.phantoms import write_phantoms
 
 SEED = 2027
-SIZES = {"small": (40, 10), "large": (1600, 50_000)}
+SIZES = {"small": (40, 10), "large": (400, 50_000)}
 """Patients, who have a film and a quarter each, and reports."""
 TRAINING = "films/pairs.csv --preset cpu --set pretrain.epochs=1"
 FINETUNING = "--fraction 0.1 --set finetune.epochs=1 --set finetune.min_epoch_images=1"
+SITE = "site/labels.csv --images site/dicom"
 COMMANDS = {
-    "`--help`": "--help",
     "`label`": "label reports.csv",
     "`audit`": "audit reports.csv",
+    "`batch label`": "batch label reports.csv --out labels",
+    "`phantoms`": "phantoms --out site --patients {patients} --seed 27",
     "`check`": f"check {TRAINING}",
     "`prepare`": f"prepare {TRAINING} --out run",
     "`pretrain`, after it": f"pretrain {TRAINING} --out run",
@@ -42,19 +44,30 @@ COMMANDS = {
     "`index`, after it": f"index {TRAINING} --out run",
     "`run`, with scoring left to do": f"run {TRAINING} --out run",
     "`run`, with nothing left to do": f"run {TRAINING} --out run",
-    "`predict`": "predict run/model films/images",
-    "`predict --overlay`": "predict run/model films/images --overlay overlays",
-    "`evaluate`": "evaluate run/model films/labels.csv --out scores",
+    "`run --from`, on reports and boxes": f"run films/boxes.csv {TRAINING} --from run/model --out continued",
     "`add-reports`": "add-reports run/model reports.csv --out more",
     "`finetune classify`": f"finetune classify run/model films/labels.csv --out classifier {FINETUNING}",
     "`finetune segment`": f"finetune segment run/model films/masks.csv --out segmenter {FINETUNING}",
-    "`batch predict`": "batch predict run/model films/images --out readings",
-    "`batch label`": "batch label reports.csv --out labels",
-    "`sweep`, two trials": f"sweep sweep.yaml --data {TRAINING} --out sweep",
+    "`evaluate`": "evaluate run/model films/labels.csv --out scores",
+    "`calibrate`": f"calibrate run/model {SITE} --out calibrated",
+    "`compare`": f"compare run/model calibrated {SITE} --out comparison",
+    "`predict`": "predict run/model site/dicom",
+    "`predict --overlay`": "predict run/model site/dicom --overlay overlays",
+    "`predict --by-study --fhir`": "predict run/model site/dicom --by-study --fhir fhir",
+    "`predict --dicom`": "predict run/model site/dicom --dicom results",
+    "`batch predict --index`": "batch predict run/model site/dicom --index --out readings",
+    "`similar`, for one film": "similar run/model readings site/unreported/01.dcm",
+    "`monitor --reports`": "monitor readings --reports site/reports.csv --out drift",
 }
 PROGRAMS = {
     "`firstread.label`": "[firstread.label(row[0]) for row in csv.reader(open('reports.csv'))]",
-    "`Reader.read`": "firstread.Reader.load('run/model').read(glob.glob('films/images/*'))",
+    "`Reader.read`": "firstread.Reader.load('run/model').read(glob.glob('site/dicom/*'))",
+}
+SMALL_ONLY = {
+    "`--help`": "--help",
+    "`export`": "export run/model --out exported",
+    "`sweep`, two trials": f"sweep sweep.yaml --data {TRAINING} --out sweep",
+    "`describe`, one finding, with flan-t5-base": "describe bulla --model google/flan-t5-base",
 }
 
 
@@ -65,32 +78,36 @@ def write_inputs(folder, patients, reports):
     (folder / "sweep.yaml").write_text("space: {pretrain.alpha: [0.1, 1.0]}\nseeds: 1\nrepeat_best: 1\n")
 
 
-def cells(cost):
+def cells(call, folder):
+    """A command that fails says so in its row, and costs the table no other."""
+    try:
+        cost = cost_of(*(word.format(patients=SIZES[folder.name][0]) for word in call), cwd=folder)
+    except AssertionError as failure:
+        print(failure, file=sys.stderr)
+        return "Failed", ""
     return f"{cost.seconds:.1f}", f"{cost.total_mb:,.0f}"
 
 
 def time_commands(folders, wanted):
-    films = [len(list((folder / "films/images").iterdir())) for folder in folders]
-    sizes = [f"{count:,} films or {size[1]:,} reports, s" for count, size in zip(films, SIZES.values(), strict=True)]
-    header("Command or call", sizes[0], "MB", sizes[1], "MB")
-    calls = {name: [*FIRSTREAD, *words.split()] for name, words in COMMANDS.items()}
+    header(
+        "Command or call",
+        *(cell for each in folders for cell in ("{:,} patients or {:,} reports, s".format(*SIZES[each.name]), "MB")),
+    )
+    calls = {name: [*FIRSTREAD, *words.split()] for name, words in (COMMANDS | SMALL_ONLY).items()}
     calls |= {name: [sys.executable, "-c", f"import csv, glob, firstread; {code}"] for name, code in PROGRAMS.items()}
-    for name in filter(wanted, calls):
-        row(name, *(cell for folder in folders for cell in cells(cost_of(*calls[name], cwd=folder))))
-    if wanted(name := "`describe`, one finding, with flan-t5-base"):
-        row(name, *cells(cost_of(*FIRSTREAD, "describe", "bulla", "--model", "google/flan-t5-base")), "", "")
-    if wanted(name := "`submit preflight`, to two local nodes"):
-        with two_nodes({}) as cluster:
-            job = ["submit", "preflight", "--address", cluster.url, "--set=preset=cpu", "--out", folders[0] / "job"]
-            row(name, *cells(cost_of(*FIRSTREAD, *job, env=cluster.environment)), "", "")
+    for name in filter(wanted, [*COMMANDS, *PROGRAMS, *SMALL_ONLY]):
+        timed = folders[:1] if name in SMALL_ONLY else folders
+        row(
+            name, *(cell for each in timed for cell in cells(calls[name], each)), *["", ""] * len(folders[len(timed) :])
+        )
 
 
 def time_endpoints(folder):
     film, sentences = min((folder / "films/images").iterdir()).read_bytes(), [text for text, _ in all_cases()[:400]]
-    full, labels = as_dicom(full_size(SEED)), ["anatomical_finding|yes|pleural_effusion|left"]
+    full, labels = as_dicom(full_size(phantom(SEED))), ["anatomical_finding|yes|pleural_effusion|left"]
     requests = {
         "`POST /v1/read`, a 256 px PNG": {"files": {"image": film}},
-        "`POST /v1/read`, a 2048 px DICOM": {"files": {"image": full}},
+        "`POST /v1/read`, a full-size DICOM": {"files": {"image": full}},
         "`POST /v1/preview`, that DICOM": {"files": {"image": full}},
         "`POST /v1/label`, one wording": {"json": {"report": sentences[0]}},
         "`POST /v1/label`, 400 wordings": {"json": {"report": " ".join(sentences)}},
@@ -116,10 +133,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="time the rows whose names match this regular expression")
     parser.add_argument("--out", type=Path, help="keep the inputs and the model here, for a later --only")
+    parser.add_argument("--quick", action="store_true", help="the small inputs alone")
     options = parser.parse_args()
     wanted = re.compile(options.only).search
     with tempfile.TemporaryDirectory() as scratch:
-        folders = [(options.out or Path(scratch)).resolve() / name for name in SIZES]
+        folders = [(options.out or Path(scratch)).resolve() / name for name in SIZES][: 1 if options.quick else None]
         for folder in (folder for folder in folders if not folder.exists()):
             write_inputs(folder, *SIZES[folder.name])
         time_commands(folders, wanted)

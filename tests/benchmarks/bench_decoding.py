@@ -13,10 +13,10 @@ import imagecodecs
 import numpy as np
 import pydicom
 import torch
-import torchxrayvision as xrv
 from PIL import Image
 from pydicom import uid
 from pydicom.encaps import encapsulate
+from tests.benchmarks.densenet import network, their_input
 from tests.benchmarks.timing import header, row
 from tests.images.files import dicom, dicom_file, picture_file
 
@@ -27,9 +27,13 @@ SIZE, ROUNDS = (2500, 2656), 3
 
 
 def radiograph(data):
-    """A real film at 12 bits, enlarged, with a detector's noise so that it compresses as one does."""
-    stored = pydicom.dcmread(data / "dicom/chest/RG1_J2KI.dcm").pixel_array.astype(np.float32)
-    enlarged = np.asarray(Image.fromarray(4095 * (1 - stored / stored.max())).resize(SIZE))
+    stored = pydicom.dcmread(data / "dicom/chest/RG1_J2KI.dcm").pixel_array
+    return full_size(stored.max() - stored)
+
+
+def full_size(film):
+    """The film at 12 bits, enlarged, with a detector's noise so that it compresses as a real one does."""
+    enlarged = np.asarray(Image.fromarray(film.astype(np.float32) / film.max() * 4095).resize(SIZE))
     return np.rint(enlarged + np.random.default_rng(0).normal(0, 8, enlarged.shape)).clip(0, 4095).astype(np.uint16)
 
 
@@ -71,13 +75,9 @@ def milliseconds(work, *arguments, rounds=ROUNDS):
     return 1000 * min(taken)
 
 
-def their_input(path):
-    return xrv.datasets.XRayResizer(224)(xrv.datasets.XRayCenterCrop()(xrv.utils.load_image(str(path))))
-
-
 def networks(model, pixels):
     """Each side's time for one decoded film, in batches of eight. Ours includes the view check and the draft."""
-    reader, densenet, film = Reader.load(model), xrv.models.DenseNet().eval(), load_film(pixels, 256)
+    reader, densenet, film = Reader.load(model), network(), load_film(pixels, 256)
     with torch.inference_mode():
         theirs = milliseconds(densenet, torch.linspace(-1024, 1024, 224).expand(8, 1, 224, 224))
     return np.array([theirs, milliseconds(reader.read_films, [film] * 8, [""] * 8)]) / 8

@@ -1,8 +1,8 @@
 """Training and inference beside plain MAVL, on the same cores and in the same run.
 
-python -m tests.benchmarks.bench_model [--model RUN/model --images FOLDER]
+python -m tests.benchmarks.bench_model --run RUN --images FOLDER
 
-With a GPU it gives the GPU's rows, and needs no Ray. Without --model, `predict` reads phantoms.
+With a GPU it gives the GPU's rows, and needs neither option.
 """
 
 import argparse
@@ -12,12 +12,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
-from tests.benchmarks.plain_mavl import FINDINGS, PlainMavl
+from tests.benchmarks import densenet
+from tests.benchmarks.plain_mavl import FINDINGS, TEXT_WIDTH, PlainMavl
 from tests.benchmarks.timing import FIRSTREAD, cost_of, header, row
 
 import firstread
@@ -38,16 +40,16 @@ from firstread.training.loop import build_optimiser, train_step
 from firstread.training.pretraining import Pretraining
 from firstread.training.supervision import Supervision
 
-SETTINGS, DEVICE = PRESETS["gpu"], workers.device()
+DEVICE, QUICK = workers.device(), "--quick" in sys.argv
 ON_GPU = DEVICE.type == "cuda"
-BATCH = 64 if ON_GPU else 8
+BATCH = 2 if QUICK else 64 if ON_GPU else 8
 PIXELS = np.random.default_rng(0).integers(256, size=(400, 256, 256), dtype=np.uint8)
 
 
-def rate(work, images=BATCH, repeats=5):
-    """Images a second, as the median of several runs after one to warm up."""
+def rate(work, images=BATCH):
+    """Images a second, as the median of at least two runs and two seconds, after one run to warm up."""
     seconds = []
-    for _ in range(repeats + 1):
+    while len(seconds) < 2 or (not QUICK and (len(seconds) < 3 or sum(seconds[1:]) < 2)):
         start = time.perf_counter()
         work()
         if ON_GPU:
@@ -74,7 +76,7 @@ def plain_rates(bf16):
         with torch.autocast(DEVICE.type, torch.bfloat16, bf16):
             model(images)
 
-    training = rate(step, repeats=3)
+    training = rate(step)
     model.eval()
     return training, rate(forward)
 
@@ -85,29 +87,31 @@ def stored(scratch):
     return StoredPixels([part], np.zeros(len(PIXELS), np.int32), offsets, PIXELS.shape[-1])
 
 
-def our_objective(pixels):
-    """The `gpu` preset, with reports that between them have every finding, so that all are trained."""
-    lexicon = Lexicon.load()
-    names, phrases = list(lexicon.findings), [finding.phrase for finding in lexicon.findings.values()]
+def our_objective(preset, pixels):
+    """With reports that between them have every finding. The `paper` preset gets plain MAVL's 75 and text width."""
+    lexicon, settings = Lexicon.load(), PRESETS[preset]
+    count, width = (FINDINGS, TEXT_WIDTH) if preset == "paper" else (None, 384)
+    names = list(lexicon.findings)[:count]
+    phrases = [lexicon.findings[name].phrase for name in names]
     reports = [
         firstread.label(" ".join(f"{phrases[(3 * row + n) % len(names)]}." for n in range(3))) for row in range(400)
     ]
-    backbone = create_backbone(SETTINGS.model, BackboneSpec("resnet50", (0.5,) * 3, (0.25,) * 3))
-    finder = Finder.create(SETTINGS.model, backbone, names, torch.randn(len(names) + 1, 9, 384))
+    backbone = create_backbone(settings.model, BackboneSpec("resnet50", (0.5,) * 3, (0.25,) * 3))
+    finder = Finder.create(settings.model, backbone, names, torch.randn(len(names) + 1, 9, width))
     annotations = Annotations(reports, [Targets()] * len(reports), lexicon, np.zeros(len(reports), int))
-    split = Films(pixels, SETTINGS.pretrain.augment), Supervision(annotations, names, SETTINGS.pretrain)
-    return Pretraining(finder, torch.randn(len(POSITIONS), 384), split, split, SETTINGS.pretrain).to(DEVICE).train()
+    split = Films(pixels, settings.pretrain.augment), Supervision(annotations, names, settings.pretrain)
+    return Pretraining(finder, torch.randn(len(POSITIONS), width), split, split, settings.pretrain).to(DEVICE).train()
 
 
-def our_training_rate(objective, precision):
-    schedule = replace(SETTINGS.pretrain, precision=precision)
+def our_training_rate(objective, preset, precision):
+    schedule = replace(PRESETS[preset].pretrain, precision=precision)
     optimiser = build_optimiser(objective, schedule)
     batch = {name: each.to(DEVICE) for name, each in objective.load(np.arange(BATCH), np.random.default_rng(0)).items()}
     return rate(lambda: train_step(objective, optimiser, batch, schedule))
 
 
-def our_inference_rate(finder):
-    predictor = Predictor(finder, FineHead([], finder.findings, finder.classifier.in_features), [], DEVICE)
+def our_inference_rate(finder, dtype=None):
+    predictor = Predictor(finder, FineHead([], finder.findings, finder.classifier.in_features), [], DEVICE, dtype)
     return rate(lambda: predictor(resize(torch.from_numpy(PIXELS[:BATCH]).to(DEVICE), 224)))
 
 
@@ -119,10 +123,10 @@ def loader_rate(objective):
     return images_a_second
 
 
-def pretrain_rate():
-    """From the first step to the end of the last epoch, validation and checkpoints included, under Ray."""
+def pretrain_rate(patients):
+    """From the first step to the end of the last epoch, validation and checkpoints included."""
     changes = [
-        "data.phantom_patients=250",
+        f"data.phantom_patients={patients}",
         "pretrain.epochs=2",
         "pretrain.precision=fp32",
         f"pretrain.batch_size={BATCH}",
@@ -134,69 +138,70 @@ def pretrain_rate():
         return json.loads(Path(out, "pretrain.json").read_text())["images_seen"] / (times[-1] - times[0])
 
 
-def phantom_model(scratch):
-    """The `cpu` preset's model and 1,000 films. How long it was trained does not change its speed."""
-    changes = ["--set=data.phantom_patients=800", "--set=pretrain.epochs=1"]
-    cost_of(*FIRSTREAD, "run", "--out", scratch, "--preset", "cpu", *changes)
-    return scratch / "model", scratch / "shards/phantoms/images"
+def predict_rate(model, paths, scratch):
+    """Images that get a draft, a second. Start-up is set aside by taking the time for one image from that for all."""
+    records = scratch / "records.jsonl"
+    *one, every = (
+        cost_of(*FIRSTREAD, "predict", model, *some, "--out", records).seconds for some in (paths[:1], paths[:1], paths)
+    )
+    return (records.read_text().count('"status":"ok"') - 1) / (every - min(one))
 
 
 def compare(path, ours, against, theirs):
     row(path, f"{ours:,.1f}", against, f"{theirs:,.1f}", f"{ours / theirs:.1f}")
 
 
-def on_gpu(objective):
+def on_gpu(pixels):
     (step, _), (mixed_step, mixed_forward) = plain_rates(bf16=False), plain_rates(bf16=True)
-    ours = our_training_rate(objective, "auto")
-    compare("Training step, as shipped", ours, "Plain step, fp32", step)
-    compare("Training step, as shipped", ours, "Plain step, bf16", mixed_step)
-    compare("Inference, batched", our_inference_rate(objective.finder), "Plain forward pass, bf16", mixed_forward)
+    for preset in ("paper", "gpu"):
+        objective = our_objective(preset, pixels)
+        ours = our_training_rate(objective, preset, "auto")
+        compare(f"Training step, `{preset}` preset", ours, "Plain step, fp32", step)
+        compare("The same", ours, "Plain step, bf16", mixed_step)
+        forward = our_inference_rate(objective.finder)
+        compare(f"Inference, `{preset}` preset", forward, "Plain forward pass, bf16", mixed_forward)
 
 
-def on_cpu(objective, model, images, scratch, brief):
+def on_cpu(pixels, scratch, options):
     step, forward = plain_rates(bf16=False)
-    compare("Training step, `gpu` preset, fp32", our_training_rate(objective, "fp32"), "Plain step", step)
-    if has_bf16(DEVICE):
-        compare("The same as shipped, in bf16", our_training_rate(objective, "auto"), "Plain step", step)
-    if not brief:
-        compare("`firstread pretrain`, `gpu` preset, fp32", pretrain_rate(), "Plain step", step)
-    compare("Inference, `gpu` preset, as shipped", our_inference_rate(objective.finder), "Plain forward pass", forward)
-    model, images = (model, images) if model else phantom_model(scratch)
-    predict, densenet = [*FIRSTREAD, "predict", model], [sys.executable, "-m", "tests.benchmarks.densenet"]
-    seconds = cost_of(*predict, images, "--out", records := scratch / "records.jsonl").seconds
-    count, read = len(list(images.iterdir())), records.read_text().count('"status":"ok"')
-    ours = read / seconds
-    compare(f"`firstread predict`, `cpu` preset, {read:,} files to drafts", ours, "Plain forward pass", forward)
-    if brief:
+    for preset in ("paper", "gpu"):
+        objective = our_objective(preset, pixels)
+        compare(
+            f"Training step, `{preset}` preset, fp32", our_training_rate(objective, preset, "fp32"), "Plain step", step
+        )
+        if has_bf16(DEVICE):
+            compare("The same in bf16, as shipped", our_training_rate(objective, preset, "auto"), "Plain step", step)
+        in_fp32 = our_inference_rate(deepcopy(objective.finder), torch.float32)
+        compare(f"Inference, `{preset}` preset, fp32", in_fp32, "Plain forward pass", forward)
+        if has_bf16(DEVICE):
+            compare("The same in bf16", our_inference_rate(objective.finder), "Plain forward pass", forward)
+    model, paths = options.run / "model", sorted(options.images.iterdir())[: 48 if QUICK else 1000]
+    ours = predict_rate(model, paths, scratch)
+    compare("`firstread predict`, `cpu` preset, from files to drafts", ours, "Plain forward pass", forward)
+    if options.brief:
         return
-    compare("The same", ours, "torchxrayvision's DenseNet, on those files", count / cost_of(*densenet, images).seconds)
-    film = min(images.iterdir())
-    one = [statistics.median(cost_of(*call, film).seconds for _ in range(3)) for call in (predict, densenet)]
-    print("\nOne image takes `predict` {:.1f} s, and the DenseNet {:.1f} s.".format(*one))
+    with densenet.on_every_core(torch.get_num_threads()) as their_rate:
+        compare("The same", ours, "torchxrayvision's DenseNet, on those files", their_rate(paths[: len(paths) // 8]))
+    compare("`firstread pretrain`, `gpu` preset, fp32", pretrain_rate(20 if QUICK else 100), "Plain step", step)
+    calls = [*FIRSTREAD, "predict", model], [sys.executable, "-m", "tests.benchmarks.densenet"]
+    one = [min(cost_of(*call, paths[0]).seconds for _ in range(1 if QUICK else 3)) for call in calls]
+    print("\nFrom start to exit, one image takes `predict` {:.1f} s, and the DenseNet {:.1f} s.".format(*one))
+    print(f"Training's loader gives {loader_rate(objective):,.0f} images a second on one core.")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path)
-    parser.add_argument("--images", type=Path)
+    parser.add_argument("--run", type=Path, required=not ON_GPU)
+    parser.add_argument("--images", type=Path, required=not ON_GPU)
     parser.add_argument("--brief", action="store_true", help="leave out `pretrain`, the DenseNet and the loader")
+    parser.add_argument("--quick", action="store_true", help="tiny batches, only to show that it works")
     options = parser.parse_args()
     where = f"{torch.get_num_threads()} cores, {torch.backends.cpu.get_cpu_capability()}"
-    header(
-        f"{torch.cuda.get_device_name() if ON_GPU else where}, batches of {BATCH}",
-        "Images/s",
-        "Against",
-        "Images/s",
-        "Ratio",
-    )
+    where = torch.cuda.get_device_name() if ON_GPU else where
+    header(f"{where}, batches of {BATCH}", "Images/s", "Against", "Images/s", "Ratio")
     with tempfile.TemporaryDirectory() as scratch:
-        objective = our_objective(stored(Path(scratch)))
-        if ON_GPU:
-            on_gpu(objective)
-        else:
-            on_cpu(objective, options.model, options.images, Path(scratch, "run"), options.brief)
-        if not options.brief:
-            print(f"\nThe loader gives {loader_rate(objective):,.0f} images a second on one core.")
+        pixels = stored(Path(scratch))
+        on_gpu(pixels) if ON_GPU else on_cpu(pixels, Path(scratch), options)
 
 
 if __name__ == "__main__":

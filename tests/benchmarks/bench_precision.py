@@ -1,6 +1,6 @@
 """What inference in 16 bits changes, on the validation split of a finished run.
 
-python -m tests.benchmarks.bench_precision RUN
+python -m tests.benchmarks.bench_precision RUN [--quick]
 """
 
 import sys
@@ -18,9 +18,9 @@ from firstread.metrics.classification import mean_auc
 FORMATS = {"fp32": torch.float32, "bf16, as on a CPU that has it": torch.bfloat16, "fp16, as on a GPU": torch.float16}
 
 
-def main(run):
+def main(run, films):
     shards, exact = Shards.open(run / "shards"), None
-    pixels = shards.pixels("val")[:]
+    pixels = shards.pixels("val")[:films]
     header(
         f"{len(pixels):,} validation films",
         "Mean AUC",
@@ -35,9 +35,12 @@ def main(run):
         scores = reader.observe(pixels).probabilities[:, seen]
         alone = np.concatenate([reader.observe(film[None]).probabilities[:, seen] for film in pixels[:40]])
         exact = scores if exact is None else exact
-        auc, change = mean_auc(shards.annotations("val").truth(reader.findings)[:, seen], scores), abs(scores - exact)
+        auc, change = (
+            mean_auc(shards.annotations("val").truth(reader.findings)[:films, seen], scores),
+            abs(scores - exact),
+        )
         row(name, f"{auc:.4f}", f"{change.mean():.5f}", f"{change.max():.3f}", f"{abs(alone - scores[:40]).max():.6f}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), 24 if "--quick" in sys.argv else None)

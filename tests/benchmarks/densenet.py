@@ -1,24 +1,56 @@
-"""torchxrayvision's DenseNet on a folder, as its README uses it but in batches, and with random weights.
+"""torchxrayvision's DenseNet, as its README uses it but in batches, on every core, and with random weights.
 
-python -m tests.benchmarks.densenet IMAGE_OR_FOLDER
+python -m tests.benchmarks.densenet IMAGE
 """
 
-import json
+import multiprocessing
 import sys
-from pathlib import Path
+import time
+import warnings
+from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 import torch
 import torchxrayvision as xrv
-from PIL import Image
+
+
+def their_input(path):
+    return xrv.datasets.XRayResizer(224)(xrv.datasets.XRayCenterCrop()(xrv.utils.load_image(str(path))))
+
+
+@cache
+def network():
+    return xrv.models.DenseNet().eval()
+
+
+@torch.inference_mode()
+def scores(paths):
+    return network()(torch.from_numpy(np.stack(list(map(their_input, paths))))).sigmoid().tolist()
+
+
+def _start(ready):
+    warnings.simplefilter("ignore")
+    torch.set_num_threads(1)
+    with torch.inference_mode():
+        network()(torch.linspace(-1024, 1024, 224).expand(1, 1, 224, 224))
+    ready.wait()
+
+
+@contextmanager
+def on_every_core(cores):
+    """Gives a function from paths to images a second, start-up aside. A process for each core is its fastest form."""
+    context = multiprocessing.get_context("spawn")
+    with context.Pool(cores, _start, [ready := context.Barrier(cores + 1)]) as pool:
+        ready.wait(300)
+
+        def rate(paths):
+            started = time.perf_counter()
+            pool.map(scores, np.array_split(paths, cores * -(-len(paths) // (8 * cores))), 1)
+            return len(paths) / (time.perf_counter() - started)
+
+        yield rate
+
 
 if __name__ == "__main__":
-    given = Path(sys.argv[1])
-    paths = sorted(given.iterdir()) if given.is_dir() else [given]
-    model, resize = xrv.models.DenseNet().eval(), xrv.datasets.XRayResizer(224)
-    for start in range(0, len(paths), 8):
-        films = [np.asarray(Image.open(path).convert("L")) for path in paths[start : start + 8]]
-        images = np.stack([resize(xrv.datasets.normalize(film, 255)[None]) for film in films])
-        with torch.inference_mode():
-            for scores in model(torch.from_numpy(images)).sigmoid().tolist():
-                print(json.dumps(scores))
+    print(scores(sys.argv[1:]))

@@ -1,8 +1,9 @@
 """Runs the benchmarks behind docs/performance.md, and writes each one's table into its place there.
 
-python -m tests.benchmarks.performance [SECTION...] [--data DATA] [--run RUN]
+python -m tests.benchmarks.performance [SECTION...] [--data DATA --run RUN] [--quick]
 
-DATA is the folder of public data, and RUN a `cpu` run on Open-i. A section that lacks what it needs stays as it is.
+DATA is the folder of public data, and RUN a `cpu` run on Open-i. Without them, a model is trained on phantoms,
+and the sections that need real films stay as they are.
 """
 
 import argparse
@@ -11,9 +12,12 @@ import platform
 import re
 import subprocess
 import sys
+import tempfile
+import time
 from pathlib import Path
 
 import torch
+from tests.benchmarks.timing import FIRSTREAD, cost_of
 
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
@@ -22,16 +26,23 @@ AVX2 = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE
 
 def sections(data, run):
     """By name: the benchmark with its arguments, its environment, and whether it can run here."""
-    model = ["bench_model", *(["--model", f"{run}/model", "--images", f"{data}/nih/images"] if run and data else [])]
+    images = f"{data}/nih/images" if data else f"{run}/shards/phantoms/images"
+    model = ["bench_model", "--run", run, "--images", images]
     return {
         "cpu": (model, NO_GPU, True),
         "avx2": ([*model, "--brief"], NO_GPU | AVX2, platform.machine() == "x86_64"),
         "gpu": (["bench_model"], {}, torch.cuda.is_available()),
-        "precision": (["bench_precision", run], {}, bool(run)),
-        "prepare": (["bench_prepare"], {}, True),
-        "scale": (["bench_prepare", "--scale", data], {}, bool(data)),
+        "films": (["bench_films", run], NO_GPU, True),
+        "precision": (["bench_precision", run], {}, bool(data)),
         "commands": (["bench_commands"], {}, True),
+        "scale": (["bench_prepare", data], {}, bool(data)),
     }
+
+
+def phantom_run(out):
+    """How long a model was trained does not change its speed."""
+    changes = ["--set=data.phantom_patients=800", "--set=pretrain.epochs=1"]
+    cost_of(*FIRSTREAD, "run", "--out", out, "--preset", "cpu", *changes)
 
 
 def with_section(page, name, table):
@@ -47,9 +58,24 @@ def shown_output(command, variables):
         for line in benchmark.stdout:
             print(line, end="", flush=True)
             lines.append(line)
-    if benchmark.returncode:
-        sys.exit(benchmark.returncode)
-    return "".join(lines)
+    return None if benchmark.returncode else "".join(lines)
+
+
+def measure(names, known, quick):
+    """Returns the sections that failed. The others go on."""
+    failed = []
+    for name in names:
+        (module, *arguments), variables, can_run = known[name]
+        print(f"{name}: {'measuring' if can_run else 'left as it is'}, at {time.strftime('%X')}", file=sys.stderr)
+        if can_run:
+            command = [sys.executable, "-m", f"tests.benchmarks.{module}", *arguments, *["--quick"] * quick]
+            if (table := shown_output(command, variables)) is None:
+                failed.append(name)
+                continue
+            page = with_section(PAGE.read_text(), name, table)
+            if not quick:
+                PAGE.write_text(page)
+    return failed
 
 
 def main():
@@ -57,17 +83,18 @@ def main():
     parser.add_argument("names", nargs="*", metavar="SECTION", help=", ".join(sections(None, None)))
     parser.add_argument("--data")
     parser.add_argument("--run")
+    parser.add_argument("--quick", action="store_true", help="tiny inputs, only to show that it works; writes nothing")
     options = parser.parse_args()
-    known = sections(options.data, options.run)
-    if unknown := set(options.names) - set(known):
+    names = options.names or list(sections(None, None))
+    if unknown := set(names) - set(sections(None, None)):
         parser.error(f"there is no section '{unknown.pop()}'")
-    for name in options.names or known:
-        (module, *arguments), variables, can_run = known[name]
-        print(f"{name}: {'measuring' if can_run else 'left as it is'}", file=sys.stderr)
-        if can_run:
-            command = [sys.executable, "-m", f"tests.benchmarks.{module}", *arguments]
-            table = shown_output(command, variables)
-            PAGE.write_text(with_section(PAGE.read_text(), name, table))
+    if bool(options.data) != bool(options.run):
+        parser.error("--data and --run go together")
+    with tempfile.TemporaryDirectory() as scratch:
+        if not options.run and {"cpu", "avx2", "films"} & set(names):
+            phantom_run(scratch)
+        failed = measure(names, sections(options.data, options.run or scratch), options.quick)
+    sys.exit(f"These sections failed, and are left as they were: {', '.join(failed)}" if failed else 0)
 
 
 if __name__ == "__main__":

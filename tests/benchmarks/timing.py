@@ -47,6 +47,12 @@ def cost_of(*command, **options):
     return Cost(seconds, *map(max, zip(*samples, strict=True)))
 
 
+def seconds_of(work, *arguments):
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
 def row(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
