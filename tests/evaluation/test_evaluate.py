@@ -288,6 +288,12 @@ def test_a_childs_film_is_scored_only_when_allowed(tiny_model, phantoms, tmp_pat
         assert json.loads((out / files.METRICS).read_text())["left_out"] == left_out
 
 
+def test_children_that_only_the_table_knows_of_are_counted_in_a_note(tiny_model, phantoms, tmp_path):
+    rows = [row | {"age": age} for row, age in zip(phantoms("labels", "test"), ("45", "7", "18M", ""), strict=False)]
+    done = command(tiny_model, save(tmp_path, rows), "--out", tmp_path / "out")
+    assert done.exit_code == 0 and "2 image(s) show children" in done.stdout
+
+
 def test_a_runs_own_scores_and_other_peoples_files_are_not_overwritten(tiny_run, tiny_model, tmp_path):
     (tmp_path / files.REPORT).write_text("mine")
     for out in (tiny_run, tiny_model, tmp_path):

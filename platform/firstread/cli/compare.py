@@ -7,7 +7,7 @@ from typer import Argument, Option
 from firstread.cli.label import EncodingOption
 from firstread.cli.outputs import claim_folder
 from firstread.cli.predict import AllowChildrenOption
-from firstread.cli.run_options import Column
+from firstread.cli.run_options import Column, Images
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 
@@ -34,9 +34,7 @@ def compare(
     ] = None,
     column: Column = None,
     encoding: EncodingOption = "utf-8",
-    images: Annotated[
-        str | None, Option(metavar="DIR", help="The folder that image paths start from. Default: the table's folder.")
-    ] = None,
+    images: Images = None,
     allow_children: AllowChildrenOption = False,
 ) -> None:
     """Score two models on the same test patients, and say whether the new one is better."""

@@ -5,8 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from firstread.cli.label import EncodingOption
 from firstread.cli.outputs import claim_folder
 from firstread.cli.predict import AllowChildrenOption
+from firstread.cli.run_options import Column, Images
 from firstread.core import storage
 from firstread.core.errors import FirstreadError
 
@@ -50,16 +52,9 @@ def evaluate(
             help="Show only the model's own thresholds, and none refitted to the table's validation rows.",
         ),
     ] = False,
-    column: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME=THEIRS", help="Name your table's header for a column, as in patient_id=MRN. May be repeated."
-        ),
-    ] = None,
-    encoding: Annotated[str, Option(metavar="NAME", help="The table's text encoding.")] = "utf-8",
-    images: Annotated[
-        str | None, Option(metavar="DIR", help="The folder that image paths start from. Default: the table's folder.")
-    ] = None,
+    column: Column = None,
+    encoding: EncodingOption = "utf-8",
+    images: Images = None,
     allow_children: AllowChildrenOption = False,
 ) -> None:
     """Score a model against labels, boxes, masks or reports.

@@ -22,6 +22,7 @@ from firstread.evaluation.held_out import hold_out
 from firstread.evaluation.lineage import data_settings_of
 from firstread.evaluation.observer import ANY_FINDING, Observer
 from firstread.evaluation.scoring import FROM_REPORTS, Task, score
+from firstread.images.tags import is_child
 from firstread.inference.folder import read_manifest
 from firstread.lexicon.descriptions import Description
 from firstread.reports import Labeller
@@ -237,7 +238,19 @@ def table_tasks(
         )
     tasks[0].left_out = _passed_over(studies, [*splits, *["val"] * any(task.validation for task in tasks)])
     tasks[0].notes += [*(notes if options.split != "all" else ()), *_table_notes(observer, studies, unnamed)]
+    if not (options.children or observer.model.manifest.reads_children):
+        tasks[0].notes += _children_notes([image for image in frontals if image.split in splits])
     return tasks
+
+
+def _children_notes(images: Iterable[StudyImage]) -> list[str]:
+    """`predict` sees no table, so only a file's own tags have a film left out."""
+    if not (children := sum(is_child(image.cells.get("age")) for image in images)):
+        return []
+    return [
+        f"By the table's age column, {children:,} image(s) show children, and the model was not validated on children. "
+        "They are scored unless their own tags give that age, as `predict` would read them. See --by age."
+    ]
 
 
 def _site_task(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from firstread.core.errors import RefusedImage
 from firstread.core.records import Identifiers
-from firstread.images.film import FRONTAL_ONLY, View, check_size
+from firstread.images.film import ADULT_AGE, FRONTAL_ONLY, View, check_size
 
 if TYPE_CHECKING:
     from pydicom import Dataset
@@ -123,6 +123,10 @@ def parse_age(text: str) -> float | None:
     found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([YMWD])[A-Z]*)?", text.strip().upper())
     years = float(found[1]) / _UNITS_IN_A_YEAR[found[2] or ""] if found else None
     return years if years is not None and years <= _OLDEST else None
+
+
+def is_child(age: str | None) -> bool:
+    return (years := parse_age(age or "")) is not None and years < ADULT_AGE
 
 
 def _age(dataset: "Dataset") -> float | None:

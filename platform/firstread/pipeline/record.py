@@ -63,9 +63,9 @@ def kept_preset_name(out: str, *, phantoms: bool) -> str | None:
     return stored["preset"] if stored and stored.get("preset") in PRESETS else None
 
 
-def with_preset(out: str, name: str) -> dict[str, Any]:
+def with_preset(record: dict[str, Any], out: str, name: str) -> dict[str, Any]:
     """The record, with the values that this preset has in `out`."""
-    record, presets = claim(out), kept_presets(out)
+    presets = kept_presets(out)
     return record | {"preset": msgspec.to_builtins(presets[name])} if name in presets else record
 
 

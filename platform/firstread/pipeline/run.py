@@ -64,17 +64,20 @@ class _RunStages:
         self.out, self.settings, self.executor = out, settings, executor
         self.record, self.model = claim(out), storage.join(out, "model")
         shards = prepared(tables, storage.join(out, "shards"), settings.data, executor, settings.start_from)
-        # A run that was stopped finishes with the labels that it began with.
-        if not self._was_stopped(Plan.of(out, shards, settings)):
-            shards = relabelled(shards, settings.data, training_lexicon(settings.data, settings.start_from), executor)
         self.shards: Shards = shards
         self.plan = Plan.of(out, shards, settings)
+        # A run that was stopped finishes with the labels that it began with.
+        if not self._was_stopped(self.plan):
+            lexicon = training_lexicon(settings.data, settings.start_from)
+            self.shards = relabelled(shards, settings.data, lexicon, executor)
+        if self.shards is not shards:
+            self.plan = Plan.of(out, self.shards, settings)
 
     def until(self, stage: Stage) -> dict[str, Any] | None:
         shards, settings, plan = self.shards, self.settings, self.plan
         if stage == "prepare":
             return None
-        self._write_record(with_preset(self.out, settings.preset))
+        self._write_record(with_preset(self.record, self.out, settings.preset))
         self._train(with_labels=stage != "pretrain")
         if stage == "pretrain":
             return None

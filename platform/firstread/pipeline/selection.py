@@ -15,10 +15,9 @@ from firstread.datasets.files import REASON_FOR_REFUSAL, REASON_FOR_VIEW, Reason
 from firstread.datasets.shards import Summary
 from firstread.datasets.splits import SPLITS, Listing, leak, row_name
 from firstread.datasets.studies import Studies, StudyImage
-from firstread.images import ADULT_AGE
 from firstread.images.edges import THUMBNAIL_SIZE
 from firstread.images.film import Pixels
-from firstread.images.tags import parse_age
+from firstread.images.tags import is_child
 from firstread.images.view_check import ViewCheck
 from firstread.pipeline.decoding import TAGGED
 from firstread.reports import LabelledReport
@@ -47,10 +46,6 @@ def index_row(image: StudyImage) -> dict[str, Any]:
     others = {f"their_{name}" if name in _OURS else name: text for name, text in image.cells.items()}
     named = (image.listing.row, image.location, image.study_id, image.patient_id, image.view.value, image.split)
     return others | dict(zip(_ROW, (*named, image.report), strict=True))
-
-
-def is_child(age: str | None) -> bool:
-    return (years := parse_age(age or "")) is not None and years < ADULT_AGE
 
 
 class Selection:

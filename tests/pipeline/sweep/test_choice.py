@@ -81,6 +81,7 @@ def test_a_small_gain_in_another_score_does_not_move_the_choice():
         ([0.79], [0.77], "no trial has more than one"),
         # The studentised range for two means and one degree of freedom is 17.97.
         ([0.80, 0.78], [0.77], f"only a gap above {17.97 * 0.02 / 2**0.5 * 0.75**0.5:.3f} could show"),
+        ([0.90, 0.70], [0.77], "no gap could show"),
         ([0.80, 0.78, 0.79], [0.78, 0.77, 0.79], None),
         ([0.791, 0.79], [0.6], None),
     ],

@@ -15,9 +15,9 @@ from firstread.drafting.labels import SIDE
 from firstread.drafting.triage import Triage, any_of, log_odds_of_any
 from firstread.evaluation.observer import Observer
 from firstread.images import ADULT_AGE
+from firstread.images.tags import is_child
 from firstread.metrics.calibration import Calibration
 from firstread.pipeline.calibrate.films import SPLIT
-from firstread.pipeline.selection import is_child
 from firstread.pipeline.validation import MIN_CHILDREN, Validation, calibrate, split_annotations, with_calibration
 from firstread.settings.drafts import DraftSettings
 

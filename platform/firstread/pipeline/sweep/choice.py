@@ -48,6 +48,9 @@ class Conclusion:
                 continue
             gaps = [gap for sets in groups for gap in noise.least_gaps(sets) if gap is not None]
             limit = f"only a gap above {min(gaps):.3f} could show" if gaps else "no trial has more than one"
+            # Every score but the ratio of edits lies between 0 and 1.
+            if gaps and min(gaps) >= 1 and score != "edits":
+                limit = "no gap could show"
             sentences.append(f"There are too few seeds to tell differences in {_title(score)} from noise: {limit}.")
         return sentences
 
