@@ -7,6 +7,7 @@ With a GPU it gives the GPU's rows, and needs neither option.
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -28,6 +29,7 @@ from firstread.datasets.parts import StoredPixels, write_part
 from firstread.lexicon import Lexicon
 from firstread.models.encoders import BackboneSpec, create_backbone
 from firstread.models.ffl import FineHead
+from firstread.models.int8 import running as int8
 from firstread.models.mavl import Finder
 from firstread.models.pixels import resize
 from firstread.models.precision import has_bf16
@@ -138,11 +140,12 @@ def pretrain_rate(patients):
         return json.loads(Path(out, "pretrain.json").read_text())["images_seen"] / (times[-1] - times[0])
 
 
-def predict_rate(model, paths, scratch):
+def predict_rate(model, paths, scratch, switch):
     """Images that get a draft, a second. Start-up is set aside by taking the time for one image from that for all."""
-    records = scratch / "records.jsonl"
+    records, variables = scratch / "records.jsonl", os.environ | {int8.SWITCH: switch}
     *one, every = (
-        cost_of(*FIRSTREAD, "predict", model, *some, "--out", records).seconds for some in (paths[:1], paths[:1], paths)
+        cost_of(*FIRSTREAD, "predict", model, *some, "--out", records, env=variables).seconds
+        for some in (paths[:1], paths[:1], paths)
     )
     return (records.read_text().count('"status":"ok"') - 1) / (every - min(one))
 
@@ -175,9 +178,12 @@ def on_cpu(pixels, scratch, options):
         compare(f"Inference, `{preset}` preset, fp32", in_fp32, "Plain forward pass", forward)
         if has_bf16(DEVICE):
             compare("The same in bf16", our_inference_rate(objective.finder), "Plain forward pass", forward)
-    model, paths = options.run / "model", sorted(options.images.iterdir())[: 48 if QUICK else 1000]
-    ours = predict_rate(model, paths, scratch)
-    compare("`firstread predict`, `cpu` preset, from files to drafts", ours, "Plain forward pass", forward)
+    model, paths = options.run / "model", sorted(options.images.iterdir())[: 48 if QUICK else 800]
+    ours, floats = predict_rate(model, paths, scratch, switch="0"), "bf16" if has_bf16(DEVICE) else "fp32"
+    compare(f"`firstread predict`, `cpu` preset, from files to drafts, {floats}", ours, "Plain forward pass", forward)
+    if int8.int8_is_wanted() and (model / int8.FILE).exists():
+        ours = predict_rate(model, paths, scratch, switch="1")
+        compare("The same in int8, as shipped", ours, "Plain forward pass", forward)
     if options.brief:
         return
     with densenet.on_every_core(torch.get_num_threads()) as their_rate:

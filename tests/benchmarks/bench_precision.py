@@ -1,8 +1,9 @@
-"""What inference in 16 bits changes, on the validation split of a finished run.
+"""What inference in 16 or 8 bits changes, on the validation split of a finished run.
 
 python -m tests.benchmarks.bench_precision RUN [--quick]
 """
 
+import os
 import sys
 from pathlib import Path
 from unittest.mock import patch
@@ -14,8 +15,11 @@ from tests.benchmarks.timing import header, row
 from firstread import Reader
 from firstread.datasets.shards import Shards
 from firstread.metrics.classification import mean_auc
+from firstread.models.int8 import running as int8
+from firstread.models.precision import current_device, inference_dtype
 
 FORMATS = {"fp32": torch.float32, "bf16, as on a CPU that has it": torch.bfloat16, "fp16, as on a GPU": torch.float16}
+INT8 = "int8, as on a CPU"
 
 
 def main(run, films):
@@ -28,8 +32,12 @@ def main(run, films):
         "Largest",
         "Alone or in a batch",
     )
-    for name, dtype in FORMATS.items():
-        with patch("firstread.models.predictor.inference_dtype", return_value=dtype):
+    has_int8 = (run / "model" / int8.FILE).exists() and current_device().type == "cpu"
+    for name, dtype in (FORMATS | ({INT8: inference_dtype(current_device())} if has_int8 else {})).items():
+        with (
+            patch("firstread.models.predictor.inference_dtype", return_value=dtype),
+            patch.dict(os.environ, {int8.SWITCH: str(int(name == INT8))}),
+        ):
             reader = Reader.load(run / "model")
         seen = np.isin(reader.findings, reader.seen)
         scores = reader.observe(pixels).probabilities[:, seen]
