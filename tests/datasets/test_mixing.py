@@ -108,3 +108,14 @@ def test_a_stored_region_comes_back_whole(side):
     region = np.random.default_rng(0).random((side, side)) < 0.1
     targets = Targets.of({"mass": 0}, {"mass": region, "nodule": np.zeros_like(region)})
     assert np.array_equal(targets.region("mass"), region) and targets.labels == {"mass": 1, "nodule": 0}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_splits_that_only_a_table_of_boxes_states_leave_the_other_patients_to_be_drawn(read, rows, order):
+    pairs, stated = rows("north", 60), ["train", "val", "test"]
+    boxes = [{"image": row["image"], "split": split} | BOX for row, split in zip(pairs, stated, strict=False)]
+    tables = dict([("north/pairs.csv", pairs), ("north/boxes.csv", boxes)][::order])
+    alone, together = (
+        {image.patient_id: image.split for image in read(each).images} for each in ({"north/pairs.csv": pairs}, tables)
+    )
+    assert together == alone | dict(zip(["000", "001", "002"], stated, strict=True))

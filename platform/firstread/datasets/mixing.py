@@ -24,7 +24,12 @@ def mixed(parts: list[Studies]) -> Studies:
         images[image.location] = _merged(images[image.location], image) if image.location in images else image
     listings = [listing for part in parts for listing in part.listings]
     # A split stated by a table without patient ids holds for the patient whom another table names.
-    listings += [image.listing for image in images.values() if len(image.tables) > 1]
+    listings += [
+        own.listing._replace(patient_id=merged.patient_id, site=merged.listing.site)
+        for part in parts
+        for own in part.images
+        if len((merged := images[own.location]).tables) > 1
+    ]
     return Studies(
         tables=[table for part in parts for table in part.tables],
         images=_with_scorable_sites(list(images.values())),
