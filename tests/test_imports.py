@@ -50,7 +50,7 @@ def test_no_two_classes_have_one_name():
     [
         ("from firstread.cli.main import *; build_app(list(COMMANDS)); firstread.label('Clear.')", {"torch", "ray"}),
         ("import firstread.training.pretraining", {"ray", "faiss", "pydicom", "boto3", "pydantic"}),
-        (f"firstread.Reader.load({str(STORED)!r})", {"timm", "torchvision", "transformers", "sklearn", "ray"}),
+        (f"firstread.Reader.load({str(STORED)!r})", {"transformers", "sklearn", "ray"}),
     ],
 )
 def test_light_paths_load_no_heavy_library(code, unwanted):

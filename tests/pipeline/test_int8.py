@@ -1,5 +1,8 @@
 """The 8-bit backbone of a model folder. The small run has too few validation films for one, so that bar is lowered."""
 
+import subprocess
+import sys
+
 import numpy as np
 import onnx
 import pytest
@@ -69,6 +72,14 @@ def test_a_film_reads_the_same_alone_and_among_others(model, films):
     reader = Reader.load(model)
     among = reader.observe(np.stack([255 - films[1], films[0], films[2] // 4])).probabilities[1]
     np.testing.assert_allclose(reader.observe(films[:1]).probabilities[0], among, atol=1e-5)
+
+
+def test_reading_in_int8_imports_no_timm_and_takes_more_findings(model, films):
+    program = f"import sys, firstread; firstread.Reader.load({str(model)!r}); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert "onnxruntime" in loaded and "timm" not in loaded
+    finder = Reader.load(model).predictor.finder
+    assert finder.with_findings(finder.findings[1:], finder.texts[1:]).backbone is finder.backbone
 
 
 def test_the_switch_gives_the_floating_point_model(model, tiny_model, films, monkeypatch):

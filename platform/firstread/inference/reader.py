@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -24,6 +24,7 @@ from firstread.inference.models import template_for
 from firstread.inference.pictures import Pictures
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import ASPECTS, Description
+from firstread.models.encoders import Backbone
 from firstread.models.encoders.text import TextEncoder
 from firstread.models.int8 import running as int8
 from firstread.models.mavl import Finder
@@ -71,6 +72,7 @@ class Reader(BaseReader):
         template: NormalTemplate | None = None,
         allow_children: bool = False,
         device: torch.device | None = None,
+        in_floats: bool = False,
     ) -> None:
         super().__init__(manifest, local, allow_children, device)
         self._location = storage.absolute(location)
@@ -80,14 +82,16 @@ class Reader(BaseReader):
         self.rule, self.vocabulary = self.decision_rule.call_rule, self.decision_rule.vocabulary
         self.database = PatternDatabase.load(local / folder.PATTERNS, self.lexicon)
         self.drafter = Drafter(self.lexicon, self.database, template)
-        finder, labels = Finder.load(local), self.vocabulary.fine_labels
+        in_int8 = (
+            self.device.type == "cpu" and int8.FILE in manifest.digests and int8.int8_is_wanted() and not in_floats
+        )
+        backbone = cast(Backbone, int8.Int8Backbone((local / int8.FILE).read_bytes())) if in_int8 else None
+        finder, labels = Finder.load(local, backbone=backbone), self.vocabulary.fine_labels
         label_network = load_label_network(local, labels, finder)
         if finder.findings != self.findings:
             finder = finder.with_findings(self.findings, with_described(finder.texts, local))
         self.seen = [name for name, seen in zip(self.findings, finder.seen.tolist(), strict=True) if seen]
         self.predictor = Predictor(finder, label_network, labels, self.device)
-        if self.device.type == "cpu" and int8.FILE in manifest.digests and int8.int8_is_wanted():
-            self.predictor.backbone = int8.Int8Backbone((local / int8.FILE).read_bytes())
         self._encoder: TextEncoder | None = None
         self._encoding = threading.Lock()
         self._vectors = lru_cache(maxsize=256)(self._encode)

@@ -17,8 +17,9 @@ def save_weights(module: nn.Module, path: Path) -> None:
     save_file({name: tensor.to("cpu", copy=True, memory_format=plain) for name, tensor in weights.items()}, path)
 
 
-def load_weights(module: nn.Module, path: Path) -> None:
-    weights = load_file(path)
+def load_weights(module: nn.Module, path: Path, without: str | tuple[str, ...] = ()) -> None:
+    """`without` is how the names of weights start that the module lacks on purpose."""
+    weights = {name: tensor for name, tensor in load_file(path).items() if not name.startswith(without)}
     try:
         module.load_state_dict(weights)
     except RuntimeError as error:

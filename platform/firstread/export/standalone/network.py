@@ -42,7 +42,7 @@ class _Finding(nn.Module):
         super().__init__()
         self.predictor, described = reader.predictor, reader.described_vectors(describe)
         self.parts = nn.ModuleList([self.predictor.finder, self.predictor.label_network])
-        self.predictor.backbone, self.image_size = self.predictor.finder.backbone, self.predictor.image_size
+        self.image_size = self.predictor.image_size
         self.register_buffer("described", None if described is None else described.clone())
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:

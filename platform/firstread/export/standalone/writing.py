@@ -38,7 +38,9 @@ def export_model(model: Location, out: Location, describe: Mapping[str, Descript
     with folder.opened(model) as local:
         is_reader = manifest.kind == "reader"
         reader = (
-            Reader(model, manifest, local, device=cpu) if is_reader else FinetunedReader(manifest, local, device=cpu)
+            Reader(model, manifest, local, device=cpu, in_floats=True)
+            if is_reader
+            else FinetunedReader(manifest, local, device=cpu)
         )
     whole = WholeModel(reader, describe or {}).eval()
     content, outputs = _checked_file(whole, manifest)

@@ -19,7 +19,6 @@ from firstread.models.encoders.backbone import (
     kept_maps,
     whole_patches,
 )
-from firstread.models.encoders.plain_resnet import DEPTHS, STRIDES, PlainResNet
 from firstread.models.precision import InFp32
 from firstread.settings.model import ModelSettings
 
@@ -29,6 +28,7 @@ _EARLY_PARTS = 2
 
 def create_network(name: str, *, pretrained: bool, **options: Any) -> Any:
     """A timm network with no classifier. Without `pretrained`, `name` may be a bare architecture."""
+    # It takes as long to import as torch, and a model that reads in int8 never needs it.
     import timm
 
     source = name.removeprefix("timm/")
@@ -65,9 +65,6 @@ def describe(name: str, config: Mapping[str, Any]) -> BackboneSpec | None:
 
 
 def build(settings: ModelSettings, spec: BackboneSpec, weights: str | None) -> Backbone:
-    if weights is None and spec.architecture in DEPTHS and not spec.options:
-        plain = PlainResNet(spec.architecture, kept_maps(STRIDES, settings, spec) - 1)
-        return ResNetBackbone(plain, spec, settings, STRIDES, settings.image_size)
     from timm.models import ResNet, VisionTransformer
 
     outline = _outline(spec.architecture, **spec.options)

@@ -51,13 +51,6 @@ class _FinderOutline(msgspec.Struct):
     text_width: int
 
 
-def _waves(grid: int, width: int) -> Tensor:
-    """(P, d): sines, then cosines, of each patch's row and column at falling frequencies."""
-    places = torch.cartesian_prod(*[torch.arange(float(grid))] * 2)
-    angles = places[..., None] * (1 / 20 ** (torch.arange(width // 4) / (width // 4)))
-    return torch.stack([angles.sin(), angles.cos()], 1).flatten(1)
-
-
 class Finder(nn.Module, ABC):
     """MAVL together with the findings that it knows: what pretraining makes, and what inference runs."""
 
@@ -89,15 +82,24 @@ class Finder(nn.Module, ABC):
         self._build()
         self.positions = None
         if settings.patch_positions:
-            self.positions = nn.Parameter(_waves(backbone.grid, width))
+            self.positions = nn.Parameter(torch.zeros(backbone.grid**2, width))
         self.locate = nn.Linear(slots * width, text_width)
         self.log_scale = nn.Parameter(torch.full((slots,), math.log(1 / 0.07)))
 
     @staticmethod
     def create(settings: ModelSettings, backbone: Backbone, findings: Sequence[str], texts: Tensor) -> "Finder":
         """An untrained network of the design that the settings name."""
-        designs = {each.design: each for each in Finder.__subclasses__()}
-        return designs[settings.design](settings, backbone, findings, texts)
+        from timm.layers import build_sincos2d_pos_embed
+
+        finder = Finder._designed(settings)(settings, backbone, findings, texts)
+        if finder.positions is not None:
+            waves = build_sincos2d_pos_embed([backbone.grid] * 2, settings.width, temperature=20)
+            finder.positions = nn.Parameter(waves)
+        return finder
+
+    @staticmethod
+    def _designed(settings: ModelSettings) -> type["Finder"]:
+        return next(each for each in Finder.__subclasses__() if each.design == settings.design)
 
     @abstractmethod
     def _build(self) -> None:
@@ -186,11 +188,15 @@ class Finder(nn.Module, ABC):
         save_weights(self, folder / WEIGHTS)
 
     @staticmethod
-    def load(folder: Path, frozen_stages: int | None = None) -> "Finder":
-        """Ready to run, or to train further. By default the stages that were frozen stay so."""
+    def load(folder: Path, frozen_stages: int | None = None, backbone: Backbone | None = None) -> "Finder":
+        """Ready to run, or to train further. By default the stages that were frozen stay so.
+
+        A `backbone` that holds its own weights takes the place of the stored one, which is then not built.
+        """
         outline = msgspec.json.decode((folder / OUTLINE).read_bytes(), type=_FinderOutline)
         settings = outline.settings if frozen_stages is None else replace(outline.settings, frozen_stages=frozen_stages)
         texts = torch.zeros(len(outline.findings) + 1, settings.slots, outline.text_width)
-        finder = Finder.create(settings, create_backbone(settings, outline.backbone), outline.findings, texts)
-        load_weights(finder, folder / WEIGHTS)
+        encoder = backbone or create_backbone(settings, outline.backbone)
+        finder = Finder._designed(settings)(settings, encoder, outline.findings, texts)
+        load_weights(finder, folder / WEIGHTS, without="backbone." if backbone else ())
         return finder.eval()
