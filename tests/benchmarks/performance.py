@@ -17,13 +17,14 @@ import time
 from pathlib import Path
 
 import torch
+from tests.benchmarks import older_cpu
 from tests.benchmarks.timing import FIRSTREAD, cost_of
 
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 AVX2 = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
-# ONNX Runtime has no such switch, and would go on using AVX-512.
-NO_INT8 = {"FIRSTREAD_INT8": "0"}
+# Where ONNX Runtime cannot be held too, it would go on using AVX-512.
+AVX2 |= {} if older_cpu.is_possible() else {"FIRSTREAD_INT8": "0"}
 
 
 def sections(data, run):
@@ -32,7 +33,7 @@ def sections(data, run):
     model = ["bench_model", "--run", run, "--images", images]
     return {
         "cpu": (model, NO_GPU, True),
-        "avx2": ([*model, "--brief"], NO_GPU | AVX2 | NO_INT8, platform.machine() == "x86_64"),
+        "avx2": ([*model, "--brief"], NO_GPU | AVX2, platform.machine() == "x86_64"),
         "gpu": (["bench_model"], {}, torch.cuda.is_available()),
         "films": (["bench_films", run], NO_GPU, True),
         "precision": (["bench_precision", run], {}, bool(data)),

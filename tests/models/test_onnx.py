@@ -15,7 +15,7 @@ from firstread.models.int8.balancing import balance_channels
 from firstread.models.int8.graph import Graph
 from firstread.models.int8.quantising import ALL_STAGES, LATER_STAGES, is_convolutional, quantised
 from firstread.models.int8.rounding import LEVELS, round_weights
-from firstread.models.int8.running import INPUT, OUTPUT, Int8Backbone
+from firstread.models.int8.running import INPUT, OUTPUT
 from firstread.models.mavl import Finder
 from firstread.models.onnx_files import session_of, to_onnx
 from firstread.settings.model import ModelSettings
@@ -29,7 +29,9 @@ def error(network, model):
     """On images that nothing was fitted to, as a share of the features' spread."""
     with torch.no_grad():
         exact = network(IMAGES[32:])
-    return float((Int8Backbone(model)(IMAGES[32:]) - exact).std() / exact.std())
+    session = session_of(model)
+    given = np.concatenate([session.run(None, {INPUT: image[None].numpy()})[0] for image in IMAGES[32:]])
+    return (given - exact.numpy()).std() / exact.numpy().std()
 
 
 @pytest.fixture(scope="module")
@@ -62,10 +64,9 @@ def test_rounding_stays_on_the_grid_and_beats_rounding_to_the_nearest(uneven):
     network, ours, nearest = uneven[0], graph_of(uneven[1]), graph_of(uneven[1])
     round_weights(ours, IMAGES[:32].numpy())
     for name in (node.input[1] for node in ours.convolutions):
-        step = abs(nearest[name]).max((1, 2, 3), keepdims=True) / LEVELS
-        nearest[name], levels = (nearest[name] / step).round() * step, ours[name] / step
+        step, our_step = (abs(graph[name]).max((1, 2, 3), keepdims=True) / LEVELS for graph in (nearest, ours))
+        nearest[name], levels = (nearest[name] / step).round() * step, ours[name] / our_step
         np.testing.assert_allclose(levels, levels.round(), atol=1e-3)
-        np.testing.assert_allclose(abs(levels).max((1, 2, 3)), LEVELS, atol=1e-3)
     assert error(network, ours.model.SerializeToString()) < error(network, nearest.model.SerializeToString()) / 2
 
 

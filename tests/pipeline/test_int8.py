@@ -2,23 +2,30 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
+from tests.benchmarks import older_cpu
+from tests.cli.calls import firstread
+from tests.pipeline.test_calibrate import read_rows, save
 from tests.tiny import tiny_settings
 
 from firstread import Reader
 from firstread.core.errors import DamagedFile
 from firstread.datasets.shards import Shards
 from firstread.inference import folder
+from firstread.lexicon.descriptions import shipped_descriptions
 from firstread.models.int8 import quantising
-from firstread.models.int8.running import FILE, SWITCH
+from firstread.models.int8.running import FILE, SWITCH, Int8Backbone
 from firstread.pipeline import int8
 from firstread.pipeline.assemble import write_model
-from firstread.pipeline.calibrate.calibrate import calibrate_model
+from firstread.pipeline.calibrate.calibrate import CalibrationOptions, calibrate_model
 from firstread.pipeline.plan import Plan
 
+# Of so few films, one pair that swaps places would use up the real bound.
+LENIENT = {"MOST_AUC_CHANGE": 0.01, "LEAST_CALLS_UNCHANGED": 0.97}
 pytestmark = pytest.mark.usefixtures("on_the_cpu")
 
 
@@ -43,8 +50,7 @@ def record(model):
 @pytest.fixture(scope="module")
 def model(tiny_run, tmp_path_factory):
     out = tmp_path_factory.mktemp("int8") / "model"
-    # Of so few films, one pair that swaps places would use up the real bound.
-    assert made(tiny_run, out, MOST_AUC_CHANGE=0.01, LEAST_CALLS_UNCHANGED=0.97)["used"]
+    assert made(tiny_run, out, **LENIENT)["used"]
     return out
 
 
@@ -95,6 +101,14 @@ def test_no_sum_of_two_products_can_overflow_16_bits_and_no_path_is_stored(model
     assert b"site-packages" not in (model / FILE).read_bytes()
 
 
+@pytest.mark.skipif(not older_cpu.is_possible(), reason="This CPU cannot hide its features")
+def test_a_cpu_without_vnni_gives_the_same_records(model, tiny_run):
+    images = sorted((tiny_run / "shards" / "phantoms" / "images").iterdir())[:6]
+    command = [sys.executable, "-m", older_cpu.__name__, "predict", model, *images]
+    older = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
+    assert '"status":"ok"' in older.stdout and older.stdout == firstread("predict", model, *images).out
+
+
 def test_a_damaged_file_is_refused(model, tmp_path):
     folder.copy_model(model, tmp_path)
     folder.write_manifest(tmp_path, folder.read_manifest(model))
@@ -123,3 +137,14 @@ def test_an_encoder_that_cannot_be_quantised_still_gives_a_model(tiny_run, tmp_p
 def test_calibrate_keeps_no_int8_that_its_own_films_have_not_checked(model, tiny_run, tmp_path):
     calibrate_model(model, tiny_run / "shards" / "phantoms" / "labels.csv", tmp_path / "new")
     assert not record(tmp_path / "new")["used"] and not (tmp_path / "new" / FILE).exists()
+
+
+def test_calibrate_makes_and_checks_int8_for_its_own_thresholds(tiny_model, tiny_run, tmp_path, monkeypatch):
+    for name, value in (LENIENT | {"FEWEST_FILMS": 1}).items():
+        monkeypatch.setattr(int8, name, value)
+    options = CalibrationOptions(describe={"blot": shipped_descriptions()["pleural_effusion"]})
+    rows = [row | {"blot": row["pleural_effusion"]} for row in read_rows(tiny_run / "shards/phantoms/labels.csv")]
+    outcome = calibrate_model(tiny_model, save(tmp_path / "labels.csv", rows), tmp_path / "new", options)
+    assert record(tmp_path / "new")["trials"][-1]["films"] == outcome.images
+    reader = Reader.load(tmp_path / "new")
+    assert isinstance(reader.predictor.backbone, Int8Backbone) and "blot" in reader.read(rows[0]["image"])[0].findings

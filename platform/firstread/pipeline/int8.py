@@ -76,7 +76,9 @@ def _trials(local: Path, manifest: Manifest, validation: Validation) -> Iterator
         raise _NotTried(f"checking it takes {FEWEST_FILMS} validation films, and there are {count}")
     from firstread.models.int8.quantising import is_convolutional, quantised
 
-    reader, backbone = Reader(local, manifest, local, device=torch.device("cpu")), Finder.load(local).backbone
+    reader = Reader(local, manifest, local, device=torch.device("cpu"), in_floats=True)
+    # The reader's own has been fused for torch.
+    backbone = Finder.load(local).backbone
     chosen, rule = _spread(count, _MOST_FILMS), reader.rule
     assessed, learnt = (np.isin(rule.findings, names) for names in ([*rule.thresholds], [*rule.thresholds, *rule.seen]))
     truth, before = validation.targets[chosen][:, learnt], validation.scores["probabilities"][chosen]

@@ -35,7 +35,7 @@ def quantised(backbone: Backbone, images: np.ndarray) -> Iterator[tuple[str, byt
     graph = Graph(to_onnx(backbone, torch.from_numpy(images[:1]), INPUT, [OUTPUT]))
     balance_channels(graph, images)
     exact = {name: graph[name] for node in graph.convolutions for name in node.input[1:]}
-    round_weights(graph, images[:_FILMS_FOR_ROUNDING])
+    round_weights(graph, images[:: max(1, len(images) // _FILMS_FOR_ROUNDING)])
     yield ALL_STAGES, _in_8_bits(graph.model, images, [])
 
     (maps,) = graph.maps([node.output[0] for node in graph.convolutions], images[:1])

@@ -17,7 +17,9 @@ from firstread.models.int8.graph import Graph, attribute
 LEVELS = 64
 """On either side of zero. Without VNNI, a CPU adds two products in 16 bits, and 2 x 255 x 64 is the most that fits."""
 _PATCHES_A_FILM, _BLOCK = 160, 64
-_DAMPING = 0.001
+_PATCHES_AN_INPUT = 8
+"""With fewer, what is unimportant cannot be told from what these films happen not to show."""
+_DAMPING = 1e-4
 
 
 def round_weights(graph: Graph, images: np.ndarray) -> None:
@@ -39,7 +41,10 @@ def round_weights(graph: Graph, images: np.ndarray) -> None:
         # The inputs that vary most go first, while most others can still make up for them.
         order = inputs.var(1).mean(0).argsort(descending=True, stable=True)
         centred = (inputs - mean)[..., order]
-        rounded = _rounded(exact[..., order], centred.mT @ centred)[..., order.argsort()]
+        covariance, wanted = centred.mT @ centred, exact[..., order]
+        if inputs.shape[1] >= _PATCHES_AN_INPUT * inputs.shape[2]:
+            wanted, covariance = _against_noise(wanted, covariance, inputs[..., order])
+        rounded = _rounded(wanted, covariance)[..., order.argsort()]
         graph[node.input[1]] = rounded.reshape(weights.shape).numpy()
         graph[node.input[2]] = (bias + ((exact - rounded) * mean).sum(2).flatten()).numpy()
 
@@ -52,6 +57,18 @@ def _patches(maps: Tensor, node: NodeProto, kernel: Sequence[int]) -> Tensor:
     for axis, side, stride, gap in zip((1, 2), kernel, strides, (down, across), strict=True):
         windows = windows.unfold(axis, (side - 1) * gap + 1, stride)
     return windows[..., ::down, ::across].movedim(0, 2)
+
+
+def _against_noise(weights: Tensor, covariance: Tensor, inputs: Tensor) -> tuple[Tensor, Tensor]:
+    """The weights that best give the same output from inputs rounded to 8 bits, and those inputs' covariance.
+
+    Some filters take small differences between inputs that are much alike. Others do the same with less noise.
+    """
+    # A whole map's range is about a fifth wider than that of a sample. Zeros are stored exactly.
+    step = 1.2 * (inputs.max() - inputs.min().clamp(max=0)) / 255
+    noise = (inputs != 0).sum(1) * step**2 / 12
+    noisy = covariance + torch.diag_embed(noise + 1e-6 * covariance.amax((1, 2))[:, None] + 1e-12)
+    return weights - torch.linalg.solve(noisy, (weights * noise[:, None]).mT).mT, noisy
 
 
 def _rounded(weights: Tensor, covariance: Tensor) -> Tensor:
