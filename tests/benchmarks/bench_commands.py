@@ -27,7 +27,7 @@ from firstread.core.tables import write_csv
 from firstread.datasets.phantoms import write_phantoms
 
 SEED = 2027
-SIZES = {"small": (40, 10), "large": (400, 50_000)}
+SIZES = {"small": (40, 10), "large": (300, 50_000)}
 """Patients, who have a film and a quarter each, and reports."""
 TRAINING = "films/pairs.csv --preset cpu --set pretrain.epochs=1"
 FINETUNING = "--fraction 0.1 --set finetune.epochs=1 --set finetune.min_epoch_images=1"

@@ -14,7 +14,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stderr, suppress
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from unittest.mock import patch
 
@@ -138,10 +138,10 @@ def service_and_node(model, store):
 
 
 def readable_films(run):
-    """Three of the run's films that its model reads with no warning."""
-    pixels = Shards.open(run / "shards").pixels("train")[:24]
-    readings = Reader.load(run / "model").read(list(pixels))
-    return [each for each, reading in zip(pixels, readings, strict=True) if reading.report and not reading.warnings][:3]
+    """Three of the run's films that its model reads with no warning, at either size."""
+    reader, pixels = Reader.load(run / "model"), Shards.open(run / "shards").pixels("train")[:40]
+    clean = (each for each in pixels if all(r.report and not r.warnings for r in reader.read([each, full_size(each)])))
+    return list(islice(clean, 3))
 
 
 def warmed_up(rate, kinds):
@@ -155,7 +155,7 @@ def measure(run, scratch, quick):
     for other, pixels in zip(others := [scratch / "val.png", scratch / "test.png"], small_others, strict=True):
         Image.fromarray(pixels).save(other)
     kinds = {
-        kind: Films(scratch / str(place), content, 0.2 if quick else 2.5)
+        kind: Films(scratch / str(place), content, 0.2 if quick else 2)
         for place, (kind, content) in enumerate(files(full_size(small)).items())
     }
     rates = {}
