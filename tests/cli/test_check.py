@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 from firstread.cli.main import build_app
 from firstread.core.errors import FirstreadError
+from firstread.datasets.phantom_export import write_phantom_export
 
 
 def check(*arguments):
@@ -44,3 +45,8 @@ def test_check_fails_on_a_leak(tmp_path):
     rows = [pair(tmp_path, seed, split=split, patient_id="1") for seed, split in enumerate(("train", "test"))]
     with pytest.raises(FirstreadError, match="two splits"):
         check(write_table(tmp_path / "pairs.csv", rows))
+
+
+def test_films_that_the_table_does_not_list_get_no_row_numbers(tmp_path):
+    write_phantom_export(tmp_path / "export", 12, 0)
+    assert "12  unlabelled (No row of the table has the file's accession number)\n" in check(tmp_path / "export")

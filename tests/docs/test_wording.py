@@ -9,6 +9,7 @@ from tests.docs.manual import PAGES, ROOT, blocks, commands, is_run
 from typer.main import get_command
 
 from firstread.cli.main import COMMANDS, build_app
+from firstread.lexicon import Lexicon
 from firstread.settings import Settings
 from firstread.settings.finetune import FinetuneJob
 
@@ -63,6 +64,12 @@ def test_the_readme_lists_every_page():
 def test_the_tutorial_and_the_how_to_pages_can_be_read_in_half_an_hour():
     names = ("tutorial", "own-data", "encoders", "cluster", "sweeps", "another-hospital", "pacs")
     assert sum(len((ROOT / f"docs/{name}.md").read_text().split()) for name in names) < 7000
+
+
+def test_the_glossary_lists_the_critical_findings():
+    section = (ROOT / "docs/glossary.md").read_text().partition("## Critical findings")[2]
+    critical = {name for name, finding in Lexicon.load().findings.items() if finding.criticality >= 7}
+    assert set(re.findall(r"`(\w+)`", section)) == critical
 
 
 @pytest.mark.parametrize("command", NOT_RUN)

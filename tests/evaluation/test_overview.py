@@ -1,6 +1,12 @@
 import pytest
 
-from firstread.evaluation.overview import coverage_warning, model_remarks, site_remarks, worst_subgroup
+from firstread.evaluation.overview import (
+    coverage_warning,
+    model_remarks,
+    site_remarks,
+    triage_sentences,
+    worst_subgroup,
+)
 from firstread.evaluation.subgroups import CHEST_TUBE, OTHER
 
 
@@ -28,7 +34,9 @@ def test_a_narrow_model_that_does_its_job_gets_none(assessed, refused):
 
 def test_a_critical_parent_that_its_kinds_can_call_is_no_blind_spot():
     known = model(1, 3) | {"critical": ["known_0", "rare_0", "rare_1"], "called_by_kinds": ["rare_1"]}
-    counts, blind = model_remarks(known)
+    named, counts, blind = model_remarks(known)
+    assert named.text == "The model assesses 1 finding: known 0."
+    assert counts.text.endswith("when one of its subtypes is: rare 1.")
     assert counts.text.startswith("3 of the model's 4 findings are not assessed. Why: too few training cases (3).")
     assert (blind.text, blind.warns) == ("The model can neither find nor rule out rare 0.", True)
 
@@ -81,3 +89,27 @@ def test_the_opening_names_the_strong_the_weak_and_the_never_stated():
     assert said["Calls"].warns and "50% present, 25% indeterminate and 25% absent" in said["Calls"].text
     assert "nodule (20). The cases of pneumothorax (25) are not assessed." in said["Never stated"].text
     assert "Strong" not in [remark.topic for remark in site_remarks(scores | {"min_cases": 1})]
+
+
+def remarks_on(**scores):
+    empty = {"findings": {}, "in_mean": [], "min_cases": 10, "subgroups": {}}
+    return {remark.topic: remark.text for remark in site_remarks(empty | scores)}
+
+
+def test_the_worklist_remark_counts_the_films_that_the_models_threshold_sets_aside():
+    own = {"threshold": 0.2, "normals": 0.6, "normals_interval": [0.5, 0.7], "missed": 2}
+    aside = {"sensitivity": 0.99, "critical_cases": 138, "normal_films": 55, "at_model_threshold": own}
+    triage = {"set_aside": aside | {"share": 0.4, "share_interval": [0, 0.5]}, "cannot_cover": ["edema"]}
+    said = remarks_on(triage=triage)["Worklist"]
+    assert "33 of the 55 normal films" in said and "2 of the 138 films" in said and "Neither score covers" in said
+    assert "40% (0% to 50%) of the 55 normal films. That interval reaches 0%" in triage_sentences(triage)[1]
+
+
+@pytest.mark.parametrize(
+    ("nodule", "ending"), [(0.5, "best at ARDS and mass (1.00), and worst at nodule (0.50)."), (1.0, "IoU 0.500.")]
+)
+def test_findings_that_tie_in_pointing_are_all_named(nodule, ending):
+    shares = {"ards": 1.0, "mass": 1.0, "nodule": nodule}
+    found = {name: {"pointing_game": share, "regions": 10} for name, share in shares.items()}
+    said = remarks_on(pointing_game=0.8, dice=0.6, iou=0.5, grounding={"regions": 30, "findings": found})
+    assert said["Location"].endswith(ending)

@@ -4,6 +4,8 @@ from base64 import b64encode
 from html import escape
 from typing import TYPE_CHECKING
 
+from firstread.core.names import in_words
+
 if TYPE_CHECKING:
     from firstread.core.records import Reading
 
@@ -41,8 +43,8 @@ def _remarks(reading: "Reading") -> dict[str, str | None]:
         "Present": None if reading.report else _listed(reading, _present(reading)),
         "Worth a look": " ".join(f"{each.sentence} ({each.probability:.0%})" for each in reading.suggestions or ()),
         "Probability of": ", ".join(f"{name} {value:.0%}" for name, value in overall.items() if value is not None),
-        "Critical findings that the model cannot judge": ", ".join(reading.not_assessed or ()).replace("_", " "),
-        "Not checked on this site's patients": ", ".join(reading.unchecked or ()).replace("_", " "),
+        "Critical findings that the model cannot judge": in_words(reading.not_assessed or ()),
+        "Not checked on this site's patients": in_words(reading.unchecked or ()),
     }
 
 

@@ -34,6 +34,8 @@ class Reason(StrEnum):
     UNLABELLED = "unlabelled"
 
 
+NO_ROW = "No row of the table has the file's accession number."
+"""Why a file of a DICOM export is unlabelled. Its row number is then made up."""
 REASON_FOR_VIEW = {View.LATERAL: Reason.LATERAL, View.OTHER: Reason.OTHER_VIEW}
 REASON_FOR_REFUSAL = {
     view_check.LATERAL: Reason.LATERAL_PIXELS,

@@ -152,6 +152,7 @@ class _TableReader:
             boxes=self.targets.boxes(rows),
             masks=self.targets.masks(rows),
             cells={name: first.text(name) for name in first.cells if name != "report"},
+            has_row=first.source != first["image"],
         )
 
     def _mark_empty_regions(self, images: list[StudyImage]) -> None:

@@ -37,6 +37,8 @@ class StudyImage:
     masks: list[Mask]
     cells: dict[str, str]
     """Its first row as text: age, sex, identifiers and the user's own columns."""
+    has_row: bool = True
+    """False for a file of a DICOM export that its table does not list."""
 
     @property
     def patient_id(self) -> str:

@@ -58,7 +58,7 @@ def why_not_drafted(finding: str, vocabulary: Vocabulary, phraser: Phraser) -> s
     if finding not in vocabulary.lexicon.findings:
         return "it is not in the lexicon, so a draft has no words for it"
     if _is_umbrella(finding, vocabulary):
-        return "it is a broad finding that only follows its narrower ones"
+        return "it is a broad finding, called only through its subtypes"
     return None if phraser.can_word(finding) else "its phrase in the lexicon does not read back as this finding"
 
 

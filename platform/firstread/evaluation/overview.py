@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from firstread.core.names import words
 from firstread.evaluation.drafts import drafts_sentence
-from firstread.evaluation.pages import counted, figure, listed, percent, words
+from firstread.evaluation.pages import counted, figure, listed, percent
 from firstread.evaluation.subgroups import BLANK, CHEST_TUBE, OTHER
 from firstread.metrics.classification import MIN_CASES
 
@@ -15,6 +16,7 @@ WORRYING_GAP = 0.05
 WORRYING_ABSENT = 0.1
 """The share of cases that rule-out thresholds are meant to stay under."""
 FEW_ASSESSED = 5
+_NAMED = 50
 
 Scores = Mapping[str, Any]
 
@@ -70,14 +72,18 @@ def model_remarks(model: Scores) -> list[Remark]:
     if not refused:
         remarks.append(Remark("Assessed", f"The model assesses every finding that it knows ({len(assessed)})."))
     else:
+        if assessed:
+            named = listed([*map(words, assessed)], _NAMED)
+            remarks.append(Remark("Assessed", f"The model assesses {counted(len(assessed), 'finding')}: {named}."))
         reasons = "; ".join(f"{reason} ({count})" for reason, count in Counter(refused.values()).most_common())
         verb = "is" if len(refused) == 1 else "are"
         text = f"{len(refused)} of the model's {known} {verb} not assessed. Why: {reasons}."
-        if followers := len(model["called_by_kinds"]):
-            text += f" Of these, {followers} can still be called present through a narrower finding."
+        if followers := [words(name) for name in model["called_by_kinds"]]:
+            text += f" A broad finding is still called present when one of its subtypes is: {listed(followers)}."
         remarks.append(Remark("Not assessed", text))
     if blind := [words(name) for name in model["critical"] if name in refused and name not in model["called_by_kinds"]]:
-        remarks.append(Remark("Critical findings", f"The model can neither find nor rule out {listed(blind)}.", True))
+        text = f"The model can neither find nor rule out {listed(blind, len(blind))}."
+        remarks.append(Remark("Critical findings", text, True))
     if never := [words(name) for name in model["never_absent"]]:
         remarks.append(Remark("Never absent", f"The model has no threshold that rules out {listed(never, 4)}."))
     if unchecked := [words(name) for name in model.get("unchecked", ())]:
@@ -143,25 +149,43 @@ def _share(entry: Scores, name: str) -> str:
     return percent(entry[name]) + (f" ({percent(ends[0])} to {percent(ends[1])})" if ends else "")
 
 
+def _set_aside_sentence(aside: Scores) -> str | None:
+    if not (own := aside["at_model_threshold"]):
+        return None
+    normals = aside["normal_films"]
+    return (
+        f"Setting aside the films with a low abnormal score would remove {round(own['normals'] * normals):,} of the "
+        f"{counted(normals, 'normal film')} from the list, and wrongly remove {own['missed']:,} of the "
+        f"{counted(aside['critical_cases'], 'film')} with a critical finding."
+    )
+
+
+def _order_sentence(order: Scores) -> str:
+    return (
+        f"Sorted by urgency, the average critical film is {_share(order, 'place')} of the way down the list, against "
+        f"50% unsorted and {order['place_at_best']:.0%} at best."
+    )
+
+
 def triage_sentences(triage: Scores) -> list[str]:
-    """What `abnormal` and `urgency` buy."""
+    """What `abnormal` and `urgency` buy, in full."""
     sentences = []
     if aside := triage.get("set_aside"):
-        sentences.append(
-            f"At {aside['sensitivity']:.0%} sensitivity for the {counted(aside['critical_cases'], 'film')} with a "
-            f"critical finding, the abnormal score can set aside {_share(aside, 'share')} of the "
-            f"{counted(aside['normal_films'], 'normal film')}."
-        )
-        if own := aside["at_model_threshold"]:
-            sentences[-1] += (
-                f" Below the model's own threshold of {own['threshold']:.6g} lie {_share(own, 'normals')} of the "
-                f"normal films, and {own['missed']:,} of the critical ones."
+        if sentence := _set_aside_sentence(aside):
+            own = aside["at_model_threshold"]
+            sentences.append(
+                f"{sentence} That is {_share(own, 'normals')} of the normal films, at the model's own threshold of "
+                f"{own['threshold']:.6g}."
             )
-    if order := triage.get("worklist"):
         sentences.append(
-            f"In a list sorted by urgency, the average critical case is reached after {_share(order, 'place')} of the "
-            f"list, against 50% unsorted and {order['place_at_best']:.0%} at best."
+            f"A threshold chosen on these very images, to keep {aside['sensitivity']:.0%} of the "
+            f"{counted(aside['critical_cases'], 'film')} with a critical finding, would set aside "
+            f"{_share(aside, 'share')} of the {counted(aside['normal_films'], 'normal film')}."
         )
+        if (ends := aside["share_interval"]) and not ends[0]:
+            sentences[-1] += " That interval reaches 0% because these films cannot prove so high a sensitivity."
+    if order := triage.get("worklist"):
+        sentences.append(_order_sentence(order))
     return sentences
 
 
@@ -173,9 +197,15 @@ def uncovered_sentence(triage: Scores) -> str | None:
 
 
 def _triage(scores: Scores) -> list[Remark]:
-    sentences = triage_sentences(triage := scores.get("triage", {}))
-    blind = uncovered_sentence(triage) if sentences else None
-    return [Remark("Worklist", " ".join([*sentences, blind or ""]).strip())] if sentences else []
+    """The findings that the scores leave out are named in the remark on critical findings."""
+    triage = scores.get("triage", {})
+    aside, order = triage.get("set_aside"), triage.get("worklist")
+    if not (sentences := [*filter(None, [aside and _set_aside_sentence(aside), order and _order_sentence(order)])]):
+        return []
+    blind = (
+        ["Neither score covers the critical findings that the model cannot judge."] if triage["cannot_cover"] else []
+    )
+    return [Remark("Worklist", " ".join(sentences + blind))]
 
 
 def _location(scores: Scores) -> list[Remark]:
@@ -188,9 +218,9 @@ def _location(scores: Scores) -> list[Remark]:
     )
     found = grounding["findings"].items()
     ranked = sorted((entry["pointing_game"], words(name)) for name, entry in found if entry["regions"] >= MIN_CASES)
-    if len(ranked) > 1:
-        (low, worst), (high, best) = ranked[0], ranked[-1]
-        text += f" The model points best at {best} ({figure(high, 2)}) and worst at {worst} ({figure(low, 2)})."
+    if ranked and (low := ranked[0][0]) < (high := ranked[-1][0]):
+        best, worst = (listed([name for share, name in ranked if share == end]) for end in (high, low))
+        text += f" The model points best at {best} ({figure(high, 2)}), and worst at {worst} ({figure(low, 2)})."
     return [Remark("Location", text)]
 
 

@@ -8,17 +8,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from firstread.core import storage
+from firstread.core.names import words
 from firstread.core.storage import Location
-
-_ACRONYMS = ("ards", "copd", "picc")
 
 
 def figure(value: float | None, digits: int = 3) -> str:
     return "\N{EN DASH}" if value is None else f"{value:,.{digits}f}"
-
-
-def words(name: str) -> str:
-    return " ".join(word.upper() if word in _ACRONYMS else word for word in name.split("_"))
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from firstread.core.names import words
 from firstread.datasets.files import Reason
 from firstread.evaluation.overview import (
     Scores,
@@ -12,7 +13,7 @@ from firstread.evaluation.overview import (
     sites_of,
     with_interval,
 )
-from firstread.evaluation.pages import counted, figure
+from firstread.evaluation.pages import counted, figure, listed
 
 _EXPECTED = (Reason.LATERAL, Reason.OTHER_VIEW, Reason.DUPLICATE_ROW, Reason.DUPLICATE_IMAGE, Reason.UNLABELLED)
 _IN_THE_TABLE = ("Strong", "Weak")
@@ -34,8 +35,12 @@ def _findings_table(scores: Scores) -> list[str]:
         calls = f"{called['present']:>14,}  {suggested:>9,}  {called['absent']:>6,}"
         calls = "not assessed" if entry["not_assessed"] else calls
         lines.append(f"  {name:<{width}}  {figure(entry['cases'], 0):>6}  {with_interval(entry, 'auc'):<22}  {calls}")
-    rest = f" (too few cases: {len(scores['too_few_cases'])} more)" if scores["too_few_cases"] else ""
-    return [*lines, f"Mean AUC {with_interval(scores, 'mean_auc')} over {counted(len(in_mean), 'finding')}{rest}."]
+    mean = f"Mean AUC {with_interval(scores, 'mean_auc')} over the {counted(len(in_mean), 'finding')} in this table."
+    if few := len(scores["too_few_cases"]):
+        mean += f" It leaves out {counted(few, 'finding')} with too few cases here."
+    if same := [words(name) for name in scores["same_cases_as"]]:
+        mean += f" It does not repeat {listed(same)}, whose cases are those of a subtype."
+    return [*lines, mean]
 
 
 def _site_lines(site: str, scores: Scores, split: str) -> list[str]:

@@ -1,8 +1,8 @@
 """What every result says in words beside its findings, whatever its format."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from firstread.core.names import in_words
 from firstread.core.records import Call, FindingScore, Reading
 
 UNVERIFIED = "Unverified AI result, for research use only. Not for diagnosis."
@@ -13,10 +13,6 @@ class ResultNote(NamedTuple):
     code: str
     title: str
     text: str
-
-
-def in_words(findings: Iterable[str]) -> str:
-    return ", ".join(findings).replace("_", " ")
 
 
 def assessed(reading: Reading) -> dict[str, FindingScore]:

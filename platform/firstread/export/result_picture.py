@@ -5,8 +5,9 @@ from itertools import islice
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from firstread.core.names import in_words
 from firstread.core.records import Reading
-from firstread.export.remarks import cautions, in_words
+from firstread.export.remarks import cautions
 from firstread.inference.overlay import captioned_overlays
 from firstread.inference.studies import present_findings
 

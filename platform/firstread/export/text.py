@@ -3,6 +3,7 @@
 import textwrap
 from typing import IO
 
+from firstread.core.names import in_words
 from firstread.core.records import Call, FindingScore, Reading
 
 OPENING = rb".*: refused\. |(.*\n){2,200}A draft for research"
@@ -25,8 +26,8 @@ def _as_text(reading: Reading) -> str:
     def row(name: str, score: FindingScore, ending: str = "") -> str:
         return f"{name:<24} {score.probability:.2f}  at {score.peak}  {ending}".rstrip()
 
-    unassessed = ", ".join(reading.not_assessed or ()).replace("_", " ")
-    unchecked = ", ".join(reading.unchecked or ()).replace("_", " ")
+    unassessed = in_words(reading.not_assessed or ())
+    unchecked = in_words(reading.unchecked or ())
     any_of = {"any finding": reading.abnormal, "any critical finding": reading.urgency}
     lines = [
         reading.image,

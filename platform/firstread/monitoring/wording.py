@@ -5,8 +5,9 @@ from datetime import date
 from itertools import groupby
 from typing import Any
 
+from firstread.core.names import words
 from firstread.evaluation.overview import Remark
-from firstread.evaluation.pages import counted, figure, listed, percent, words
+from firstread.evaluation.pages import counted, figure, listed, percent
 from firstread.monitoring.streams import WINDOW
 
 Entry = Mapping[str, Any]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from firstread.core.threads import available_cores
-from firstread.datasets.files import LeftOut
+from firstread.datasets.files import NO_ROW, LeftOut
 from firstread.datasets.locations import Datasets, dataset_list
 from firstread.datasets.shards import Shards, Summary
 from firstread.datasets.splits import SPLITS
@@ -82,7 +82,8 @@ class Outlook:
             groups.setdefault((cause, row.table), []).append(row.row)
         for (cause, table), numbers in sorted(groups.items(), key=lambda group: -len(group[1])):
             shown = ", ".join(map(str, numbers[:_ROWS_SHOWN])) + (", ..." if numbers[_ROWS_SHOWN:] else "")
-            yield f"{len(numbers):9,}  {cause}: {'rows' if numbers[1:] else 'row'} {shown}{table and f' of {table}'}"
+            rows = f": {'rows' if numbers[1:] else 'row'} {shown}{table and f' of {table}'}"
+            yield f"{len(numbers):9,}  {cause}{'' if NO_ROW.rstrip('.') in cause else rows}"
 
 
 def check_datasets(datasets: Datasets, settings: Settings, executor: Executor, listing: str | None = None) -> Outlook:

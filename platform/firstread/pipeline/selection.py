@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from firstread.datasets.annotations import Targets
 from firstread.datasets.corrections import Override
-from firstread.datasets.files import REASON_FOR_REFUSAL, REASON_FOR_VIEW, Reason
+from firstread.datasets.files import NO_ROW, REASON_FOR_REFUSAL, REASON_FOR_VIEW, Reason
 from firstread.datasets.shards import Summary
 from firstread.datasets.splits import SPLITS, Listing, leak, row_name
 from firstread.datasets.studies import Studies, StudyImage
@@ -88,7 +88,8 @@ class Selection:
             if refusal := next(refusals):
                 self.leave_out(image, REASON_FOR_REFUSAL[refusal], "", row)
             elif report.status != "ok" and max(labels.values(), default=-1) < 0:
-                self.leave_out(image, Reason.UNLABELLED, (image.report is not None and report.reason) or "")
+                why = (image.report is not None and report.reason) or ""
+                self.leave_out(image, Reason.UNLABELLED, why if image.has_row else NO_ROW)
             elif (first := self._used.setdefault(note["digest"], image)) is not image:
                 twin = row_name(first.listing.table, first.listing.row)
                 self.leave_out(image, Reason.DUPLICATE_IMAGE, f"The same pixels as {twin}.")

@@ -109,7 +109,7 @@ class LabelledReport(Record):
     language."""
     labels: dict[str, Status]
     """The status of each finding that the report mentions. Where mentions disagree, present outranks uncertain, which
-    outranks absent. A broad finding is also present or uncertain when one of its kinds is."""
+    outranks absent. A broad finding is also present or uncertain when one of its subtypes is."""
     findings: list[Mention]
     """Every mention of a finding."""
     complete: bool

@@ -41,7 +41,7 @@ def listed(visit, store):
 
 def test_unread_studies_lead_then_urgency_or_time_with_what_urgency_leaves_out(listed):
     page, rows = listed, listed.locator("#studies [role=option]")
-    expect(rows.locator(".number")).to_have_text(["Not read", "81%", "50%", "3%"])
+    expect(rows.locator(".number")).to_have_text(["Not read", "urgency 81%", "urgency 50%", "urgency 3%"])
     expect(rows.nth(0)).to_contain_text("This is a CT image.")
     expect(rows.nth(1)).to_contain_text("left pleural effusion, cardiomegaly; possibly right atelectasis")
     expect(page.locator("#uncovered summary")).to_have_text("It leaves out pneumothorax, pulmonary edema, nodule.")

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from firstread.core.names import words
 from firstread.evaluation.comparison.measures import FINDING_AUC, FINDING_DENIALS, MEASURES, Criterion
 from firstread.evaluation.comparison.verdict import BETTER, NOT_SHOWN, WORSE
 from firstread.evaluation.overview import Remark
-from firstread.evaluation.pages import counted, figure, listed, percent, words
+from firstread.evaluation.pages import counted, figure, listed, percent
 
 Entry = Mapping[str, Any]
 _ALL = 100
@@ -101,6 +102,10 @@ def heading(verdict: str) -> str:
     return "Not shown to be better or worse" if verdict == NOT_SHOWN else verdict.capitalize()
 
 
+def row_verdict(verdict: str) -> str:
+    return "not shown to differ" if verdict == NOT_SHOWN else verdict
+
+
 def remarks(comparison: Entry) -> list[Remark]:
     """What a reader should know beside the verdict."""
     found = []
@@ -136,4 +141,5 @@ def table_lines(comparison: Entry) -> Iterator[str]:
         for key, entry in site["measures"].items():
             measure = MEASURES[key]
             levels, change = (level(measure, entry[side]) for side in ("old", "new")), entry["difference"]
-            yield line(measure.title, *levels, signed(measure, change), interval(measure, entry), entry["verdict"])
+            ends = interval(measure, entry)
+            yield line(measure.title, *levels, signed(measure, change), ends, row_verdict(entry["verdict"]))

@@ -7,13 +7,14 @@ from typing import Literal
 import msgspec
 import numpy as np
 
+from firstread.core.names import words
 from firstread.core.records import Call
 from firstread.drafting.calls import patient_numbers
 from firstread.drafting.decision import why_not_drafted
 from firstread.drafting.evidence import Evidence
 from firstread.drafting.phrasing import Phraser
 from firstread.evaluation.observer import Observer
-from firstread.evaluation.pages import counted, figure, words
+from firstread.evaluation.pages import counted, figure
 from firstread.metrics.bootstrap import plain
 from firstread.metrics.classification import auc
 from firstread.pipeline.calibrate.fitting import Fit

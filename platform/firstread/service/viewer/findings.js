@@ -7,13 +7,13 @@ import { phrase } from "./setup.js";
 
 export const findingList = new Listbox(byId("findings"));
 const GROUPS = {
-  described: "Described by you: the score only ranks",
+  described: "Described by you. The number is not a probability: use it only to compare films",
   drafted: "Present or hedged, most critical first",
   suggested: "Worth a look",
   indeterminate: "Neither stated nor ruled out",
   absent: "Ruled out",
   not_assessed: "Not assessed",
-  ranked: "Not assessed: the score only ranks",
+  ranked: "Not assessed. These numbers are not probabilities: use them only to compare films",
 };
 let reading = null;
 let described = new Set();

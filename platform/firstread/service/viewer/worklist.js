@@ -53,7 +53,7 @@ function rowOf(study) {
     id: study.id,
     className: failure ? "unread" : study.done ? "done" : "",
     title: study.title,
-    figure: failure ? "Not read" : summary?.urgency === undefined ? "" : percent(summary.urgency),
+    figure: failure ? "Not read" : summary?.urgency === undefined ? "" : `urgency ${percent(summary.urgency)}`,
     gist: gist(study),
     notes: notes.filter(Boolean).join(" · "),
   };
