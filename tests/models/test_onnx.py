@@ -93,7 +93,7 @@ def test_other_encoders_and_designs_export_for_any_batch(name, design, tmp_path)
     settings = ModelSettings(str(tmp_path / name), image_size=64, width=16, layers=1, design=design)
     network = Finding(Finder.create(settings, create_backbone(settings), ["a"], torch.randn(2, 9, 8)))
     images = torch.rand(3, 1, *[network.finder.backbone.image_size] * 2)
-    model = to_onnx(network, images[:2], INPUT, ["logits", "maps"], {0: torch.export.Dim.DYNAMIC})
+    model = to_onnx(network, images[:2], INPUT, ["logits", "maps"], {0: "N"})
     session = session_of(model.SerializeToString())
     for batch in (images, images[:1]):
         for given, expected in zip(session.run(None, {INPUT: batch.numpy()}), network(batch), strict=True):

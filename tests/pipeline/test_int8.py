@@ -9,12 +9,14 @@ import onnx
 import pytest
 from tests.benchmarks import older_cpu
 from tests.cli.calls import firstread
+from tests.export.test_standalone import assert_matches, run_alone
 from tests.pipeline.test_calibrate import read_rows, save
 from tests.tiny import tiny_settings
 
 from firstread import Reader
 from firstread.core.errors import DamagedFile
 from firstread.datasets.shards import Shards
+from firstread.export.standalone.writing import export_model
 from firstread.inference import folder
 from firstread.lexicon.descriptions import shipped_descriptions
 from firstread.models.int8 import quantising
@@ -107,6 +109,14 @@ def test_a_cpu_without_vnni_gives_the_same_records(model, tiny_run):
     command = [sys.executable, "-m", older_cpu.__name__, "predict", model, *images]
     older = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
     assert '"status":"ok"' in older.stdout and older.stdout == firstread("predict", model, *images).out
+
+
+def test_an_export_holds_the_same_encoder(model, films, tmp_path):
+    assert export_model(model, tmp_path / "export")["encoder_precision"] == "int8"
+    given = run_alone(tmp_path / "export", {"some": films[:9]}, tmp_path)
+    reader = Reader.load(model)
+    assert_matches(reader.read(list(films[:9]), heat_maps=True), given, "some", reader.findings)
+    assert (tmp_path / "export" / "model.onnx").stat().st_size < 2 * (model / FILE).stat().st_size
 
 
 def test_a_damaged_file_is_refused(model, tmp_path):

@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import onnxruntime
 import torch
@@ -17,9 +17,13 @@ _ERRORS_ONLY = 3
 
 
 def to_onnx(
-    network: nn.Module, example: Tensor, input_name: str, output_names: Sequence[str], free_axes: Any = None
+    network: nn.Module,
+    example: Tensor,
+    input_name: str,
+    output_names: Sequence[str],
+    free_axes: dict[int, str] | None = None,
 ) -> "ModelProto":
-    """Raises torch.onnx.OnnxExporterError. `free_axes` are those of the input that may have any length."""
+    """Raises torch.onnx.OnnxExporterError. `free_axes` names the input's axes that may have any length."""
     import onnx_ir.passes.common
 
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
@@ -29,7 +33,7 @@ def to_onnx(
             (example,),
             input_names=[input_name],
             output_names=output_names,
-            dynamic_shapes=free_axes and (free_axes,),
+            dynamic_shapes=(free_axes,) if free_axes else None,
             opset_version=OPSET,
             verbose=False,
         )

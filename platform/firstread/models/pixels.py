@@ -9,7 +9,15 @@ from torch.nn import functional
 
 def resize(pixels: Tensor, size: int) -> Tensor:
     """Stored images, uint8 (B, S, S), as a network sees them unaugmented: (B, 1, size, size) in [0, 1]."""
-    images = pixels[:, None].float() / 255
+    return _resized(pixels[:, None].float() / 255, (size, size))
+
+
+def resizing_weights(stored: int, size: int) -> Tensor:
+    """What `resize` does along each side, as a matrix (size, stored)."""
+    return _resized(torch.eye(stored)[None, None], (size, stored))[0, 0]
+
+
+def _resized(images: Tensor, size: tuple[int, int]) -> Tensor:
     return functional.interpolate(images, size, mode="bilinear", antialias=True)
 
 

@@ -7,30 +7,34 @@ import torch
 from torch import Tensor, nn
 
 from firstread.export.standalone.bars import within_bars
+from firstread.export.standalone.int8 import Placeholder
 from firstread.export.standalone.preparation import squashed, uncropped, with_contrast
 from firstread.inference.finetuned import FinetunedReader
 from firstread.inference.reader import Reader
 from firstread.lexicon.descriptions import Description
-from firstread.models.pixels import resize
+from firstread.models.int8.running import Int8Backbone
+from firstread.models.pixels import resizing_weights
 
 PIXELS, PROBABILITIES, HEAT_MAPS, MASKS = "pixels", "probabilities", "heat_maps", "masks"
 
 
 class WholeModel(nn.Module):
-    """From grey images, uint8 (N, H, W), to `output_names`. It computes in fp32, and takes the model over."""
+    """From grey images, uint8 (N, H, W), to `output_names`. It takes the model over."""
 
     def __init__(self, model: Reader | FinetunedReader, describe: Mapping[str, Description]) -> None:
         super().__init__()
         self.findings, self.film_size = [*model.findings, *describe], model.image_size
         self.network = _Finding(model, describe) if isinstance(model, Reader) else _Finetuned(model)
         self.output_names = [PROBABILITIES, HEAT_MAPS, *([MASKS] if model.manifest.kind == "segmenter" else [])]
+        # ONNX's own resizing weighs an image's edges otherwise.
+        self.resizing = nn.Buffer(resizing_weights(self.film_size, self.network.image_size))
         scaling = np.array(model.calibration.scaling(len(self.findings)))
         self.slopes, self.intercepts = (nn.Buffer(torch.tensor(each, dtype=torch.float32)) for each in scaling)
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
         (rows, columns), (height, width) = within_bars(pixels), pixels.shape[1:]
         films = with_contrast(squashed(pixels, rows, columns, self.film_size))
-        logits, *maps = self.network(resize(films, self.network.image_size))
+        logits, *maps = self.network(self.resizing @ (films[:, None] / 255) @ self.resizing.T)
         heat_maps, *masks = (uncropped(each, rows, columns, height, width) for each in maps)
         shown = ((rows[1] - rows[0]) * (columns[1] - columns[0])).float()[..., None, None] / height / width
         probabilities = (logits * self.slopes + self.intercepts).sigmoid()
@@ -43,6 +47,8 @@ class _Finding(nn.Module):
         self.predictor, described = reader.predictor, reader.described_vectors(describe)
         self.parts = nn.ModuleList([self.predictor.finder, self.predictor.label_network])
         self.image_size = self.predictor.image_size
+        if isinstance(self.predictor.backbone, Int8Backbone):
+            self.predictor.backbone = Placeholder(self.predictor.backbone)
         self.register_buffer("described", None if described is None else described.clone())
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
