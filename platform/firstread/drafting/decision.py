@@ -95,7 +95,7 @@ class DecisionRule:
         sites: Sequence[int] | np.ndarray | None = None,
         side_rule: SideRule | None = None,
     ) -> "DecisionRule":
-        """As `CallRule.fit`. Without fine targets nothing validates a modifier, so none is stated."""
+        """As `CallRule.fit`. Modifiers are validated on the first rows, as far as there are fine targets."""
         from firstread.metrics.thresholds import per_image_f1_thresholds
 
         phraser, patients = Phraser(lexicon), patient_numbers(patient_ids, len(targets))
@@ -112,6 +112,7 @@ class DecisionRule:
         )
         if fine_probabilities is None or fine_targets is None:
             return cls(call_rule, vocabulary, [], {}, side_rule)
+        patients = patients[: len(fine_targets)]
         details = [
             detail
             for finding in call_rule.thresholds

@@ -14,7 +14,7 @@ from firstread.datasets.shards import Shards, Summary
 from firstread.datasets.splits import SPLITS
 from firstread.drafting.evidence import expected_not_assessed
 from firstread.pipeline.executor import Executor
-from firstread.pipeline.plan import check_training_inputs
+from firstread.pipeline.plan import check_training_inputs, cross_fits
 from firstread.pipeline.prepare import surveyed
 from firstread.pipeline.sharding import describe_use, require_every_split, write_left_out
 from firstread.pipeline.start import continued
@@ -108,7 +108,10 @@ def check_datasets(datasets: Datasets, settings: Settings, executor: Executor, l
 def _assessable(shards: Shards, settings: Settings) -> list[str]:
     findings = list(shards.lexicon().findings)
     train, val = (shards.annotations(split).truth(findings) for split in ("train", "val"))
-    patients = np.unique(shards.column("val", "patient_id").to_pylist(), return_inverse=True)[1]
+    ids = shards.column("val", "patient_id").to_pylist()
+    if cross_fits(shards.summary, settings):
+        ids, val = ids + shards.column("train", "patient_id").to_pylist(), np.concatenate([val, train])
+    patients = np.unique(ids, return_inverse=True)[1]
     counts = {
         name: (len(set(patients[truth == 1])), len(set(patients[truth == 0])))
         for name, truth in zip(findings, val.T, strict=True)

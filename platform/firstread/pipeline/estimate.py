@@ -9,6 +9,7 @@ from firstread.datasets.shards import Summary
 from firstread.models.encoders import create_backbone
 from firstread.models.mavl import Finder
 from firstread.models.precision import autocast, current_device
+from firstread.pipeline.plan import FOLDS, cross_fits, fold_epochs
 from firstread.settings import Settings
 from firstread.training.feature_cache import views_to_cache
 
@@ -16,7 +17,7 @@ _TEXT_WIDTH = 768
 
 
 def training_seconds(settings: Settings, summary: Summary, findings: int) -> float:
-    """Pretraining, the fine-label head and scoring, on one worker. Start-up and the pyramid networks are left out."""
+    """Every stage after `prepare`, on one worker. Start-up and the pyramid networks are left out."""
     device, schedule = current_device(), settings.pretrain
     count = 32 if device.type == "cuda" else 4
     backbone = create_backbone(settings.model, pretrained=False)
@@ -46,4 +47,12 @@ def training_seconds(settings: Settings, summary: Summary, findings: int) -> flo
     views = views_to_cache(backbone, schedule, summary.images)
     frozen_passes = views * train + val if views else (schedule.epochs + 1) * (train + val)
     answers = schedule.epochs * val + train + 2 * val + test
-    return frozen * (frozen_passes + val + test) + step * schedule.epochs * train + answer * answers
+    steps = schedule.epochs * train
+    if cross_fits(summary, settings):
+        shown, scored = fold_epochs(settings) * (FOLDS - 1) * train, FOLDS * (fold_epochs(settings) + 1) * val + train
+        steps, answers, frozen_passes = (
+            steps + shown,
+            answers + scored,
+            frozen_passes + (0 if views else shown + scored),
+        )
+    return frozen * (frozen_passes + val + test) + step * steps + answer * answers

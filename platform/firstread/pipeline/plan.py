@@ -3,12 +3,13 @@
 So a changed setting or input leads to a new folder, nothing trained is overwritten, and changing back costs nothing.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from firstread.core import storage
 from firstread.core.errors import FirstreadError, suggestion
-from firstread.datasets.shards import Shards
+from firstread.datasets.shards import Shards, Summary
 from firstread.inference.folder import read_manifest
 from firstread.lexicon import Lexicon
 from firstread.lexicon.descriptions import HEALTHY, descriptions_for
@@ -17,7 +18,10 @@ from firstread.pipeline.migration import stage_names_0_2
 from firstread.pipeline.start import training_lexicon
 from firstread.settings import Settings
 
-SUMMARY = "summary.json"
+SUMMARY, RANKS = "summary.json", "ranks.safetensors"
+FOLDS = 2
+_FEWEST_TO_CROSS_FIT = 100
+"""Of training patients. Half of fewer would teach a network nothing."""
 _CALL_RULE = 6
 """Raised when the same validation scores would give other calls or drafts, so that a rerun fits them again."""
 
@@ -40,6 +44,17 @@ def check_training_inputs(settings: Settings, tables: int = 1) -> None:
     for name in (settings.model.backbone, settings.model.text_encoder, settings.labels.vgg, settings.labels.resnet):
         if name.startswith(("/", ".", "~")) and not storage.is_folder(name):
             raise FirstreadError(f"There is no encoder's folder at {name}.")
+
+
+def cross_fits(summary: Summary, settings: Settings) -> bool:
+    """Not from a starting model, which may have learnt from these very patients."""
+    is_small = summary.patients["val"] < settings.drafts.cross_fit_below
+    return is_small and summary.patients["train"] >= _FEWEST_TO_CROSS_FIT and not settings.start_from
+
+
+def fold_epochs(settings: Settings) -> int:
+    """Together the folds take half as long as pretraining."""
+    return math.ceil(settings.pretrain.epochs / 2)
 
 
 def _start_id(settings: Settings) -> list[str]:
@@ -85,6 +100,12 @@ class Plan:
     thresholds: str
     patterns: str
     model_key: str
+    folds: str = ""
+    """Empty where the run does not cross-fit."""
+
+    @property
+    def ranks(self) -> str:
+        return self.folds and storage.join(self.folds, "ranks")
 
     @classmethod
     def of(cls, out: str, shards: Shards, settings: Settings) -> "Plan":
@@ -105,6 +126,7 @@ class Plan:
         thresholds = key(labels, settings.drafts, _CALL_RULE)
         patterns = key(shards.fingerprint, settings.drafts.min_patients, _start_id(settings), _CALL_RULE)
         names = {"pretrain": pretrain, "labels": labels, "thresholds": thresholds, "patterns": patterns}
+        names |= {"folds": pretrain} if cross_fits(shards.summary, settings) else {}
         return cls(
             cache, texts, model_key=key(thresholds, patterns), **{s: folder(s, name) for s, name in names.items()}
         )

@@ -131,6 +131,8 @@ class PretrainTask:
     settings: Settings
     folder: str
     cache: str
+    held_out: np.ndarray | None = None
+    """Marks the training images that this network must not learn from."""
 
     def __call__(self, report: Report) -> None:
         shards, settings = self.shards, self.settings
@@ -161,14 +163,23 @@ class PretrainTask:
                 finder.save(local)
                 storage.write_json(Path(local, SUMMARY), summary)
 
-    def _weights(self) -> np.ndarray | None:
+    def _weights(self) -> np.ndarray:
         """An image that several tables list has the highest of their weights."""
         weights, tables = self.settings.pretrain.source_weights, self.shards.column("train", "_tables")
-        return np.array([max(weights[place] for place in own) for own in tables.to_pylist()]) if weights else None
+        each = np.array([max(weights[place] for place in own) if weights else 1.0 for own in tables.to_pylist()])
+        return each if self.held_out is None else each * ~self.held_out
 
 
 def pretrain(
-    shards: Shards, settings: Settings, folder: str, cache: str, executor: Executor, on_report: Report | None = None
+    shards: Shards,
+    settings: Settings,
+    folder: str,
+    cache: str,
+    executor: Executor,
+    on_report: Report | None = None,
+    *,
+    title: str = "Pretraining",
+    held_out: np.ndarray | None = None,
 ) -> dict[str, Any]:
     """Train, or resume, in a folder that belongs to these settings. Runs may share `cache`. Returns the summary."""
     lexicon = shards.lexicon()
@@ -180,8 +191,8 @@ def pretrain(
     if not is_finished(start := storage.join(folder, "start"), OUTLINE):
         _write_start(shards, settings, start, cache)
         seal(start)
-    task = PretrainTask(shards, settings, folder, cache)
-    with training_log("Pretraining", storage.join(folder, "tensorboard")) as log:
+    task = PretrainTask(shards, settings, folder, cache, held_out)
+    with training_log(title, storage.join(folder, "tensorboard"), quiet_epochs=held_out is not None) as log:
 
         def report(message: dict[str, Any]) -> None:
             log(message)

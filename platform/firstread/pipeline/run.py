@@ -119,14 +119,15 @@ class _RunStages:
         return bool(model.training.get("pretrain") != storage.read_json(storage.join(pretrained, SUMMARY)))
 
     def _train(self, *, with_labels: bool) -> None:
-        """The workers start while this process builds the network, and serve both stages."""
+        """The workers start while this process builds the network, and serve every stage."""
         shards, settings, plan, executor = self.shards, self.settings, self.plan, self.executor
         pretrained, labelled = (storage.join(stage, "network") for stage in (plan.pretrain, plan.labels))
         pretrain_due = _is_due("pretrain", pretrained, SUMMARY)
         labels_due = with_labels and _is_due("train-labels", labelled, SUMMARY)
+        folds_due = with_labels and bool(plan.folds) and _is_due("cross-fit", plan.ranks, SUMMARY)
         if pretrain_due or labels_due:
             self._say_why_again()
-        with executor.holding_workers() if pretrain_due or labels_due else nullcontext():
+        with executor.holding_workers() if pretrain_due or labels_due or folds_due else nullcontext():
             if labels_due:
                 from firstread.models.preload import check_encoders
 
@@ -144,6 +145,10 @@ class _RunStages:
 
                 train_labels(shards, settings, plan, executor)
                 seal(labelled)
+            if folds_due:
+                from firstread.pipeline.cross_fitting import cross_fit
+
+                cross_fit(shards, settings, plan, executor)
 
     def _say_why_again(self) -> None:
         if not (model := self._finished_model()):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -21,7 +21,7 @@ from firstread.images.statistics import stored_statistics
 from firstread.inference.folder import CALIBRATION, DECISION, TRIAGE, read_manifest
 from firstread.inference.reference import Reference
 from firstread.metrics.calibration import Calibration
-from firstread.pipeline.plan import SUMMARY, Plan
+from firstread.pipeline.plan import RANKS, SUMMARY, Plan
 from firstread.settings import Settings
 from firstread.settings.drafts import DraftSettings
 
@@ -78,6 +78,27 @@ def split_annotations(shards: Shards, split: str, rows: np.ndarray) -> Annotatio
     return Annotations(reports, targets, every.lexicon, every.sites[rows])
 
 
+class _Films(NamedTuple):
+    """What the calls are validated on."""
+
+    probabilities: np.ndarray
+    targets: np.ndarray
+    patient_ids: np.ndarray
+    sites: np.ndarray
+
+
+def at_ranks(ranks: np.ndarray, sites: np.ndarray, reference: np.ndarray, reference_sites: np.ndarray) -> np.ndarray:
+    """The scores that have these (N, C) ranks, from 0 to 1, among their site's reference scores. 0 for no rank."""
+    scores = np.zeros(ranks.shape, dtype=reference.dtype)
+    for site in np.intersect1d(sites, reference_sites):
+        ordered, rows = np.sort(reference[reference_sites == site], 0), sites == site
+        levels = np.linspace(0, 1, len(ordered))
+        scores[rows] = np.transpose(
+            [np.interp(own, levels, known) for own, known in zip(ranks[rows].T, ordered.T, strict=True)]
+        )
+    return np.nan_to_num(scores)
+
+
 class Validation:
     """Films that a network did not learn from, with its scores. `run`, `finetune` and `calibrate` all fit to one."""
 
@@ -96,13 +117,24 @@ class Validation:
         self._known = split_annotations(shards, split, self.rows)
         self.reports, self.sites, self.targets = self._known.reports, self._known.sites, self._known.truth(findings)
         self.patients = np.array(shards.column(split, "patient_id").to_pylist())[self.rows]
+        self.cross_fitted: _Films | None = None
 
     @classmethod
     def of_run(cls, shards: Shards, plan: Plan) -> "Validation":
         """With the scores that the finished stage gave."""
         network, lexicon = storage.join(plan.labels, "network"), shards.lexicon()
         vocabulary = Vocabulary.from_dict(storage.read_json(storage.join(network, SUMMARY))["vocabulary"], lexicon)
-        return cls(shards, [*lexicon.findings], load(storage.read_bytes(storage.join(network, VALIDATION))), vocabulary)
+        own = cls(shards, [*lexicon.findings], load(storage.read_bytes(storage.join(network, VALIDATION))), vocabulary)
+        if plan.ranks:
+            own.cross_fitted = own._training_films(load(storage.read_bytes(storage.join(plan.ranks, RANKS)))["ranks"])
+        return own
+
+    def _training_films(self, ranks: np.ndarray) -> _Films:
+        """Each counts as a validation film of the rank that a network which had not seen it gave it."""
+        train, patients = self.shards.annotations("train"), self.shards.column("train", "patient_id").to_pylist()
+        probabilities = at_ranks(ranks, train.sites, self.scores["probabilities"], self.sites)
+        targets, ranked = np.where(np.isnan(ranks), -1, train.truth(self._findings)), ~np.isnan(ranks).all(1)
+        return _Films(*(each[ranked] for each in (probabilities, targets, np.array(patients), train.sites)))
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -118,15 +150,14 @@ class Validation:
         return stated_places(self._known, self._findings)
 
     def _evidence(self, settings: DraftSettings, rows: np.ndarray | slice) -> dict[str, Any]:
-        return {
+        films = _Films(self.scores["probabilities"][rows], self.targets[rows], self.patients[rows], self.sites[rows])
+        if self.cross_fitted:
+            films = _Films(*map(np.concatenate, zip(films, self.cross_fitted, strict=True)))
+        return films._asdict() | {
             "lexicon": self._known.lexicon,
             "findings": self._findings,
-            "probabilities": self.scores["probabilities"][rows],
-            "targets": self.targets[rows],
             "training_cases": dict(zip(self._findings, self.scores["training_cases"].tolist(), strict=True)),
             "settings": settings,
-            "patient_ids": self.patients[rows].tolist(),
-            "sites": self.sites[rows],
         }
 
     def call_rule(self, settings: DraftSettings) -> CallRule:
@@ -184,8 +215,11 @@ class Validation:
 def choose_thresholds(shards: Shards, settings: Settings, plan: Plan) -> None:
     validation = Validation.of_run(shards, plan)
     rule = validation.rule(settings.drafts)
+    decision = rule.to_dict()
+    if validation.cross_fitted:
+        decision["cross_fitted_patients"] = len(set(validation.cross_fitted.patient_ids))
     with storage.new_folder(plan.thresholds, marker=DECISION) as local:
-        validation.save(local, rule.to_dict(), rule.call_rule, validation.triage(rule.call_rule, settings.drafts))
+        validation.save(local, decision, rule.call_rule, validation.triage(rule.call_rule, settings.drafts))
 
 
 def validation_notes(decision: dict[str, Any], sites: list[str], start: str | None) -> list[str]:
@@ -195,6 +229,11 @@ def validation_notes(decision: dict[str, Any], sites: list[str], start: str | No
         return ", ".join(name.replace("_", " ") for name in names)
 
     notes = [f"The probabilities are calibrated for the site {sites[0]}."] if sites else []
+    if patients := decision.get("cross_fitted_patients"):
+        notes.append(
+            f"The validation split is small, so the calls were also validated on {patients:,} training patients, "
+            "each scored by a network that had not learnt from them."
+        )
     if borrowed := list(decision.get("borrowed", ())):
         notes.append(
             f"{sites[0]} has too few cases to validate these, so other sites' cases are used too: {listed(borrowed)}."

@@ -21,6 +21,9 @@ class DraftSettings:
     """A finding with fewer training cases than this is not assessed."""
     min_validation_cases: Annotated[int, Meta(ge=2)] = 5
     """A finding that fewer validation patients have than this is not assessed."""
+    cross_fit_below: Annotated[int, Meta(ge=0)] = 0
+    """With fewer validation patients than this, the calls are validated on the training patients too, by cross-fitting.
+    That makes training half as long again. 0 turns it off."""
     rule_out_sensitivity: _Share = 0.95
     """The sensitivity to keep when a critical finding is ruled out. It is called absent only below a probability that
     this fraction of its cases reach."""

@@ -11,6 +11,7 @@ from firstread.core.errors import DamagedFile, FirstreadError
 from firstread.core.progress import Report
 from firstread.datasets.shards import Shards
 from firstread.models.preload import check_encoders
+from firstread.pipeline.cross_fitting import cross_fit
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.plan import SUMMARY, Plan
 from firstread.pipeline.prepare import discard_shards
@@ -35,9 +36,9 @@ class Training:
 
     @property
     def networks(self) -> list[str]:
-        """The folders of the networks that it needs."""
-        stages = [self.folders.pretrain, self.folders.labels] if self.has_later_stages else [self.folders.pretrain]
-        return [*map(_network, stages)]
+        """The folders of the networks that it needs, and of what cross-fitting gives."""
+        later = [_network(self.folders.labels), self.folders.ranks] if self.has_later_stages else []
+        return [_network(self.folders.pretrain), *filter(None, later)]
 
     def missing(self) -> set[str]:
         """The files that it has yet to make. Two runs that miss the same one must not go at once."""
@@ -91,6 +92,8 @@ class Training:
             if _summary(folders.labels) in missing:
                 train_labels(shards, settings, folders, executor)
                 seal(_network(folders.labels))
+            if folders.ranks and storage.join(folders.ranks, SUMMARY) in missing:
+                cross_fit(shards, settings, folders, executor)
 
     def _score(self, outside: OutsideSet, report: Report) -> None:
         finder = load_finder(self.folders.pretrain).to(workers.device())
