@@ -10,21 +10,19 @@ FOLDER/ranks/         the result
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
 from safetensors.numpy import save_file
 
 from firstread.core import storage
 from firstread.core.progress import Report
 from firstread.datasets.shards import Shards
 from firstread.models.mavl import Finder
-from firstread.models.precision import autocast
 from firstread.pipeline.executor import Executor
 from firstread.pipeline.plan import FOLDS, RANKS, SUMMARY, Plan, fold_epochs
 from firstread.pipeline.pretrain import load_finder, open_films, pretrain
 from firstread.pipeline.stages import is_finished, seal
 from firstread.settings import Settings
 from firstread.training import workers
-from firstread.training.loop import loaded_ahead
+from firstread.training.films import finding_logits
 
 _FEWEST_FILMS = 50
 """Fewer validation films at a site give too coarse a scale to rank against."""
@@ -74,14 +72,9 @@ class _RankTask:
     def _sites(self, split: str) -> np.ndarray:
         return self.shards.column(split, "_site").to_numpy()
 
-    @torch.no_grad()
     def _logits(self, finder: Finder, split: str, rows: np.ndarray) -> np.ndarray:
-        batches, found = [rows[batch] for batch in workers.own_batches(len(rows), 16)], []
         with open_films(self.shards, split, self.settings, finder.backbone, self.plan.cache, lambda _: None) as films:
-            for batch in loaded_ahead(films.load, batches, workers.device()):
-                with autocast(workers.device(), self.settings.pretrain.precision):
-                    found.append(finder.find(films.features(batch, finder.backbone)).logits.float().cpu().numpy())
-        return workers.gather_rows(found)
+            return finding_logits(finder, films, rows, self.settings.pretrain.precision)
 
 
 def cross_fit(shards: Shards, settings: Settings, plan: Plan, executor: Executor) -> None:

@@ -7,10 +7,13 @@ import torch
 from torch import Tensor
 
 from firstread.models.encoders import Backbone
+from firstread.models.mavl import Finder
 from firstread.models.pixels import resize
+from firstread.models.precision import autocast
 from firstread.settings.training import Recipe
+from firstread.training import workers
 from firstread.training.augment import Views, augment, draw_views
-from firstread.training.loop import Batch
+from firstread.training.loop import Batch, loaded_ahead
 
 
 class Pixels(Protocol):
@@ -44,3 +47,13 @@ class Films:
 
     def features(self, batch: Batch, backbone: Backbone) -> Tensor:
         return backbone.top(self.trunk(batch, backbone))
+
+
+@torch.no_grad()
+def finding_logits(finder: Finder, films: Films, rows: np.ndarray, precision: str = "auto") -> np.ndarray:
+    """(len(rows), C), of the unaugmented films. Every worker must call it."""
+    batches, found = [rows[batch] for batch in workers.own_batches(len(rows), 16)], []
+    for batch in loaded_ahead(films.load, batches, workers.device()):
+        with autocast(workers.device(), precision):
+            found.append(finder.find(films.features(batch, finder.backbone)).logits.float().cpu().numpy())
+    return workers.gather_rows(found)

@@ -120,10 +120,9 @@ class Pretraining(Objective):
         }
         spots = {}
         for finding, (share, paint) in painters.items():
-            column = self.finder.findings.index(finding)
-            parents = np.flatnonzero(np.isin(self.finder.findings, self.taught.ancestors(finding))).tolist()
-            if "pixels" not in batch or not share or not self.seen[column]:
+            if "pixels" not in batch or not share or not self.seen[column := self.finder.findings.index(finding)]:
                 continue
+            parents = np.flatnonzero(np.isin(self.finder.findings, self.taught.ancestors(finding))).tolist()
             for image in np.flatnonzero((random.random(len(truth)) < share) & (truth[:, column] == 0)).tolist():
                 if spot := paint(batch["pixels"][image].numpy(), random):
                     spots[image, column] = spot
