@@ -54,7 +54,7 @@ VARIANTS = {
 }
 TRAINED = {
     "Trained: as shipped": [],
-    "Trained: no painted lesions": ["pretrain.painted_nodules=0", "pretrain.painted_pneumothoraces=0"],
+    "Trained: no painted nodules": ["pretrain.painted_nodules=0"],
     "Trained: fp32": ["pretrain.precision=fp32"],
 }
 

@@ -11,7 +11,6 @@ from firstread.reports.triplets import POSITIONS
 from firstread.settings.training import PretrainSettings
 from firstread.training.augment import augment, draw_views, is_mirrored
 from firstread.training.films import Films
-from firstread.training.painting import paint_pneumothorax
 from firstread.training.pretraining import Pretraining
 from firstread.training.regions import patch_regions
 from firstread.training.sampling import Sampler
@@ -116,19 +115,6 @@ def chest():
     y, x = np.mgrid[:256, :256] / 256
     lungs = ((abs(x - 0.5) - 0.2) / 0.14) ** 2 + ((y - 0.45) / 0.3) ** 2 < 1
     return (200 - 110 * lungs + np.random.default_rng(0).integers(-9, 9, lungs.shape)).astype(np.uint8)
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_a_painted_pneumothorax_darkens_the_rim_of_the_lung_that_it_names(seed):
-    film = chest()
-    spot = paint_pneumothorax(film, np.random.default_rng(seed))
-    change = film.astype(int) - chest()
-    own, other = np.hsplit(change, 2)[:: 1 if spot.position.startswith("right") else -1]
-    assert own.sum() < 0 and not other.any() and spot.y < 0.5
-
-
-def test_a_film_with_no_lung_gets_no_pneumothorax():
-    assert paint_pneumothorax(np.full((256, 256), 90, np.uint8), np.random.default_rng(0)) is None
 
 
 def test_the_side_loss_follows_a_flip_and_wants_both_lungs_for_a_bilateral_finding():

@@ -1,6 +1,5 @@
 """The record that marks a folder as a run's, a sweep's or a batch's, and what a run's remembers."""
 
-from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -10,6 +9,7 @@ from firstread.core.errors import FirstreadError
 from firstread.datasets.locations import PHANTOMS
 from firstread.inference.folder import MANIFEST
 from firstread.settings import PRESETS, Settings
+from firstread.settings.model import ModelSettings
 from firstread.settings.training import PretrainSettings
 
 RECORD, SWEEP_RECORD = "run.json", "sweep.json"
@@ -41,7 +41,11 @@ def _read(file: str) -> dict[str, Any]:
 
 def _presets_of_0_2() -> dict[str, Settings]:
     cpu = PretrainSettings(epochs=12, batch_size=32, learning_rate=1e-3, backbone_rate_factor=1.0, painted_nodules=0.2)
-    return PRESETS | {"cpu": replace(PRESETS["cpu"], pretrain=cpu), "gpu": Settings()}
+    model = ModelSettings(backbone="resnet18.a1_in1k", frozen_stages=1, layers=1)
+    return PRESETS | {
+        "cpu": Settings("cpu", model=model, pretrain=cpu, labels=PRESETS["cpu"].labels),
+        "gpu": Settings(),
+    }
 
 
 def kept_presets(out: str, file: str = RECORD) -> dict[str, Settings]:

@@ -1,4 +1,4 @@
-"""The shape of the MAVL network. The defaults are the `gpu` preset's."""
+"""The shape of the MAVL network."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal

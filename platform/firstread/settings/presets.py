@@ -28,7 +28,8 @@ class Settings:
     """A model folder to continue from, in place of ImageNet's weights. `--from` sets this for you."""
 
 
-_VARIED = PretrainSettings(augment="varied", side_weight=3.0, painted_nodules=0.15, painted_pneumothoraces=0.15)
+_VARIED = PretrainSettings(augment="varied", side_weight=3.0, painted_nodules=0.15)
+_CROSS_FITTED = DraftSettings(cross_fit_below=2000)
 
 PRESETS = {
     "demo": Settings(
@@ -39,11 +40,12 @@ PRESETS = {
     ),
     "cpu": Settings(
         "cpu",
-        model=ModelSettings(backbone="resnet18.a1_in1k", frozen_stages=1, layers=1),
-        pretrain=replace(_VARIED, epochs=20, batch_size=32, learning_rate=1e-3, backbone_rate_factor=1.0),
+        model=ModelSettings(backbone="resnet18.tv_in1k", frozen_stages=1, layers=1, cosine_weight=4.0),
+        pretrain=replace(_VARIED, epochs=16, batch_size=32, learning_rate=1e-3, backbone_rate_factor=0.4),
         labels=LabelSettings(batch_size=32),
+        drafts=_CROSS_FITTED,
     ),
-    "gpu": Settings(pretrain=_VARIED),
+    "gpu": Settings(model=ModelSettings(cosine_weight=4.0), pretrain=_VARIED, drafts=_CROSS_FITTED),
     "paper": Settings(
         "paper",
         model=ModelSettings(

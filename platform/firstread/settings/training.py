@@ -72,8 +72,6 @@ class PretrainSettings(Schedule):
     painted_nodules: Share = 0.0
     """The fraction of training images on which an artificial nodule is painted, drawn anew in each epoch. It has no
     effect when `cached_views` is in use."""
-    painted_pneumothoraces: Share = 0.0
-    """The fraction of training images on which an artificial pneumothorax is painted, in the same way."""
     cached_views: Annotated[int, Meta(ge=0, le=100)] = 0
     """The output of the frozen stages is computed once for this many augmented views of each image, and training reads
     it from disk. 0 turns the cache off."""

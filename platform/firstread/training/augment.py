@@ -67,8 +67,8 @@ def _exported(random: np.random.Generator, tone: dict[str, float]) -> None:
         tone.update(sharpness=0.0, radius=random.uniform(0.4, 1.3))
     elif look == "sharp":
         tone.update(sharpness=random.uniform(1.3, 3.2), radius=random.uniform(0.8, 2.2))
-    if random.random() < 0.3:
-        tone["noise"] = random.uniform(0, 0.04)
+    if random.random() < 0.4:
+        tone["noise"] = random.uniform(0.005, 0.05)
 
 
 def _view(recipe: Recipe, random: np.random.Generator, tone: dict[str, float]) -> np.ndarray:

@@ -17,7 +17,7 @@ from firstread.training.augment import is_mirrored
 from firstread.training.drawn_regions import patches_under
 from firstread.training.films import Films
 from firstread.training.loop import Batch, Objective, loaded_ahead
-from firstread.training.painting import Painter, Spot, paint_nodule, paint_pneumothorax
+from firstread.training.painting import Spot, paint_nodule
 from firstread.training.regions import patch_regions, patches_near, patches_of_right_lung
 from firstread.training.sampling import Sampler
 from firstread.training.supervision import MIRRORED_POSITIONS, Supervision
@@ -114,21 +114,15 @@ class Pretraining(Objective):
         self, indices: np.ndarray, batch: Batch, truth: np.ndarray, positions: np.ndarray, random: np.random.Generator
     ) -> dict[tuple[int, int], Spot]:
         """Changes the pixels and the labels in place. Cached features have no pixels to paint."""
-        painters: dict[str, tuple[float, Painter]] = {
-            "nodule": (self.settings.painted_nodules, paint_nodule),
-            "pneumothorax": (self.settings.painted_pneumothoraces, paint_pneumothorax),
-        }
-        spots = {}
-        for finding, (share, paint) in painters.items():
-            if "pixels" not in batch or not share or not self.seen[column := self.finder.findings.index(finding)]:
-                continue
-            parents = np.flatnonzero(np.isin(self.finder.findings, self.taught.ancestors(finding))).tolist()
-            for image in np.flatnonzero((random.random(len(truth)) < share) & (truth[:, column] == 0)).tolist():
-                if spot := paint(batch["pixels"][image].numpy(), random):
-                    spots[image, column] = spot
-                    truth[image, [column, *parents]] = 1
-                    truth[image, -1] = 0 if self.taught.is_reported[indices[image]] else -1
-                    positions[image, column, POSITIONS.index(spot.position)] = True
+        share = self.settings.painted_nodules
+        if "pixels" not in batch or not share or not self.seen[column := self.finder.findings.index("nodule")]:
+            return {}
+        spots, parents = {}, np.flatnonzero(np.isin(self.finder.findings, self.taught.ancestors("nodule"))).tolist()
+        for image in np.flatnonzero((random.random(len(truth)) < share) & (truth[:, column] == 0)).tolist():
+            spots[image, column] = spot = paint_nodule(batch["pixels"][image].numpy(), random)
+            truth[image, [column, *parents]] = 1
+            truth[image, -1] = 0 if self.taught.is_reported[indices[image]] else -1
+            positions[image, column, POSITIONS.index(spot.position)] = True
         return spots
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:

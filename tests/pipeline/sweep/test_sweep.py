@@ -197,4 +197,4 @@ def test_a_sweep_that_release_0_2_0_began_is_finished_with_nothing_trained_twice
     assert before.keys() <= after.keys() and len(after) == 4 and len(list(out.glob("shards/*"))) == 1
     assert resume().work == []
     best = resolve_settings(file=out / "best.yaml").pretrain
-    assert (best.painted_nodules, best.painted_pneumothoraces) == (0.2, 0)
+    assert (best.painted_nodules, best.side_weight) == (0.2, 0)
