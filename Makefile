@@ -43,4 +43,4 @@ wheel: setup
 
 # Writes the tables of docs/performance.md, which says what ONLY, DATA and RUN are.
 bench: setup
-	$(BIN)/python -m tests.benchmarks.performance $(ONLY) $(if $(DATA),--data $(DATA)) $(if $(RUN),--run $(RUN))
+	$(BIN)/python -m benchmarks.performance $(ONLY) $(if $(DATA),--data $(DATA)) $(if $(RUN),--run $(RUN))

@@ -48,5 +48,5 @@ def test_check_fails_on_a_leak(tmp_path):
 
 
 def test_films_that_the_table_does_not_list_get_no_row_numbers(tmp_path):
-    write_phantom_export(tmp_path / "export", 12, 0)
-    assert "12  unlabelled (No row of the table has the file's accession number)\n" in check(tmp_path / "export")
+    write_phantom_export(tmp_path / "export", 40, 0)
+    assert "12  unlabelled (The table does not list the file's accession number)\n" in check(tmp_path / "export")

@@ -95,7 +95,7 @@ def test_pixels_are_prepared_as_the_decoder_prepares_them(batches):
         for image, crop, ours in zip(batch, crops, with_contrast(squashed(pixels, rows, columns, 128)), strict=True):
             film = load_film(image, 128)
             assert tuple(crop) == (film.crop or (0, 0, film.width, film.height))
-            assert abs(ours.numpy() - film.pixels).mean() < 0.01
+            np.testing.assert_array_equal(ours.numpy(), film.pixels)
     assert sum(load_film(image, 128).crop is not None for image in batches["mixed"]) >= 3
 
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from tests.benchmarks import bench_view_check as bench
-from tests.benchmarks.bench_view_check import photographs_and_noise, refused
+from benchmarks import bench_view_check as bench
+from benchmarks.bench_view_check import photographs_and_noise, refused
 from tests.images.files import phantom
 
 from firstread.core.errors import FirstreadError

@@ -130,7 +130,7 @@ def test_a_transformer_is_cut_only_on_request_and_a_stored_one_stays_as_it_was_c
         ("rad-dino", {"blocks": 7}, "model.blocks is 7, but dinov2 has only 6"),
         ("vit", {"stages": 7}, "model.stages is 7, .* has only 6"),
         ("densenet", {"stages": 5}, "model.stages is 5, but densenet121 has only 4"),
-        ("convnext", {"blocks": 2}, "Cut convnext_atto with model.stages"),
+        ("convnext", {"blocks": 2}, "Shorten convnext_atto with model.stages"),
     ],
 )
 def test_a_cut_that_cannot_be_made_is_refused(name, changes, message, tmp_path):

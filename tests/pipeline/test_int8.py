@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from tests.benchmarks import older_cpu
+from benchmarks import older_cpu
 from tests.cli.calls import firstread
 from tests.export.test_standalone import assert_matches, run_alone
 from tests.pipeline.test_calibrate import read_rows, save

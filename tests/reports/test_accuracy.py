@@ -1,7 +1,7 @@
 """The accuracy in docs/reference/labelling.md does not slip."""
 
-from tests.benchmarks.negex_kit import negation_counts, negex_calls
-from tests.benchmarks.openi_codes import confusion, modifier_pairs, precision_recall_f1, read_studies
+from benchmarks.negex_kit import negation_counts, negex_calls
+from benchmarks.openi_codes import confusion, modifier_pairs, precision_recall_f1, read_studies
 
 
 def test_openi_findings_and_sides(public_data):

@@ -34,7 +34,7 @@ class Reason(StrEnum):
     UNLABELLED = "unlabelled"
 
 
-NO_ROW = "No row of the table has the file's accession number."
+NO_ROW = "The table does not list the file's accession number."
 """Why a file of a DICOM export is unlabelled. Its row number is then made up."""
 REASON_FOR_VIEW = {View.LATERAL: Reason.LATERAL, View.OTHER: Reason.OTHER_VIEW}
 REASON_FOR_REFUSAL = {

@@ -9,12 +9,13 @@ from torch.nn import functional
 
 def resize(pixels: Tensor, size: int) -> Tensor:
     """Stored images, uint8 (B, S, S), as a network sees them unaugmented: (B, 1, size, size) in [0, 1]."""
-    return _resized(pixels[:, None].float() / 255, (size, size))
+    # Many values fall halfway between two of an int8 encoder's levels. In fp64, every way to resize rounds them alike.
+    return _resized(pixels[:, None].double() / 255, (size, size)).float()
 
 
 def resizing_weights(stored: int, size: int) -> Tensor:
     """What `resize` does along each side, as a matrix (size, stored)."""
-    return _resized(torch.eye(stored)[None, None], (size, stored))[0, 0]
+    return _resized(torch.eye(stored).double()[None, None], (size, stored))[0, 0]
 
 
 def _resized(images: Tensor, size: tuple[int, int]) -> Tensor:

@@ -78,7 +78,7 @@ def split_annotations(shards: Shards, split: str, rows: np.ndarray) -> Annotatio
     return Annotations(reports, targets, every.lexicon, every.sites[rows])
 
 
-class _Films(NamedTuple):
+class _CallEvidence(NamedTuple):
     """What the calls are validated on."""
 
     probabilities: np.ndarray
@@ -117,7 +117,7 @@ class Validation:
         self._known = split_annotations(shards, split, self.rows)
         self.reports, self.sites, self.targets = self._known.reports, self._known.sites, self._known.truth(findings)
         self.patients = np.array(shards.column(split, "patient_id").to_pylist())[self.rows]
-        self.cross_fitted: _Films | None = None
+        self.cross_fitted: _CallEvidence | None = None
 
     @classmethod
     def of_run(cls, shards: Shards, plan: Plan) -> "Validation":
@@ -129,12 +129,12 @@ class Validation:
             own.cross_fitted = own._training_films(load(storage.read_bytes(storage.join(plan.ranks, RANKS)))["ranks"])
         return own
 
-    def _training_films(self, ranks: np.ndarray) -> _Films:
+    def _training_films(self, ranks: np.ndarray) -> _CallEvidence:
         """Each counts as a validation film of the rank that a network which had not seen it gave it."""
         train, patients = self.shards.annotations("train"), self.shards.column("train", "patient_id").to_pylist()
         probabilities = at_ranks(ranks, train.sites, self.scores["probabilities"], self.sites)
         targets, ranked = np.where(np.isnan(ranks), -1, train.truth(self._findings)), ~np.isnan(ranks).all(1)
-        return _Films(*(each[ranked] for each in (probabilities, targets, np.array(patients), train.sites)))
+        return _CallEvidence(*(each[ranked] for each in (probabilities, targets, np.array(patients), train.sites)))
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -150,9 +150,11 @@ class Validation:
         return stated_places(self._known, self._findings)
 
     def _evidence(self, settings: DraftSettings, rows: np.ndarray | slice) -> dict[str, Any]:
-        films = _Films(self.scores["probabilities"][rows], self.targets[rows], self.patients[rows], self.sites[rows])
+        films = _CallEvidence(
+            self.scores["probabilities"][rows], self.targets[rows], self.patients[rows], self.sites[rows]
+        )
         if self.cross_fitted:
-            films = _Films(*map(np.concatenate, zip(films, self.cross_fitted, strict=True)))
+            films = _CallEvidence(*map(np.concatenate, zip(films, self.cross_fitted, strict=True)))
         return films._asdict() | {
             "lexicon": self._known.lexicon,
             "findings": self._findings,

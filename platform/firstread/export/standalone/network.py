@@ -24,7 +24,7 @@ class WholeModel(nn.Module):
     def __init__(self, model: Reader | FinetunedReader, describe: Mapping[str, Description]) -> None:
         super().__init__()
         self.findings, self.film_size = [*model.findings, *describe], model.image_size
-        self.network = _Finding(model, describe) if isinstance(model, Reader) else _Finetuned(model)
+        self.network = _ReaderNetwork(model, describe) if isinstance(model, Reader) else _FinetunedNetwork(model)
         self.output_names = [PROBABILITIES, HEAT_MAPS, *([MASKS] if model.manifest.kind == "segmenter" else [])]
         # ONNX's own resizing weighs an image's edges otherwise.
         self.resizing = nn.Buffer(resizing_weights(self.film_size, self.network.image_size))
@@ -34,14 +34,14 @@ class WholeModel(nn.Module):
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
         (rows, columns), (height, width) = within_bars(pixels), pixels.shape[1:]
         films = with_contrast(squashed(pixels, rows, columns, self.film_size))
-        logits, *maps = self.network(self.resizing @ (films[:, None] / 255) @ self.resizing.T)
+        logits, *maps = self.network((self.resizing @ (films[:, None].double() / 255) @ self.resizing.T).float())
         heat_maps, *masks = (uncropped(each, rows, columns, height, width) for each in maps)
         shown = ((rows[1] - rows[0]) * (columns[1] - columns[0])).float()[..., None, None] / height / width
         probabilities = (logits * self.slopes + self.intercepts).sigmoid()
         return probabilities, heat_maps, *((each * shown >= 0.5).to(torch.uint8) for each in masks)
 
 
-class _Finding(nn.Module):
+class _ReaderNetwork(nn.Module):
     def __init__(self, reader: Reader, describe: Mapping[str, Description]) -> None:
         super().__init__()
         self.predictor, described = reader.predictor, reader.described_vectors(describe)
@@ -56,7 +56,7 @@ class _Finding(nn.Module):
         return logits, heat_maps
 
 
-class _Finetuned(nn.Module):
+class _FinetunedNetwork(nn.Module):
     def __init__(self, reader: FinetunedReader) -> None:
         super().__init__()
         self.network, self.image_size = reader.network, reader.network.image_size

@@ -8,24 +8,27 @@ from firstread.export.standalone.bars import Span, histogram
 from firstread.images.film import REDUCING_GAP
 from firstread.images.grey import DARK_SHARE, SPARE_SHARE, WASHED_OUT
 
+_WEIGHT_STEPS = 2**22
+"""Pillow's weights are whole numbers of these, so in fp64 its sums are exact."""
+
 
 def squashed(pixels: Tensor, rows: Span, columns: Span, size: int) -> Tensor:
     """These parts of images (N, H, W), as grey levels (N, size, size).
 
-    It rounds wherever Pillow does, since a network notices one grey level in every other pixel.
+    It rounds wherever Pillow does, since an int8 encoder notices one grey level in one pixel.
     """
     sums, widths, reduced_width = _block_sums(pixels.int().mT, columns, size)
     sums, heights, reduced_height = _block_sums(sums.mT, rows, size)
     counts = (heights[:, :, None] * widths[:, None]).clamp(min=1)
     # Pillow divides by multiplying with 24 bits of the reciprocal, which leaves a whole quotient just short.
     reciprocals = (2.0**24 / counts.double()).floor() / 2.0**24
-    reduced = ((sums + counts // 2).double() * reciprocals).floor().float()
+    reduced = ((sums + counts // 2).double() * reciprocals).floor()
     down, across = _bicubic(reduced_height, reduced.shape[1], size), _bicubic(reduced_width, reduced.shape[2], size).mT
     # It starts with the width, unless the height has over twice as much to lose.
     height_first = (reduced_height > size) & (reduced_height - size > 2 * (reduced_width - size))
     return _levels(
         torch.where(height_first[..., None], _levels(down @ reduced) @ across, down @ _levels(reduced @ across))
-    )
+    ).float()
 
 
 def _levels(values: Tensor) -> Tensor:
@@ -46,10 +49,10 @@ def _bicubic(extent: Tensor, count: int, size: int) -> Tensor:
     """The weights (N, size, count) that bring the first `extent` (N, 1) of `count` values to `size`."""
     extent, sources = extent[..., None].double(), torch.arange(count)
     scale, centres = extent / size, torch.arange(size)[:, None] + 0.5
-    apart = ((sources + 0.5 - centres * scale).abs() / scale.clamp(min=1)).float()
+    apart = (sources + 0.5 - centres * scale).abs() / scale.clamp(min=1)
     near, far = (1.5 * apart - 2.5) * apart * apart + 1, ((2.5 - apart / 2) * apart - 4) * apart + 2
     weights = torch.where(apart < 1, near, far) * ((apart < 2) & (sources < extent))
-    return weights / weights.sum(2, keepdim=True)
+    return (weights / weights.sum(2, keepdim=True) * _WEIGHT_STEPS).round() / _WEIGHT_STEPS
 
 
 def with_contrast(films: Tensor) -> Tensor:

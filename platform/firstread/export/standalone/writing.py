@@ -24,7 +24,7 @@ from firstread.lexicon.descriptions import Description
 from firstread.models.int8 import running as int8
 from firstread.models.onnx_files import OPSET, session_of, to_onnx
 
-_TOLERANCE = 0.01
+_TOLERANCE = 0.005
 _NOT_INCLUDED = (
     "Decoding: give upright 8-bit grey levels with bright bones, as a viewer shows them.",
     "The view check and every other refusal: a lateral, a child's film, another body part or a blank gets scores too.",

@@ -49,7 +49,7 @@ def quantised(backbone: Backbone, images: np.ndarray) -> Iterator[tuple[str, byt
         yield LATER_STAGES, _in_8_bits(graph.model, images, [node.name for node in in_float])
 
 
-class _Examples(quantization.CalibrationDataReader):
+class _CalibrationImages(quantization.CalibrationDataReader):
     def __init__(self, images: np.ndarray) -> None:
         self._images = iter(images[:, None])
 
@@ -67,7 +67,7 @@ def _in_8_bits(model: onnx.ModelProto, images: np.ndarray, left_in_float: list[s
             quantization.quantize_static(
                 deepcopy(model),
                 file,
-                _Examples(images),
+                _CalibrationImages(images),
                 op_types_to_quantize=["Conv", *PASS_FACTORS_ON],
                 nodes_to_exclude=left_in_float,
                 activation_type=quantization.QuantType.QUInt8,
