@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from firstread.core.records import Call
 from firstread.drafting import CallRule
@@ -87,6 +87,18 @@ def test_sites_with_too_few_cases_each_validate_a_finding_together(lexicon):
 
 def test_another_site_cannot_vouch_for_a_finding_that_fails_at_home(lexicon):
     assert fit(lexicon, films(300, 40, skill=0), films(300, 60, 1)).thresholds == {}
+
+
+@pytest.mark.parametrize("shift", [-2, 2])
+def test_borrowed_cases_deny_few_at_either_site_whichever_scores_higher(lexicon, shift):
+    def elsewhere(truth, scores):
+        return truth, expit(logit(scores) + shift)
+
+    rule = fit(lexicon, films(300, 2, skill=2), elsewhere(*films(900, 200, 1, skill=2)))
+    assert rule.borrowed.keys() == set(FINDINGS)
+    new = films(4000, 2000, seed=99, skill=2)
+    for truth, scores in (new, elsewhere(*new)):
+        assert 0 < (rule.calls(scores) == Call.ABSENT)[truth == 1].mean() < 0.1
 
 
 def test_telling_the_hospitals_apart_validates_nothing(lexicon):

@@ -76,7 +76,24 @@ class Evidence(NamedTuple):
         if critical and not _beats_chance(*self.auc_and_error(), strict=True):
             return 0.0
         sensitivity = settings.rule_out_sensitivity if critical else settings.other_rule_out_sensitivity
-        return min(rule_out_threshold(self.truth, self.scores, sensitivity, self.patients), _HIGHEST_RULE_OUT)
+        scales = self.scores, self._on_own_scale()
+        return min(
+            *(rule_out_threshold(self.truth, each, sensitivity, self.patients) for each in scales), _HIGHEST_RULE_OUT
+        )
+
+    def _on_own_scale(self) -> np.ndarray:
+        """Each other site's scores, moved so that its films without the finding rank as site 0's do.
+
+        Where all of a site's films score higher, so do its cases, and they would deny too many of site 0's.
+        """
+        scores, own = self.scores.copy(), self.at(0)
+        controls = own.scores[own.truth == 0] if own.patients_with(0) else own.scores
+        for site in self.sites_with_both_classes():
+            if site and len(controls):
+                there = self.at(site)
+                others = np.sort(there.scores[there.truth == 0])
+                scores[self.sites == site] = np.quantile(controls, np.searchsorted(others, there.scores) / len(others))
+        return scores
 
     def sites_to_borrow(self, critical: bool, settings: DraftSettings) -> list[int]:
         """Empty where site 0 validates the finding alone, or shows that the model does worse there than elsewhere."""

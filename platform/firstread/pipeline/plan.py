@@ -22,7 +22,7 @@ SUMMARY, RANKS = "summary.json", "ranks.safetensors"
 FOLDS = 2
 _FEWEST_TO_CROSS_FIT = 100
 """Of training patients. Half of fewer would teach a network nothing."""
-_CALL_RULE = 6
+_CALL_RULE = 7
 """Raised when the same validation scores would give other calls or drafts, so that a rerun fits them again."""
 
 
