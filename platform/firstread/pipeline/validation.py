@@ -174,6 +174,9 @@ class Validation:
             side_rule=self._side_rule(settings, rows),
         )
 
+    def maps(self, rows: np.ndarray | slice = slice(None)) -> MapSummary:
+        return MapSummary(*(self.scores[name][rows] for name in MapSummary._fields))
+
     def _side_rule(self, settings: DraftSettings, rows: np.ndarray | slice) -> SideRule | None:
         """The FFL paper's rule takes sides from the fine labels, and so must a stage that release 0.2.0 finished."""
         if settings.threshold_rule == "paper" or "zone_shares" not in self.scores:
@@ -182,7 +185,7 @@ class Validation:
             lexicon=self.vocabulary.lexicon,
             findings=self._findings,
             probabilities=self.scores["probabilities"][rows],
-            maps=MapSummary(*(self.scores[name][rows] for name in MapSummary._fields)),
+            maps=self.maps(rows),
             truth=self._places.of_rows(rows),
             patients=patient_numbers(self.patients[rows], 0),
             sites=self.sites[rows],

@@ -9,7 +9,7 @@ def test_no_film_is_decided_by_a_rule_that_saw_its_patient():
     patients = np.random.default_rng(0).integers(0, 12, 40).astype(str)
 
     def rule(settings, rows):
-        return SimpleNamespace(decide=lambda row, _: (row, set(patients[rows])))
+        return SimpleNamespace(side_rule=None, decide=lambda row, *_: (row, set(patients[rows])))
 
     scores = dict.fromkeys(("probabilities", "fine_probabilities"), np.arange(40))
     decisions = held_out_decisions(SimpleNamespace(patients=patients, scores=scores, rule=rule), None)

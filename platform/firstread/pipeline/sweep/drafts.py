@@ -13,11 +13,13 @@ _FOLDS = 5
 def held_out_decisions(validation: Validation, settings: DraftSettings) -> list[Decision]:
     """Each film's, by a rule fitted to other patients. On its own patients, the rule that overfits most would win."""
     folds = np.unique(validation.patients, return_inverse=True)[1] % _FOLDS
-    scores, decisions = validation.scores, {}
+    probabilities, fine_probabilities = validation.scores["probabilities"], validation.scores["fine_probabilities"]
+    decisions = {}
     for fold in np.unique(folds):
         rule = validation.rule(settings, np.flatnonzero(folds != fold))
+        sides = rule.side_rule.sides(probabilities, validation.maps()) if rule.side_rule else [None] * len(folds)
         for row in np.flatnonzero(folds == fold).tolist():
-            decisions[row] = rule.decide(scores["probabilities"][row], scores["fine_probabilities"][row])
+            decisions[row] = rule.decide(probabilities[row], fine_probabilities[row], sides[row])
     return [decisions[row] for row in range(len(folds))]
 
 
