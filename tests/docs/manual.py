@@ -10,7 +10,7 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 NOT_RUN = {
     r"make |python3 -m venv|\. |pip |uv ": "It installs or tests; .ci/run does that",
     r"firstread job |export RAY_": "It needs a cluster's dashboard, as in tests/cluster/test_two_nodes.py",
-    r".*tests[./]benchmarks": "A benchmark takes minutes",
+    r".* -m benchmarks\.": "A benchmark takes minutes",
     r"docker |kubectl ": "It needs Docker or Kubernetes",
     r".*\bserve (run|deploy) ": "It starts a Ray of its own, without firstread's guards",
     r"Orthanc |.*(:8042|--dicom-port)": "It needs Orthanc, as in tests/drills/pacs_drills.py",
