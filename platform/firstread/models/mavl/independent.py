@@ -1,5 +1,7 @@
 """Our MAVL. A finding's queries attend only to each other, and each text pools the patches that are most like it."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -7,6 +9,7 @@ from torch.nn import functional
 from firstread.models.mavl.decoder import Decoder
 from firstread.models.mavl.finder import Answers, Finder
 from firstread.models.mavl.losses import masked_mean
+from firstread.models.precision import computing_in
 
 # Finite, so that a row with nothing but masked entries has a gradient of 0 and not NaN.
 _MASKED = -1e4
@@ -28,11 +31,13 @@ class IndependentMavl(Finder):
     def forward(
         self, features: Tensor, texts: Tensor, asked: Tensor | None = None, need_weights: bool = False
     ) -> Answers:
-        patches, queries = self._project(features, texts)
+        # In bf16 the cosines would make most of the rounding error after the backbone. They are cheap in fp32.
+        with nullcontext() if self.training else computing_in(torch.float32, features.device):
+            patches, queries = self._project(features if self.training else features.float(), texts)
+            similarity, weights = cosine_attention(queries, patches, self.log_scale.exp())
         # The first self-attention does not see the image, so one copy of the queries serves the batch.
         decoded, attention = self.decoder(queries[None], patches, asked, need_weights)
         evidence = self._evidence(decoded)
-        similarity, weights = cosine_attention(queries, patches, self.log_scale.exp())
         embedding, similarity_maps = patches.mean(1), weights.mean(2)
         if asked is not None:
             similarity_maps = similarity_maps.take_along_dim(asked[..., None], 1)
