@@ -156,3 +156,11 @@ def test_quick_dropout_drops_its_share_of_values_independently_and_keeps_the_mea
     assert (kept.flatten()[:700_000].view(-1, 4) == 0).float().mean(0).tolist() == pytest.approx([0.1] * 4, abs=0.004)
     assert (kept.T.corrcoef() - torch.eye(7)).abs().max() < 0.02
     assert torch.equal(drop.eval()(ones), ones)
+
+
+def test_bf16_leaves_a_readings_cosines_as_they_are():
+    finder = small_finder()
+    features = finder.backbone(IMAGES)
+    exact = finder(features, finder.texts).similarity
+    with torch.autocast("cpu", torch.bfloat16):
+        assert torch.equal(finder(features, finder.texts).similarity, exact)
